@@ -1,0 +1,51 @@
+//===- Runtime.h - Load and run artifacts ---------------------------------===//
+//
+// A function that can fail returns a status. opmathGetError then has the
+// reason.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPMATH_C_RUNTIME_H
+#define OPMATH_C_RUNTIME_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(modernize-use-using, performance-enum-size): this is C.
+typedef struct OpmathProgram OpmathProgram;
+
+typedef enum OpmathStatus {
+  OpmathSuccess = 0,
+  /// A bad artifact or argument, or a lack of memory.
+  OpmathFailure = 1,
+  /// The program rejected its data, as for an index out of range.
+  OpmathCheckFailed = 2,
+} OpmathStatus;
+// NOLINTEND(modernize-use-using, performance-enum-size)
+
+/// Loads an artifact from memory, which is not needed afterwards. An artifact
+/// holds machine code: load only those that you trust.
+OpmathStatus opmathLoad(const void *artifact, size_t bytes,
+                        OpmathProgram **program);
+void opmathUnload(OpmathProgram *program);
+
+/// The manifest, as JSON that lives as long as the program.
+const char *opmathGetManifest(const OpmathProgram *program);
+
+/// Runs the manifest's `function`th function on up to `threads` threads.
+/// `buffers` has the dense, row-major inputs, then the outputs. Calls may
+/// overlap.
+OpmathStatus opmathCall(OpmathProgram *program, size_t function,
+                        void *const *buffers, int threads);
+
+/// Why the calling thread's last call failed.
+const char *opmathGetError(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // OPMATH_C_RUNTIME_H

@@ -1,0 +1,30 @@
+//===- Elements.h - Eager's semantics, element by element -----------------===//
+//
+// Values are signless here. The `Type` arguments are the dialect's element
+// types, which tell uint8 from int8.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPMATH_CONVERSION_ELEMENTS_H
+#define OPMATH_CONVERSION_ELEMENTS_H
+
+#include "opmath/Dialect/Dialect.h"
+#include "opmath/Support/Expr.h"
+
+namespace mlir::opmath {
+
+/// `type` with `ui8` replaced by `i8`.
+Type getSignlessType(Type type);
+
+/// `Tensor.to`.
+Expr convertElement(Expr value, Type from, Type to);
+
+/// What `mode` makes of two elements of `type`.
+Expr combineElements(ScatterMode mode, Type type, Expr accumulator, Expr value);
+
+/// `index`, an i64, if it is in [0, size). Otherwise the call fails.
+Expr guardIndex(Expr index, int64_t size);
+
+} // namespace mlir::opmath
+
+#endif // OPMATH_CONVERSION_ELEMENTS_H

@@ -1,0 +1,43 @@
+//===- Base.td - What decompositions are written with ---------------------===//
+//
+// A decomposition sees only widened ops: every operand that is not `Verbatim` is
+// a tensor of the compute type. So a formula needs no casts.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPMATH_DIALECT_COMPOSITES_BASE_TD
+#define OPMATH_DIALECT_COMPOSITES_BASE_TD
+
+include "mlir/IR/PatternBase.td"
+include "opmath/Dialect/Ops.td"
+
+class Opmath_Composite<string mnemonic, string summary, dag inputs = Unary,
+                       Opmath_Domain domain = OnFloats>
+    : Opmath_PointwiseOp<mnemonic, summary, domain, inputs, [Composite]>;
+
+class Opmath_CompositePredicate<string mnemonic, string summary,
+                                dag inputs = Unary>
+    : Opmath_PredicateOp<mnemonic, summary, inputs, [Composite]>;
+
+// A 0-dim constant with the element type of the argument. `value` is C++.
+class Like<string value>
+    : NativeCodeCall<"createConstantLike($_builder, $_loc, $0, " # value # ")">;
+def Zero : Like<"0">;
+def Half : Like<"0.5">;
+def One : Like<"1">;
+def Two : Like<"2">;
+def Infinity : Like<"INFINITY">;
+def NaN : Like<"NAN">;
+
+// The first argument, converted to the element type of the second.
+def CastLike : NativeCodeCall<
+    "$_builder.createOrFold<CastOp>($_loc, $0, getElementTypeOrSelf($1))">;
+
+// The argument is a constant that equals `value`.
+class Is<string value> : Constraint<CPred<"getSplatValue($0) == " # value>>;
+def IsFloat : Constraint<CPred<"isa<FloatType>(getElementTypeOrSelf($0))">>;
+
+// For a pattern that is a special case of another.
+defvar First = (addBenefit 100);
+
+#endif // OPMATH_DIALECT_COMPOSITES_BASE_TD

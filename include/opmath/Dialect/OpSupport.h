@@ -1,0 +1,73 @@
+//===- OpSupport.h - What the generated op classes build on ---------------===//
+
+#ifndef OPMATH_DIALECT_OPSUPPORT_H
+#define OPMATH_DIALECT_OPSUPPORT_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "opmath/Dialect/Dialect.h"
+#include "opmath/Interfaces/Interfaces.h"
+
+namespace mlir::opmath {
+
+// Base.td describes these traits.
+template <typename ConcreteType>
+struct NeverRounds : OpTrait::TraitBase<ConcreteType, NeverRounds> {};
+
+template <typename ConcreteType>
+struct Composite : OpTrait::TraitBase<ConcreteType, Composite> {};
+
+template <typename ConcreteType>
+struct AcceptsRefinedShape
+    : OpTrait::TraitBase<ConcreteType, AcceptsRefinedShape> {};
+
+template <FoldPolicy policy>
+struct HasFoldPolicy {
+  template <typename ConcreteType>
+  struct Impl : OpTrait::TraitBase<ConcreteType, Impl> {
+    FoldPolicy getFoldPolicy() { return policy; }
+  };
+};
+
+/// The type of `value`, which must be a ranked tensor.
+inline RankedTensorType getTensorType(Value value) {
+  return cast<RankedTensorType>(value.getType());
+}
+
+namespace detail {
+// Each function reports at `loc`, if there is one, why it failed.
+
+using Shape = SmallVector<int64_t>;
+
+/// The common types that an op accepts.
+enum class Domain : uint8_t { All, Numbers, Bits, Floats };
+
+bool areCompatibleResults(TypeRange lhs, TypeRange rhs);
+
+FailureOr<Type> inferCommonType(std::optional<Location> loc,
+                                ValueRange operands,
+                                function_ref<OperandRole(unsigned)> getRole,
+                                IntegerPromotion integers, Domain domain);
+
+FailureOr<Shape> inferBroadcastShape(std::optional<Location> loc,
+                                     ValueRange operands);
+FailureOr<Shape> inferRowwiseShape(std::optional<Location> loc,
+                                   ValueRange operands, DenseI64ArrayAttr dims);
+FailureOr<Shape> inferReducedShape(std::optional<Location> loc,
+                                   ValueRange operands, DenseI64ArrayAttr dims);
+FailureOr<Shape> inferMatmulShape(std::optional<Location> loc, Value lhs,
+                                  Value rhs);
+FailureOr<Shape> inferAddmmShape(std::optional<Location> loc,
+                                 ValueRange operands);
+
+/// Checks that `dims` are distinct dimensions of a tensor of rank `rank`.
+LogicalResult verifyDims(std::optional<Location> loc, ArrayRef<int64_t> dims,
+                         int64_t rank);
+
+} // namespace detail
+} // namespace mlir::opmath
+
+#endif // OPMATH_DIALECT_OPSUPPORT_H

@@ -1,0 +1,28 @@
+//===- Ops.h - The ops that have a lowering -------------------------------===//
+
+#ifndef OPMATH_DIALECT_OPS_H
+#define OPMATH_DIALECT_OPS_H
+
+#include "opmath/Dialect/OpSupport.h"
+
+#define GET_OP_CLASSES
+#include "opmath/Dialect/Ops.h.inc"
+
+namespace mlir::opmath {
+
+/// A tensor of rank 0 that holds `number`, a float or an integer, converted to
+/// `element` as eager converts a Python scalar.
+DenseElementsAttr getScalarTensorAttr(Attribute number, Type element);
+
+/// The value of a Python scalar or a splat tensor, if `value` is a constant
+/// one.
+std::optional<double> getSplatValue(Value value);
+
+/// The number of elements along each dimension of `data` that share one element
+/// of `parameter`, a scale or a zero point. Dynamic if all of a dynamic
+/// dimension do.
+SmallVector<int64_t> getBlockSizes(Value data, Value parameter);
+
+} // namespace mlir::opmath
+
+#endif // OPMATH_DIALECT_OPS_H

@@ -1,0 +1,14 @@
+//===- Ops.td - The ops that have a lowering ------------------------------===//
+
+#ifndef OPMATH_DIALECT_OPS_TD
+#define OPMATH_DIALECT_OPS_TD
+
+include "opmath/Dialect/Ops/Casts.td"
+include "opmath/Dialect/Ops/Contractions.td"
+include "opmath/Dialect/Ops/Indexing.td"
+include "opmath/Dialect/Ops/Pointwise.td"
+include "opmath/Dialect/Ops/Quantization.td"
+include "opmath/Dialect/Ops/Reductions.td"
+include "opmath/Dialect/Ops/Shapes.td"
+
+#endif // OPMATH_DIALECT_OPS_TD

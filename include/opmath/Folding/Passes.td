@@ -1,0 +1,28 @@
+//===- Passes.td - The constant folder ------------------------------------===//
+
+#ifndef OPMATH_FOLDING_PASSES_TD
+#define OPMATH_FOLDING_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def FoldConstantsPass : Pass<"opmath-fold-constants", "::mlir::ModuleOp"> {
+  let summary = "Evaluate constant work early, as each op's fold policy allows";
+  let description = [{
+    Work on literals is compiled for the host and run at once. Work on arguments
+    marked `opmath.frozen` moves into a function of its own, which is named by
+    `opmath.prepare` and whose results become further arguments.
+
+    Whatever the policies say, a result is not stored if it is larger than both
+    `small-bytes` and the constants that it comes from.
+  }];
+  let options = [
+    ListOption<"exclude", "exclude", "std::string",
+               "Names of further ops that are never evaluated early">,
+    Option<"smallBytes", "small-bytes", "int64_t", "65536",
+           "The size up to which a result may outgrow its constants">,
+    Option<"remarks", "remarks", "bool", "true",
+           "Say which constant ops are kept, and why">,
+  ];
+}
+
+#endif // OPMATH_FOLDING_PASSES_TD

@@ -1,0 +1,18 @@
+//===- Artifact.h - Pack a plan and its code into an artifact -------------===//
+
+#ifndef OPMATH_PLAN_ARTIFACT_H
+#define OPMATH_PLAN_ARTIFACT_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::opmath::plan {
+
+/// The contents of an artifact for the entries of `module`. `code` has its
+/// kernels, and needs `features` of the processor. Runtime/Format.h describes
+/// the format.
+FailureOr<std::string> createArtifact(ModuleOp module, StringRef code,
+                                      ArrayRef<StringRef> features);
+
+} // namespace mlir::opmath::plan
+
+#endif // OPMATH_PLAN_ARTIFACT_H

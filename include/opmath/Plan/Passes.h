@@ -1,0 +1,16 @@
+//===- Passes.h - From linalg to kernels and launches ---------------------===//
+
+#ifndef OPMATH_PLAN_PASSES_H
+#define OPMATH_PLAN_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::opmath {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "opmath/Plan/Passes.h.inc"
+
+} // namespace mlir::opmath
+
+#endif // OPMATH_PLAN_PASSES_H

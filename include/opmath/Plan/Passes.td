@@ -1,0 +1,53 @@
+//===- Passes.td - From linalg to kernels and launches --------------------===//
+
+#ifndef OPMATH_PLAN_PASSES_TD
+#define OPMATH_PLAN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def FuseLinalgPass : Pass<"opmath-fuse-linalg"> {
+  let summary = "Fuse pointwise linalg ops into their consumers";
+  let description = [{
+    Also drops dimensions of size 1, and moves reshapes out of the way of fusion.
+    A value is computed twice only where that is cheaper than storing it.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def ResolveViewsPass : Pass<"opmath-resolve-views", "::mlir::func::FuncOp"> {
+  let summary = "Turn each chain of views into one strided window";
+  let description = [{
+    Reshapes, slices, transposes and broadcasts become an `opmath.as_strided` of a
+    tensor that owns its memory. A copy is inserted where strides cannot describe
+    a view, and where a result or a part of a concatenation is not already
+    computed by a kernel that can write it in place.
+  }];
+  let dependentDialects = [
+    "::mlir::opmath::OpmathDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def OutlineKernelsPass : Pass<"opmath-outline-kernels", "::mlir::ModuleOp"> {
+  let summary = "Group ops into kernels";
+  let description = [{
+    A kernel is a matrix product with its epilogue, a scatter, a single
+    `linalg.generic`, or several that can run one row at a time, such as the
+    passes of a softmax.
+  }];
+  let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
+}
+
+def PlanMemoryPass : Pass<"opmath-plan-memory", "::mlir::ModuleOp"> {
+  let summary = "Place every tensor, and turn functions into lists of launches";
+  let description = [{
+    Intermediates share one workspace, and reuse its memory once they are dead.
+    Identical kernels are merged.
+  }];
+  let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
+}
+
+#endif // OPMATH_PLAN_PASSES_TD

@@ -1,0 +1,39 @@
+//===- Plan.h - Which kernels run, in what order, on what memory ----------===//
+
+#ifndef OPMATH_PLAN_PLAN_H
+#define OPMATH_PLAN_PLAN_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+
+#include "opmath/Plan/Dialect.h.inc"
+#include "opmath/Plan/Enums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "opmath/Plan/Attributes.h.inc"
+
+#define GET_OP_CLASSES
+#include "opmath/Plan/Ops.h.inc"
+
+namespace mlir::opmath::plan {
+
+constexpr StringLiteral kKernelAttrName =
+    PlanDialect::KernelAttrHelper::getNameStr();
+constexpr StringLiteral kStridesAttrName =
+    PlanDialect::StridesAttrHelper::getNameStr();
+constexpr StringLiteral kTasksAttrName =
+    PlanDialect::TasksAttrHelper::getNameStr();
+constexpr StringLiteral kGrainAttrName =
+    PlanDialect::GrainAttrHelper::getNameStr();
+constexpr StringLiteral kScratchAttrName =
+    PlanDialect::ScratchAttrHelper::getNameStr();
+
+/// Buffers and their parts start at multiples of a cache line.
+constexpr int64_t kAlignment = 64;
+
+} // namespace mlir::opmath::plan
+
+#endif // OPMATH_PLAN_PLAN_H

@@ -1,0 +1,43 @@
+//===- Format.h - The layout of an artifact -------------------------------===//
+//
+// An artifact is a header and three sections, each at a multiple of kAlignment:
+// the manifest (JSON), the code (an ELF shared library) and the constants. The
+// compiler and the runtime share this file, and nothing else.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPMATH_RUNTIME_FORMAT_H
+#define OPMATH_RUNTIME_FORMAT_H
+
+#include <array>
+#include <cstdint>
+
+namespace mlir::opmath::runtime {
+
+constexpr uint64_t kAlignment = 64;
+
+/// Little-endian. A default one has the magic number and version of this
+/// release.
+struct Header {
+  std::array<char, 8> magic = {'\x89', 'O', 'P', 'M', 'A', 'T', 'H', '\n'};
+  uint32_t version = 1;
+  /// The CRC-32 of all that follows the header.
+  uint32_t checksum = 0;
+  uint64_t manifestBytes = 0, codeBytes = 0, dataBytes = 0;
+};
+
+/// Runs the tasks [begin, end). `pointers` has the launch's slots, then scratch
+/// memory for this thread, then an int32_t that a failed check sets to its
+/// number, from 1.
+using KernelFunction = void (*)(void *const *pointers, int64_t begin,
+                                int64_t end);
+
+} // namespace mlir::opmath::runtime
+
+/// Applies X to the name of each x86 feature that code may use.
+#define OPMATH_X86_FEATURES(X)                                                 \
+  X("avx2")                                                                    \
+  X("fma") X("f16c") X("bmi2") X("avx512f") X("avx512bw") X("avx512dq")        \
+      X("avx512vl") X("avx512vbmi")
+
+#endif // OPMATH_RUNTIME_FORMAT_H

@@ -1,0 +1,102 @@
+//===- Program.h - A loaded artifact --------------------------------------===//
+//
+// The runtime has no LLVM in it, and reports errors as exceptions. Code that is
+// built without them uses the C API.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPMATH_RUNTIME_PROGRAM_H
+#define OPMATH_RUNTIME_PROGRAM_H
+
+#include "opmath/Runtime/Format.h"
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mlir::opmath::runtime {
+
+/// The program rejected its data.
+struct CheckFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct TensorType {
+  bool operator==(const TensorType &) const = default;
+  int64_t getElementBytes() const;
+  /// Throws if the size is negative or does not fit.
+  int64_t getBytes() const;
+  /// As in MLIR: tensor<2x3xf32>.
+  std::string toString() const;
+
+  /// As in MLIR: f32, ui8, f8E4M3FN.
+  std::string element;
+  std::vector<int64_t> shape;
+};
+
+struct Launch {
+  /// `buffer` counts the inputs, the outputs, the constants and the workspace.
+  struct Slot {
+    size_t buffer;
+    int64_t offset;
+  };
+
+  KernelFunction kernel;
+  int64_t tasks, grain;
+  std::vector<Slot> slots;
+  std::vector<std::string> checks;
+};
+
+struct Function {
+  std::string name;
+  /// The function whose outputs are this one's last inputs.
+  std::optional<std::string> prepare;
+  std::vector<TensorType> inputs, outputs;
+  int64_t workspaceBytes = 0, scratchBytes = 0;
+  std::vector<Launch> launches;
+};
+
+/// Aligned memory.
+class Allocation {
+public:
+  explicit Allocation(size_t bytes = 0);
+  std::byte *data() const { return memory.get(); }
+  size_t size() const { return bytes; }
+
+private:
+  std::unique_ptr<std::byte, void (*)(void *)> memory;
+  size_t bytes;
+};
+
+class Library;
+
+class Program {
+public:
+  explicit Program(std::string_view artifact);
+  ~Program();
+
+  const std::string &getManifest() const { return manifest; }
+  const std::vector<Function> &getFunctions() const { return functions; }
+
+  /// `buffers` has the inputs, then the outputs. Calls may overlap.
+  void call(const Function &function, void *const *buffers, int threads);
+
+private:
+  std::string manifest;
+  std::unique_ptr<Library> library;
+  Allocation constants;
+  std::vector<Function> functions;
+
+  std::mutex mutex;
+  /// One for each call that has ever overlapped with others.
+  std::vector<Allocation> idleWorkspaces;
+};
+
+} // namespace mlir::opmath::runtime
+
+#endif // OPMATH_RUNTIME_PROGRAM_H

@@ -1,0 +1,55 @@
+//===- Passes.td - Code generation for CPUs -------------------------------===//
+
+#ifndef OPMATH_TARGET_CPU_PASSES_TD
+#define OPMATH_TARGET_CPU_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class CPUPass<string name, string anchor> : Pass<name, anchor> {
+  let options = [
+    Option<"cpu", "cpu", "std::string", [{"native"}],
+           "The processor, by its name in LLVM">,
+  ];
+}
+
+def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
+  let summary = "Give each matrix product the operand types that its kernel reads";
+  let description = [{
+    A kernel decodes its right operand only. The left one is converted by an op of
+    its own, which can then fuse into whatever produces it.
+  }];
+  let dependentDialects = ["::mlir::opmath::OpmathDialect"];
+}
+
+def EmitKernelsPass : CPUPass<"opmath-cpu-emit-kernels", "::mlir::func::FuncOp"> {
+  let summary = "Tile and vectorize each kernel";
+  let description = [{
+    A kernel on tensors becomes loops over 1-D vectors. Its arguments are then a
+    flat memref for each argument and result, scratch memory, a status word, and
+    the range of tasks to run.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect",
+  ];
+}
+
+def ExpandMathPass : CPUPass<"opmath-cpu-expand-math", "::mlir::ModuleOp"> {
+  let summary = "Expand narrow floats and math functions into vector code";
+  let description = [{
+    Left to LLVM, each of these would be a library call for each lane.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
+def ConvertToLLVMPass : Pass<"opmath-cpu-convert-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lower kernels to the LLVM dialect, with the runtime's signature";
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+#endif // OPMATH_TARGET_CPU_PASSES_TD

@@ -1,0 +1,60 @@
+//===- Passes.td - Passes on the opmath dialect ---------------------------===//
+
+#ifndef OPMATH_TRANSFORMS_PASSES_TD
+#define OPMATH_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def WidenPass : Pass<"opmath-widen", "::mlir::ModuleOp"> {
+  let summary = "Insert every promotion cast and opmath cast";
+  let description = [{
+    For each op with the opmath interface, converts the operands to the compute
+    type and rounds the results back. Python scalars become 0-dim tensors. Under
+    the `native` policy the compute type is the promoted type, so nothing widens.
+    The policy is recorded on the module for the passes that follow.
+  }];
+  let options = [
+    Option<"precision", "precision", "std::string", "",
+           "eager, fused or native. By default the module's, or else eager">,
+  ];
+  let dependentDialects = ["OpmathDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def DecomposePass : Pass<"opmath-decompose"> {
+  let summary = "Rewrite composite ops as primitives";
+  let description = [{
+    A composite that has not been widened is an error, since its formula would
+    round at every step.
+  }];
+  let dependentDialects = ["OpmathDialect"];
+}
+
+def SimplifyCastsPass : Pass<"opmath-simplify-casts"> {
+  let summary = "Remove casts that change no value";
+  let description = [{
+    Under the `fused` policy it also drops each `opmath.narrow` whose result is
+    widened again. An `opmath.cast` that rounds always stays.
+  }];
+}
+
+def SinkDequantizePass : Pass<"opmath-sink-dequantize"> {
+  let summary = "Move dequantize past views, toward the op that computes with it";
+}
+
+def FuseDequantizePass : Pass<"opmath-fuse-dequantize"> {
+  let summary = "Make matrix products read their operands in the stored type";
+  let description = [{
+    Turns `opmath.matmul` into `opmath.fused_matmul`, which absorbs a dequantized
+    weight, and exact conversions of either operand.
+  }];
+}
+
+def VerifyContractPass : Pass<"opmath-verify-contract"> {
+  let summary = "Reject IR that would not keep eager's numerics";
+  let description = [{
+    Rejects composites, ops that have not been widened, and fast-math flags that
+    would let a later pass change a result.
+  }];
+}
+
+#endif // OPMATH_TRANSFORMS_PASSES_TD

@@ -1,0 +1,11 @@
+# From the bottom layer to the top.
+add_subdirectory(Support)
+add_subdirectory(Interfaces)
+add_subdirectory(Dialect)
+add_subdirectory(Transforms)
+add_subdirectory(Conversion)
+add_subdirectory(Plan)
+add_subdirectory(Runtime)
+add_subdirectory(Target/CPU)
+add_subdirectory(Folding)
+add_subdirectory(Pipelines)

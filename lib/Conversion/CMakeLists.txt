@@ -1,0 +1,10 @@
+opmath_library(OpmathConversion
+  ConvertToLinalg.cpp
+  Elements.cpp
+  Indexing.cpp
+  Lowering.cpp
+  Pointwise.cpp
+  Quantization.cpp
+  Reductions.cpp
+  Shapes.cpp
+  LINK OpmathSupport OpmathTransforms)

@@ -1,0 +1,81 @@
+//===- ConvertToLinalg.cpp - Lower widened primitives to linalg -----------===//
+
+#include "Lowering.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Conversion/Passes.h"
+#include "opmath/Transforms/Passes.h"
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_CONVERTTOLINALGPASS
+#include "opmath/Conversion/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+static Value createBitcast(OpBuilder &b, Type type, ValueRange inputs,
+                           Location loc) {
+  return tensor::BitcastOp::create(b, loc, type, inputs.front());
+}
+
+static void convertSignatures(const TypeConverter &converter,
+                              ConversionTarget &target,
+                              RewritePatternSet &patterns) {
+  populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
+                                                                 converter);
+  populateCallOpTypeConversionPattern(patterns, converter);
+  populateReturnOpTypeConversionPattern(patterns, converter);
+  target.addDynamicallyLegalOp<func::FuncOp>([&](func::FuncOp op) {
+    return converter.isSignatureLegal(op.getFunctionType());
+  });
+  target.addDynamicallyLegalOp<func::CallOp, func::ReturnOp>(
+      [&](Operation *op) { return converter.isLegal(op); });
+}
+
+namespace {
+struct ConvertToLinalg
+    : opmath::impl::ConvertToLinalgPassBase<ConvertToLinalg> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    WalkResult widened = getOperation()->walk(
+        [](OpmathOpInterface op) { return WalkResult(verifyWidened(op)); });
+    if (widened.wasInterrupted())
+      return signalPassFailure();
+
+    TypeConverter converter;
+    converter.addConversion([](Type type) { return type; });
+    converter.addConversion(
+        [](RankedTensorType type) { return getSignlessType(type); });
+    converter.addSourceMaterialization(createBitcast);
+    converter.addTargetMaterialization(createBitcast);
+
+    RewritePatternSet patterns(&getContext());
+    Lowerings lowerings(converter, patterns);
+    populatePointwiseLowerings(converter, patterns);
+    populateQuantizationLowerings(lowerings);
+    populateReductionLowerings(lowerings);
+    populateShapeLowerings(lowerings);
+    populateIndexingLowerings(lowerings);
+
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+    target.addIllegalDialect<OpmathDialect>();
+    if (keepKernelOps)
+      target.addLegalOp<FusedMatmulOp, ScatterOp, AsStridedOp, GuardOp>();
+    else
+      convertSignatures(converter, target, patterns);
+
+    if (failed(
+            applyFullConversion(getOperation(), target, std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace

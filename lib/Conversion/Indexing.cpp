@@ -1,0 +1,93 @@
+//===- Indexing.cpp - Lowering of reads and writes by index ---------------===//
+
+#include "Lowering.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+static Value toIndex(Expr position) {
+  return position.to<arith::IndexCastOp>(position.getBuilder().getIndexType());
+}
+
+static Value lowerIota(ImplicitLocOpBuilder &b, IotaOp op, IotaOp::Adaptor) {
+  GenericBuilder generic(b, op.getType().getShape());
+  return generic.build(b.getI64Type(), [&](ArrayRef<Expr>) {
+    return Expr(b, linalg::IndexOp::create(b, op.getDim()))
+        .to<arith::IndexCastOp>(b.getI64Type());
+  });
+}
+
+static Value lowerCheck(ImplicitLocOpBuilder &b, CheckOp op,
+                        CheckOp::Adaptor adaptor) {
+  GenericBuilder generic(b, op.getType().getShape());
+  generic.addInput(adaptor.getCondition());
+  generic.addInput(adaptor.getSelf());
+  return generic.build(op.getType().getElementType(), [&](ArrayRef<Expr> x) {
+    return Expr(b,
+                GuardOp::create(b, x[0], x[1], x[1].like(0), op.getMessage()));
+  });
+}
+
+/// Whether `index` is an iota that stays below `size`.
+static bool isInRange(Value index, int64_t size) {
+  auto iota = index.getDefiningOp<IotaOp>();
+  return iota && iota.getType().getDimSize(iota.getDim()) <= size;
+}
+
+static Value lowerGather(ImplicitLocOpBuilder &b, GatherOp op,
+                         GatherOp::Adaptor adaptor) {
+  GenericBuilder generic(b, op.getType().getShape());
+  for (Value index : adaptor.getIndices())
+    generic.addInput(index);
+  return generic.build(op.getType().getElementType(), [&](ArrayRef<Expr> x) {
+    SmallVector<Value> position;
+    for (auto [element, index, size] :
+         llvm::zip(x, op.getIndices(), op.getSelf().getType().getShape()))
+      position.push_back(toIndex(
+          isInRange(index, size) ? element : guardIndex(element, size)));
+    return Expr(b, tensor::ExtractOp::create(b, adaptor.getSelf(), position));
+  });
+}
+
+static Value lowerScatter(ImplicitLocOpBuilder &b, ScatterOp op,
+                          ScatterOp::Adaptor adaptor) {
+  auto extract = [&](Value tensor, ValueRange position) {
+    return Expr(b, tensor::ExtractOp::create(b, tensor, position));
+  };
+  auto update = [&](OpBuilder &, Location, ValueRange position,
+                    ValueRange results) -> scf::ValueVector {
+    Value row = toIndex(guardIndex(extract(adaptor.getIndex(), position[0]),
+                                   op.getType().getDimSize(0)));
+    Expr value = combineElements(op.getMode(), op.getType().getElementType(),
+                                 extract(results[0], {row, position[1]}),
+                                 extract(adaptor.getSource(), position));
+    return {tensor::InsertOp::create(b, value, results[0],
+                                     ValueRange{row, position[1]})};
+  };
+  Value zero = Expr::index(b, 0), one = Expr::index(b, 1);
+  SmallVector<Value> ends;
+  for (int64_t size : op.getSource().getType().getShape())
+    ends.push_back(Expr::index(b, size));
+  return scf::buildLoopNest(b, b.getLoc(), {zero, zero}, ends, {one, one},
+                            adaptor.getSelf(), update)
+      .results.front();
+}
+
+static Value lowerGuard(ImplicitLocOpBuilder &b, GuardOp op,
+                        GuardOp::Adaptor adaptor) {
+  cf::AssertOp::create(b, adaptor.getCondition(), op.getMessage());
+  return adaptor.getValue();
+}
+
+void opmath::populateIndexingLowerings(Lowerings &lowerings) {
+  lowerings.add<IotaOp>(lowerIota);
+  lowerings.add<CheckOp>(lowerCheck);
+  lowerings.add<GatherOp>(lowerGather);
+  lowerings.add<ScatterOp>(lowerScatter);
+  lowerings.add<GuardOp>(lowerGuard);
+}

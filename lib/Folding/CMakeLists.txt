@@ -1,0 +1,5 @@
+opmath_library(OpmathFolding
+  ConstantAnalysis.cpp
+  Evaluator.cpp
+  FoldConstants.cpp
+  LINK OpmathCPU OpmathRuntime)

@@ -1,0 +1,111 @@
+//===- ConstantAnalysis.cpp - Which constant values to store --------------===//
+
+#include "ConstantAnalysis.h"
+
+#include "Evaluator.h"
+#include "opmath/Interfaces/Interfaces.h"
+#include "opmath/Plan/Layout.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+static FoldPolicy getPolicy(Operation *op) {
+  auto policy = dyn_cast<FoldPolicyOpInterface>(op);
+  return policy ? policy.getFoldPolicy() : FoldPolicy::Store;
+}
+
+static int64_t getBytes(ValueRange values) {
+  int64_t bytes = 0;
+  for (Type type : values.getTypes())
+    if (auto tensor = dyn_cast<RankedTensorType>(type);
+        tensor && tensor.hasStaticShape())
+      bytes += getTensorBytes(tensor);
+  return bytes;
+}
+
+ConstantAnalysis::ConstantAnalysis(Block &block, ValueRange knownValues,
+                                   FoldLimits limits)
+    : limits(limits) {
+  for (Value value : knownValues)
+    constants[value].sources.insert(value);
+  for (Operation &op : block)
+    visit(&op);
+
+  // Backward, so that a kept op has demanded its operands before they are
+  // reached.
+  for (Operation &op : llvm::reverse(block)) {
+    for (Value result : op.getResults())
+      if (demanded.contains(result))
+        demand(result);
+    if (op.getNumResults() == 0 || !constants.contains(op.getResult(0)))
+      op.walk(
+          [&](Operation *user) { demanded.insert_range(user->getOperands()); });
+  }
+}
+
+void ConstantAnalysis::visit(Operation *op) {
+  if (op->hasTrait<OpTrait::ConstantLike>()) {
+    constants[op->getResult(0)].sources.insert(op->getResult(0));
+    return;
+  }
+  if (op->getNumResults() == 0 || !isMemoryEffectFree(op) ||
+      !llvm::all_of(op->getOperands(),
+                    [&](Value value) { return constants.contains(value); }))
+    return;
+
+  FoldPolicy policy = getPolicy(op);
+  StringRef obstacle;
+  if (llvm::is_contained(limits.excludedOps, op->getName().getStringRef()))
+    obstacle = "it is excluded by name";
+  else if (policy == FoldPolicy::Keep)
+    obstacle = "its fold policy forbids evaluating it";
+  else if (!canEvaluate(op))
+    obstacle = "the folder cannot compile it";
+  if (!obstacle.empty()) {
+    kept.emplace_back(op, obstacle);
+    return;
+  }
+
+  Constant result;
+  for (Value operand : op->getOperands()) {
+    const Constant &constant = constants.at(operand);
+    result.sources.insert_range(constant.sources);
+    result.protectedBytes =
+        std::max(result.protectedBytes, constant.protectedBytes);
+  }
+  if (policy == FoldPolicy::Protect && !result.protectedBytes)
+    result.protectedBytes = getBytes(op->getOperands());
+  for (Value value : op->getResults())
+    constants[value] = result;
+}
+
+bool ConstantAnalysis::isTooLarge(Value value, const Constant &constant) {
+  int64_t bytes = getBytes(value);
+  Operation *op = value.getDefiningOp();
+  if (constant.protectedBytes)
+    return bytes > *constant.protectedBytes;
+  int64_t sourceBytes = getBytes(constant.sources.getArrayRef());
+  if (bytes <= std::max(sourceBytes, limits.smallBytes))
+    return false;
+  kept.emplace_back(op, llvm::formatv("it would turn {0} bytes into {1}",
+                                      sourceBytes, bytes));
+  return true;
+}
+
+void ConstantAnalysis::demand(Value value) {
+  auto found = constants.find(value);
+  if (found == constants.end() || found->second.sources.contains(value))
+    return;
+  Operation *op = value.getDefiningOp();
+  FoldPolicy policy = getPolicy(op);
+  if (policy == FoldPolicy::Protect)
+    kept.emplace_back(
+        op,
+        llvm::formatv("its fold policy protects {0} bytes from becoming {1}",
+                      getBytes(op->getOperands()), getBytes(value)));
+  if (policy == FoldPolicy::Store && !isTooLarge(value, found->second))
+    toStore.insert(value);
+  else
+    demanded.insert_range(op->getOperands());
+}

@@ -1,0 +1,77 @@
+//===- Evaluator.cpp - Evaluate constants by compiling them ---------------===//
+
+#include "Evaluator.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "opmath-c/Runtime.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Layout.h"
+#include "opmath/Target/CPU/Emit.h"
+#include "opmath/Target/CPU/Passes.h"
+#include "opmath/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+bool opmath::canEvaluate(Operation *op) {
+  bool isStatic = llvm::all_of(op->getResultTypes(), [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && tensor.hasStaticShape() &&
+           tensor.getElementType().isIntOrFloat() &&
+           (tensor.getElementType().isInteger(1) ||
+            tensor.getElementTypeBitWidth() % 8 == 0);
+  });
+  // Not linalg, whose ops may be a lowered dequantize that has lost its policy.
+  return isStatic && (isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
+                      (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+                           op->getDialect()) &&
+                       OpTrait::hasElementwiseMappableTraits(op)));
+}
+
+OpPassManager opmath::buildEvaluationPipeline() {
+  OpPassManager manager(ModuleOp::getOperationName());
+  buildNumericsPipeline(manager, /*precision=*/"");
+  cpu::buildCodegenPipeline(manager, "native");
+  return manager;
+}
+
+static ElementsAttr createElements(ShapedType type, ArrayRef<char> bytes) {
+  if (type.getElementType().isInteger(1))
+    return DenseElementsAttr::get(type, llvm::to_vector_of<bool>(bytes));
+  return DenseElementsAttr::getFromRawBuffer(type, bytes);
+}
+
+FailureOr<SmallVector<ElementsAttr>> opmath::evaluate(ModuleOp module) {
+  ArrayRef<Type> types =
+      cast<func::FuncOp>(module.getBody()->front()).getResultTypes();
+  PassManager manager(module.getContext(), ModuleOp::getOperationName());
+  static_cast<OpPassManager &>(manager) = buildEvaluationPipeline();
+  if (failed(manager.run(module)))
+    return failure();
+  FailureOr<std::string> artifact =
+      cpu::emit(module, "native", cpu::Output::Artifact);
+  if (failed(artifact))
+    return failure();
+
+  std::vector<std::vector<char>> results;
+  SmallVector<void *> buffers;
+  for (Type type : types)
+    buffers.push_back(results.emplace_back(getTensorBytes(type)).data());
+
+  OpmathProgram *program = nullptr;
+  OpmathStatus status =
+      opmathLoad(artifact->data(), artifact->size(), &program);
+  if (status == OpmathSuccess)
+    status = opmathCall(program, 0, buffers.data(), /*threads=*/1);
+  opmathUnload(program);
+  if (status == OpmathFailure)
+    return emitError(module.getLoc(), "cannot evaluate constants: ")
+           << opmathGetError();
+
+  SmallVector<ElementsAttr> values;
+  if (status == OpmathSuccess)
+    for (auto [type, bytes] : llvm::zip(types, results))
+      values.push_back(createElements(cast<ShapedType>(type), bytes));
+  return values;
+}

@@ -1,0 +1,1 @@
+opmath_library(OpmathInterfaces Interfaces.cpp Promotion.cpp)

@@ -1,0 +1,1 @@
+opmath_library(OpmathPipelines Pipelines.cpp LINK OpmathFolding)

@@ -1,0 +1,95 @@
+//===- Pipelines.cpp - The named pipelines, and registration --------------===//
+
+#include "opmath/Pipelines/Pipelines.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tensor/IR/TensorInferTypeOpInterfaceImpl.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Transforms/Passes.h"
+#include "opmath/Conversion/Passes.h"
+#include "opmath/Dialect/Dialect.h"
+#include "opmath/Folding/Passes.h"
+#include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
+#include "opmath/Target/CPU/Passes.h"
+#include "opmath/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+/// All that the targets share.
+static void buildFrontPipeline(OpPassManager &manager, StringRef precision) {
+  buildNumericsPipeline(manager, precision);
+  FoldConstantsPassOptions options;
+  options.remarks = false;
+  manager.addPass(createFoldConstantsPass(options));
+}
+
+void opmath::buildToLinalgPipeline(OpPassManager &manager,
+                                   StringRef precision) {
+  buildFrontPipeline(manager, precision);
+  manager.addPass(createConvertToLinalgPass());
+  manager.addPass(createCSEPass());
+}
+
+void opmath::buildToCPUPipeline(OpPassManager &manager, StringRef precision,
+                                StringRef cpu) {
+  buildFrontPipeline(manager, precision);
+  cpu::buildCodegenPipeline(manager, cpu);
+}
+
+void opmath::registerDialects(DialectRegistry &registry) {
+  registry.insert<OpmathDialect, plan::PlanDialect, affine::AffineDialect,
+                  arith::ArithDialect, cf::ControlFlowDialect,
+                  func::FuncDialect, linalg::LinalgDialect, LLVM::LLVMDialect,
+                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                  tensor::TensorDialect, vector::VectorDialect>();
+  tensor::registerInferTypeOpInterfaceExternalModels(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+}
+
+namespace {
+struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
+  Option<std::string> precision{
+      *this, "precision",
+      llvm::cl::desc(
+          "eager, fused or native. By default the module's, or else eager")};
+};
+
+struct ToCPUOptions : ToLinalgOptions {
+  Option<std::string> cpu{*this, "cpu",
+                          llvm::cl::desc("The processor, by its name in LLVM"),
+                          llvm::cl::init("native")};
+};
+} // namespace
+
+void opmath::registerPasses() {
+  registerOpmathTransformsPasses();
+  registerOpmathFoldingPasses();
+  registerOpmathConversionPasses();
+  registerOpmathPlanPasses();
+  cpu::registerOpmathCPUPasses();
+
+  PassPipelineRegistration<ToLinalgOptions>(
+      "opmath-to-linalg", "Lower to upstream's linalg on tensors",
+      [](OpPassManager &manager, const ToLinalgOptions &options) {
+        buildToLinalgPipeline(manager, options.precision);
+      });
+  PassPipelineRegistration<ToCPUOptions>(
+      "opmath-to-cpu",
+      "Lower to kernels in the LLVM dialect, and a plan to launch them",
+      [](OpPassManager &manager, const ToCPUOptions &options) {
+        buildToCPUPipeline(manager, options.precision, options.cpu);
+      });
+}

@@ -1,0 +1,9 @@
+opmath_library(OpmathPlan
+  Artifact.cpp
+  FuseLinalg.cpp
+  Layout.cpp
+  OutlineKernels.cpp
+  Plan.cpp
+  PlanMemory.cpp
+  ResolveViews.cpp
+  LINK OpmathDialect)

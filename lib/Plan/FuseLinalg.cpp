@@ -1,0 +1,300 @@
+//===- FuseLinalg.cpp - Fuse pointwise linalg ops into their consumers ----===//
+//
+// Upstream does the fusing. This file decides when.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/Transforms/Transforms.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Passes.h"
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_FUSELINALGPASS
+#include "opmath/Plan/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+using linalg::GenericOp;
+
+/// Past these sizes a fused op gains little, and compiles slowly.
+constexpr size_t kMaxBodyOps = 256;
+constexpr size_t kMaxOperands = 24;
+constexpr size_t kMaxCheapOps = 8;
+
+static size_t countOps(GenericOp op) {
+  return op.getBody()->getOperations().size();
+}
+
+/// Whether computing `op` again costs less than reading its result would.
+static bool isCheap(GenericOp op) {
+  if (op.getNumResults() != 1 || countOps(op) > kMaxCheapOps)
+    return false;
+  int64_t bytesRead = 0;
+  for (Value input : op.getDpsInputs())
+    bytesRead +=
+        isa<TensorType>(input.getType()) ? getTensorBytes(input.getType()) : 0;
+  if (!isCopy(op) && bytesRead >= getTensorBytes(op.getType(0)))
+    return false;
+  return llvm::all_of(op.getBody()->without_terminator(), [](Operation &inner) {
+    return isa<CastOpInterface, linalg::IndexOp, arith::AddIOp, arith::MulIOp,
+               arith::SubIOp, arith::AddFOp, arith::SubFOp, arith::MulFOp>(
+        inner);
+  });
+}
+
+static bool isProduct(Value value) {
+  while (auto expand = value.getDefiningOp<tensor::ExpandShapeOp>())
+    value = expand.getSrc();
+  return value.getDefiningOp<FusedMatmulOp>();
+}
+
+static bool isFirstUser(Operation *consumer, Operation *producer) {
+  return llvm::all_of(producer->getUsers(), [&](Operation *user) {
+    // A user inside a body reads the tensor by index.
+    return user->getBlock() == consumer->getBlock()
+               ? !user->isBeforeInBlock(consumer)
+               : consumer->isBeforeInBlock(
+                     consumer->getBlock()->findAncestorOpInBlock(*user));
+  });
+}
+
+namespace {
+enum class Fusion : uint8_t {
+  None,
+  /// The consumer computes the value for itself. Other users keep the producer.
+  Recompute,
+  /// The consumer takes over, and stores the value if others need it.
+  Absorb,
+};
+} // namespace
+
+static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
+  auto producer = operand.get().getDefiningOp<GenericOp>();
+  if (!producer || producer->getBlock() != consumer->getBlock() ||
+      !linalg::areElementwiseOpsFusable(&operand) ||
+      countOps(producer) + countOps(consumer) > kMaxBodyOps ||
+      producer.getNumOperands() + consumer.getNumOperands() > kMaxOperands)
+    return Fusion::None;
+  // A product reads a transposed operand in place.
+  if (isCopy(consumer) && !isCopy(producer) &&
+      llvm::any_of(consumer->getUsers(), llvm::IsaPred<FusedMatmulOp>))
+    return Fusion::None;
+  if (isCheap(producer))
+    return Fusion::Recompute;
+  // An epilogue stays with its product.
+  if (!consumer.isAllParallelLoops() &&
+      llvm::any_of(producer.getDpsInputs(), isProduct))
+    return Fusion::None;
+
+  // The same element must be read each time.
+  AffineMap map = consumer.getMatchingIndexingMap(&operand);
+  auto getProducerLoops = [&](OpOperand &use) {
+    return inversePermutation(
+               producer.getIndexingMapMatchingResult(cast<OpResult>(use.get())))
+        .compose(consumer.getMatchingIndexingMap(&use));
+  };
+  for (OpOperand &use : consumer->getOpOperands())
+    if (use.get().getDefiningOp() == producer &&
+        (consumer.isDpsInit(&use) ||
+         getProducerLoops(use) != getProducerLoops(operand)))
+      return Fusion::None;
+  if (map.isPermutation())
+    return isFirstUser(consumer, producer) ? Fusion::Absorb : Fusion::None;
+
+  // A value that is broadcast along the inner loops is hoisted out of them.
+  bool isPerRow = map == AffineMap::getMultiDimIdentityMap(map.getNumDims(),
+                                                           map.getContext())
+                             .getMajorSubMap(map.getNumResults());
+  isPerRow |= map.getNumResults() == 0;
+  bool isOnlyUser = llvm::all_equal(producer->getUsers());
+  return isPerRow && producer.getNumResults() == 1 &&
+                 (isOnlyUser || countOps(producer) <= kMaxCheapOps)
+             ? Fusion::Recompute
+             : Fusion::None;
+}
+
+static linalg::ElementwiseOpFusionResult fuse(OpOperand &operand,
+                                              PatternRewriter &rewriter) {
+  rewriter.setInsertionPoint(operand.getOwner());
+  return *linalg::fuseElementwiseOps(rewriter, &operand);
+}
+
+static void replaceConsumer(GenericOp consumer, Operation *fused,
+                            PatternRewriter &rewriter) {
+  rewriter.replaceOp(consumer,
+                     fused->getResults().take_back(consumer.getNumResults()));
+}
+
+static void recompute(GenericOp consumer, OpOperand &operand,
+                      PatternRewriter &rewriter) {
+  // A private copy has no other users, for which upstream would keep a result.
+  rewriter.setInsertionPoint(consumer);
+  Operation *copy = rewriter.clone(*operand.get().getDefiningOp());
+  operand.set(copy->getResult(0));
+  replaceConsumer(consumer, fuse(operand, rewriter).fusedOp, rewriter);
+  rewriter.eraseOp(copy);
+}
+
+static void absorb(GenericOp consumer, OpOperand &operand,
+                   PatternRewriter &rewriter) {
+  // Upstream fuses one operand, and keeps a result only if a third op uses it.
+  // Have it keep them all, so that the other operands can be served too.
+  auto producer = operand.get().getDefiningOp<GenericOp>();
+  auto user = UnrealizedConversionCastOp::create(
+      rewriter, consumer.getLoc(), TypeRange(), producer.getResults());
+  auto fused = cast<GenericOp>(fuse(operand, rewriter).fusedOp);
+  rewriter.eraseOp(user);
+
+  for (OpOperand *input : fused.getDpsInputOperands()) {
+    if (input->get().getDefiningOp() != producer)
+      continue;
+    unsigned index = cast<OpResult>(input->get()).getResultNumber();
+    rewriter.replaceAllUsesWith(fused.getMatchingBlockArgument(input),
+                                fused.getBody()->back().getOperand(index));
+    input->set(producer.getDpsInits()[index]);
+  }
+  replaceConsumer(consumer, fused, rewriter);
+  rewriter.replaceOp(producer,
+                     fused.getResults().take_front(producer.getNumResults()));
+}
+
+static LogicalResult fuseProducer(GenericOp consumer,
+                                  PatternRewriter &rewriter) {
+  for (OpOperand *operand : consumer.getDpsInputOperands()) {
+    Fusion fusion = chooseFusion(consumer, *operand);
+    if (fusion == Fusion::None)
+      continue;
+    (fusion == Fusion::Absorb ? absorb : recompute)(consumer, *operand,
+                                                    rewriter);
+    return success();
+  }
+  return failure();
+}
+
+/// Expanding an op to the shape across a reshape pays if that lets it fuse.
+static bool shouldExpand(OpOperand *operand) {
+  Value source = operand->get();
+  if (auto collapse = source.getDefiningOp<tensor::CollapseShapeOp>()) {
+    if (!collapse->hasOneUse())
+      return false;
+    source = collapse.getSrc();
+  } else if (!llvm::all_of(operand->getOwner()->getUsers(),
+                           llvm::IsaPred<GenericOp>)) {
+    return false;
+  }
+  auto producer = source.getDefiningOp<GenericOp>();
+  return producer && producer.isAllParallelLoops() && producer->hasOneUse();
+}
+
+/// An epilogue takes the shape of its product.
+static bool shouldCollapse(OpOperand *operand) {
+  return isa<GenericOp>(operand->getOwner()) && isProduct(operand->get());
+}
+
+/// A fill stays as it is: it is how a reduction names its identity.
+static void generalize(linalg::LinalgOp op) {
+  IRRewriter rewriter(op);
+  if (!isa<GenericOp, linalg::FillOp>(op))
+    (void)linalg::generalizeNamedOp(rewriter, op);
+}
+
+/// An output whose old value is not read needs no operand but its shape.
+static LogicalResult detachOutputs(GenericOp op, PatternRewriter &rewriter) {
+  for (OpOperand &output : op.getDpsInitsMutable()) {
+    if (op.payloadUsesValueFromOperand(&output) ||
+        output.get().getDefiningOp<tensor::EmptyOp>())
+      continue;
+    Value empty = tensor::EmptyOp::create(rewriter, op.getLoc(),
+                                          output.get().getType(), ValueRange());
+    rewriter.modifyOpInPlace(op, [&] { output.set(empty); });
+    return success();
+  }
+  return failure();
+}
+
+static LogicalResult inlineSplatInput(GenericOp op, PatternRewriter &rewriter) {
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    BlockArgument element = op.getMatchingBlockArgument(input);
+    SplatElementsAttr splat;
+    if (element.use_empty() || !matchPattern(input->get(), m_Constant(&splat)))
+      continue;
+    Value scalar = arith::ConstantOp::create(rewriter, op.getLoc(),
+                                             splat.getSplatValue<TypedAttr>());
+    rewriter.modifyOpInPlace(
+        op, [&] { rewriter.replaceAllUsesWith(element, scalar); });
+    return success();
+  }
+  return failure();
+}
+
+static void populateCleanupPatterns(RewritePatternSet &patterns) {
+  MLIRContext *context = patterns.getContext();
+  linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
+  patterns.add(inlineSplatInput);
+  tensor::populateFoldTensorEmptyPatterns(patterns);
+  affine::AffineApplyOp::getCanonicalizationPatterns(patterns, context);
+  GenericOp::getCanonicalizationPatterns(patterns, context);
+  linalg::FillOp::getCanonicalizationPatterns(patterns, context);
+  tensor::BitcastOp::getCanonicalizationPatterns(patterns, context);
+  tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
+  tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
+}
+
+static LogicalResult verifyStaticShapes(Operation *root) {
+  auto isDynamic = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return tensor && !tensor.hasStaticShape();
+  };
+  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
+    if (llvm::any_of(op->getOperandTypes(), isDynamic) ||
+        llvm::any_of(op->getResultTypes(), isDynamic))
+      return emitError(op->getLoc(), "code generation needs static shapes");
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct FuseLinalg : opmath::impl::FuseLinalgPassBase<FuseLinalg> {
+  void runOnOperation() override {
+    if (failed(verifyStaticShapes(getOperation())))
+      return signalPassFailure();
+    getOperation()->walk(generalize);
+    run(linalg::populateElementwiseToLinalgConversionPatterns);
+    run([](RewritePatternSet &patterns) {
+      linalg::ControlDropUnitDims options;
+      linalg::populateFoldUnitExtentDimsPatterns(patterns, options);
+      patterns.add(detachOutputs);
+    });
+    run([](RewritePatternSet &patterns) { patterns.add(fuseProducer); });
+    run([](RewritePatternSet &patterns) {
+      patterns.add(fuseProducer);
+      linalg::populateFoldReshapeOpsByExpansionPatterns(patterns, shouldExpand);
+    });
+    run([](RewritePatternSet &patterns) {
+      patterns.add(fuseProducer);
+      linalg::populateFoldReshapeOpsByCollapsingPatterns(patterns,
+                                                         shouldCollapse);
+    });
+  }
+
+  void run(function_ref<void(RewritePatternSet &)> populate) {
+    RewritePatternSet patterns(&getContext());
+    populate(patterns);
+    populateCleanupPatterns(patterns);
+    // Not reaching a fixed point costs speed at worst.
+    (void)applyPatternsGreedily(getOperation(), std::move(patterns),
+                                GreedyRewriteConfig().setUseTopDownTraversal());
+    IRRewriter rewriter(&getContext());
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, getOperation());
+  }
+};
+} // namespace

@@ -1,0 +1,243 @@
+//===- OutlineKernels.cpp - Group ops into kernels ------------------------===//
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
+
+#include <deque>
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_OUTLINEKERNELSPASS
+#include "opmath/Plan/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+using linalg::GenericOp;
+
+/// Longer rows do not stay in cache from one op to the next.
+constexpr int64_t kMaxRowElements = 1 << 16;
+
+namespace {
+struct Kernel {
+  bool contains(Operation *op) const { return llvm::is_contained(ops, op); }
+
+  SmallVector<Operation *> ops;
+  /// The sizes of the leading loops that all ops share, if it can run by rows.
+  std::optional<SmallVector<int64_t>> rows;
+};
+} // namespace
+
+/// The row loops of a reduction over trailing, contiguous loops.
+static std::optional<SmallVector<int64_t>> getRows(GenericOp op) {
+  SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
+  std::optional<unsigned> contiguous = getContiguousLoop(
+      op, [](OpOperand &operand) { return Layout::of(operand.get()).strides; });
+  if (!contiguous || linalg::isParallelIterator(iterators[*contiguous]) ||
+      !std::ranges::is_partitioned(iterators, linalg::isParallelIterator))
+    return std::nullopt;
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  ArrayRef<int64_t> row = ArrayRef(sizes).take_back(op.getNumReductionLoops());
+  if (ShapedType::getNumElements(row) > kMaxRowElements)
+    return std::nullopt;
+  return llvm::to_vector(ArrayRef(sizes).drop_back(row.size()));
+}
+
+/// Whether `map` starts with the first `count` loops, and has them nowhere
+/// else.
+static bool startsWithRows(AffineMap map, unsigned count) {
+  return map.getNumResults() >= count &&
+         llvm::all_of(llvm::enumerate(map.getResults()), [&](auto entry) {
+           auto loop = dyn_cast<AffineDimExpr>(entry.value());
+           bool isRow = loop && loop.getPosition() < count;
+           return entry.index() < count
+                      ? isRow && loop.getPosition() == entry.index()
+                      : !isRow;
+         });
+}
+
+/// Whether the kernel can move down to `op`, and `op` reads the kernel's
+/// results only as operands that `isAligned`.
+static bool canJoin(const Kernel &kernel, GenericOp op,
+                    function_ref<bool(OpOperand &)> isAligned) {
+  for (Operation *member : kernel.ops) {
+    for (OpOperand &use : member->getUses()) {
+      Operation *user = op->getBlock()->findAncestorOpInBlock(*use.getOwner());
+      if (user == op
+              ? use.getOwner() != op || op.isDpsInit(&use) || !isAligned(use)
+              : !kernel.contains(user) && user->isBeforeInBlock(op))
+        return false;
+    }
+  }
+  return true;
+}
+
+/// Whether `op` only drops dimensions of size 1 from the product that is all of
+/// `kernel` so far, for an op that may become its epilogue.
+static bool isSqueezedProduct(const Kernel &kernel, AsStridedOp op) {
+  auto squeeze = [](Value value) {
+    return llvm::filter_to_vector(getTensorType(value).getShape(),
+                                  [](int64_t size) { return size != 1; });
+  };
+  return kernel.ops.size() == 1 && isa<FusedMatmulOp>(kernel.ops.front()) &&
+         op.getSelf().hasOneUse() && squeeze(op) == squeeze(op.getSelf()) &&
+         Layout::of(op).isWhole(op.getType().getShape());
+}
+
+static bool canBeEpilogue(const Kernel &kernel, GenericOp op) {
+  Operation *product = kernel.ops.back();
+  if (!isa<FusedMatmulOp, AsStridedOp>(product) ||
+      !llvm::all_equal(product->getUsers()) || !op.isAllParallelLoops())
+    return false;
+  AffineMap map = op.getMatchingIndexingMap(&*product->use_begin());
+  return map.isPermutation() && canJoin(kernel, op, [&](OpOperand &use) {
+           return op.getMatchingIndexingMap(&use) == map;
+         });
+}
+
+static bool canShareRows(const Kernel &kernel, GenericOp op) {
+  if (!kernel.rows)
+    return false;
+  unsigned count = kernel.rows->size();
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
+  if (sizes.size() < count ||
+      !llvm::equal(ArrayRef(sizes).take_front(count), *kernel.rows) ||
+      !llvm::all_of(ArrayRef(iterators).take_front(count),
+                    linalg::isParallelIterator) ||
+      ShapedType::getNumElements(ArrayRef(sizes).drop_front(count)) >
+          kMaxRowElements)
+    return false;
+  return canJoin(kernel, op, [&](OpOperand &use) {
+    auto result = cast<OpResult>(use.get());
+    auto producer = cast<GenericOp>(result.getOwner());
+    return startsWithRows(op.getMatchingIndexingMap(&use), count) &&
+           startsWithRows(producer.getIndexingMapMatchingResult(result), count);
+  });
+}
+
+static bool isEmpty(Operation *op) {
+  return llvm::all_of(op->getResults(), [](Value result) {
+    return getTensorType(result).getNumElements() == 0;
+  });
+}
+
+/// What a kernel clones instead of taking as an argument.
+static bool isRematerialized(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_nonnull<tensor::EmptyOp>(op) ||
+         (!isa<TensorType>(value.getType()) &&
+          matchPattern(value, m_Constant()));
+}
+
+static FailureOr<std::deque<Kernel>> findKernels(Block &body) {
+  std::deque<Kernel> kernels;
+  DenseMap<Operation *, Kernel *> kernelOf;
+  for (Operation &op : body.without_terminator()) {
+    if (auto view = dyn_cast<AsStridedOp>(op)) {
+      Kernel *product = kernelOf.lookup(view.getSelf().getDefiningOp());
+      if (product && isSqueezedProduct(*product, view) && !view->use_empty() &&
+          llvm::all_equal(view->getUsers()) &&
+          isa<GenericOp>(*view->user_begin())) {
+        product->ops.push_back(view);
+        kernelOf[view] = product;
+      }
+      continue;
+    }
+    if (isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
+            tensor::ConcatOp>(op))
+      continue;
+    if (!isa<GenericOp, FusedMatmulOp, ScatterOp>(op) ||
+        op.getNumResults() == 0)
+      return op.emitOpError("is not supported by code generation");
+
+    Kernel *kernel = nullptr;
+    auto generic = dyn_cast<GenericOp>(op);
+    for (Value operand : llvm::reverse(op.getOperands())) {
+      Kernel *candidate = kernelOf.lookup(operand.getDefiningOp());
+      if (generic && candidate && !kernel && !isEmpty(&op) &&
+          (canBeEpilogue(*candidate, generic) ||
+           canShareRows(*candidate, generic)))
+        kernel = candidate;
+    }
+    if (!kernel) {
+      kernel = &kernels.emplace_back();
+      if (generic)
+        kernel->rows = getRows(generic);
+    }
+    kernel->ops.push_back(&op);
+    kernelOf[&op] = kernel;
+  }
+  return kernels;
+}
+
+static void outline(const Kernel &kernel, SymbolTable &symbols,
+                    func::FuncOp caller, unsigned number) {
+  SetVector<Value> used;
+  SmallVector<Value> results;
+  for (Operation *op : kernel.ops) {
+    used.insert_range(op->getOperands());
+    getUsedValuesDefinedAbove(op->getRegions(), used);
+    for (Value result : op->getResults())
+      if (llvm::any_of(result.getUsers(),
+                       [&](Operation *user) { return !kernel.contains(user); }))
+        results.push_back(result);
+  }
+  used.remove_if(
+      [&](Value value) { return kernel.contains(value.getDefiningOp()); });
+  SmallVector<Value> arguments =
+      llvm::filter_to_vector(used, std::not_fn(isRematerialized));
+
+  ImplicitLocOpBuilder b(kernel.ops.front()->getLoc(), caller.getContext());
+  auto function =
+      func::FuncOp::create(b, ("kernel_" + Twine(number)).str(),
+                           b.getFunctionType(ValueRange(arguments).getTypes(),
+                                             ValueRange(results).getTypes()));
+  function.setPrivate();
+  function->setAttr(plan::kKernelAttrName, b.getUnitAttr());
+  symbols.insert(function, caller->getIterator());
+
+  b.setInsertionPointToStart(function.addEntryBlock());
+  IRMapping mapping;
+  mapping.map(arguments, function.getArguments());
+  for (Value value : llvm::make_filter_range(used, isRematerialized))
+    b.clone(*value.getDefiningOp(), mapping);
+  for (Operation *op : kernel.ops)
+    b.clone(*op, mapping);
+  func::ReturnOp::create(b, llvm::map_to_vector(results, [&](Value result) {
+                           return mapping.lookup(result);
+                         }));
+
+  b.setInsertionPoint(kernel.ops.back());
+  auto call = func::CallOp::create(b, function, arguments);
+  for (auto [before, after] : llvm::zip(results, call.getResults()))
+    before.replaceUsesWithIf(after, [&](OpOperand &use) {
+      return !kernel.contains(use.getOwner());
+    });
+  for (Operation *op : llvm::reverse(kernel.ops))
+    op->erase();
+}
+
+namespace {
+struct OutlineKernels : opmath::impl::OutlineKernelsPassBase<OutlineKernels> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    unsigned count = 0;
+    for (auto function :
+         llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (function.isExternal() || function->hasAttr(plan::kKernelAttrName))
+        continue;
+      FailureOr<std::deque<Kernel>> kernels = findKernels(function.front());
+      if (failed(kernels))
+        return signalPassFailure();
+      for (const Kernel &kernel : *kernels)
+        outline(kernel, symbols, function, count++);
+    }
+  }
+};
+} // namespace

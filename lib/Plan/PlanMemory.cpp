@@ -1,0 +1,237 @@
+//===- PlanMemory.cpp - Place every tensor, and list the launches ---------===//
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
+
+#include <map>
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_PLANMEMORYPASS
+#include "opmath/Plan/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+using plan::Memory;
+
+namespace {
+/// Hands out the lowest gap of the workspace that is large enough.
+class Workspace {
+public:
+  int64_t allocate(int64_t bytes) {
+    bytes = llvm::alignTo(std::max<int64_t>(bytes, 1), plan::kAlignment);
+    int64_t start = 0;
+    for (auto [begin, end] : live) {
+      if (begin - start >= bytes)
+        break;
+      start = end;
+    }
+    live[start] = start + bytes;
+    size = std::max(size, start + bytes);
+    return start;
+  }
+  void release(int64_t start) { live.erase(start); }
+  int64_t getSize() const { return size; }
+
+private:
+  std::map<int64_t, int64_t> live;
+  int64_t size = 0;
+};
+
+/// Keeps one of each set of kernels that differ only in name and locations.
+class KernelSet {
+public:
+  explicit KernelSet(ModuleOp module) : symbols(module) {}
+
+  func::FuncOp lookup(func::CallOp call) {
+    auto kernel = symbols.lookup<func::FuncOp>(call.getCallee());
+    return kernel->hasAttr(plan::kKernelAttrName) ? kernel : nullptr;
+  }
+
+  /// Returns an earlier twin of `kernel`, which it then erases, or `kernel`.
+  func::FuncOp merge(func::FuncOp kernel) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    StringAttr name = kernel.getNameAttr();
+    kernel.setName("kernel");
+    kernel->print(stream, OpPrintingFlags().useLocalScope().assumeVerified());
+    kernel.setName(name);
+    auto [entry, isNew] = byText.try_emplace(text, kernel);
+    if (!isNew)
+      symbols.erase(kernel);
+    return entry->second;
+  }
+
+private:
+  SymbolTable symbols;
+  llvm::StringMap<func::FuncOp> byText;
+};
+
+class Planner {
+public:
+  Planner(func::FuncOp function, KernelSet &kernels)
+      : function(function), kernels(kernels), b(function.getLoc(), function) {}
+
+  LogicalResult run();
+
+private:
+  struct Address {
+    Memory memory;
+    int64_t index, offset;
+  };
+
+  Address getAddress(Value owner);
+  plan::SlotAttr getSlot(const Layout &layout);
+  void addLaunch(func::CallOp call, func::FuncOp kernel);
+
+  func::FuncOp function;
+  KernelSet &kernels;
+  ImplicitLocOpBuilder b;
+  Workspace workspace;
+  DenseMap<Value, Address> addresses;
+  SmallVector<Attribute> constants;
+};
+} // namespace
+
+/// Like Layout::of, but a part of a concatenation lies inside the whole.
+static Layout getPlacement(Value value) {
+  auto concat = value.hasOneUse()
+                    ? dyn_cast<tensor::ConcatOp>(*value.user_begin())
+                    : nullptr;
+  if (!concat)
+    return Layout::of(value);
+  Layout layout = Layout::of(concat);
+  int64_t dim = concat.getDim();
+  for (Value part :
+       concat.getInputs().take_front(value.use_begin()->getOperandNumber()))
+    layout.offset += getTensorType(part).getDimSize(dim) * layout.strides[dim];
+  return layout;
+}
+
+static SmallVector<Layout> getPlacements(func::CallOp call) {
+  SmallVector<Layout> layouts =
+      llvm::map_to_vector(call.getOperands(), Layout::of);
+  llvm::append_range(layouts, llvm::map_range(call.getResults(), getPlacement));
+  return layouts;
+}
+
+/// For each guard of `kernel`, its message with the source line.
+static SmallVector<Attribute> getChecks(func::FuncOp kernel) {
+  SmallVector<Attribute> checks;
+  auto add = [&](Location loc, const Twine &message) {
+    std::string prefix;
+    if (auto line = loc->findInstanceOf<FileLineColLoc>())
+      prefix =
+          (line.getFilename().getValue() + ":" + Twine(line.getLine()) + ": ")
+              .str();
+    checks.push_back(StringAttr::get(kernel.getContext(), prefix + message));
+  };
+  kernel.walk([&](Operation *op) {
+    if (auto guard = dyn_cast<GuardOp>(op))
+      add(op->getLoc(), guard.getMessage());
+    if (isa<ScatterOp>(op))
+      add(op->getLoc(), "index out of range in a scatter");
+  });
+  return checks;
+}
+
+Planner::Address Planner::getAddress(Value owner) {
+  auto [entry, isNew] = addresses.try_emplace(owner);
+  if (!isNew)
+    return entry->second;
+  if (ElementsAttr value; matchPattern(owner, m_Constant(&value))) {
+    entry->second = {Memory::Constant, std::ssize(constants), 0};
+    constants.push_back(value);
+  } else {
+    entry->second = {Memory::Workspace, 0,
+                     workspace.allocate(getTensorBytes(owner.getType()))};
+  }
+  return entry->second;
+}
+
+plan::SlotAttr Planner::getSlot(const Layout &layout) {
+  Address address = getAddress(layout.owner);
+  int64_t bytes = getElementBytes(getTensorType(layout.owner).getElementType());
+  return b.getAttr<plan::SlotAttr>(address.memory, address.index,
+                                   address.offset + layout.offset * bytes);
+}
+
+void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
+  SmallVector<Attribute> slots;
+  int64_t numArguments = call.getNumOperands();
+  for (auto [position, layout] : llvm::enumerate(getPlacements(call))) {
+    int64_t index = position;
+    slots.push_back(getSlot(layout));
+    DenseI64ArrayAttr strides = b.getDenseI64ArrayAttr(layout.strides);
+    if (index < numArguments)
+      kernel.setArgAttr(index, plan::kStridesAttrName, strides);
+    else
+      kernel.setResultAttr(index - numArguments, plan::kStridesAttrName,
+                           strides);
+  }
+  ArrayAttr checks = b.getArrayAttr(getChecks(kernel));
+  plan::LaunchOp::create(b, call.getLoc(),
+                         FlatSymbolRefAttr::get(kernels.merge(kernel)),
+                         b.getArrayAttr(slots), checks);
+}
+
+LogicalResult Planner::run() {
+  Block &body = function.front();
+  for (auto [index, argument] : llvm::enumerate(body.getArguments()))
+    addresses[argument] = {Memory::Input, static_cast<int64_t>(index), 0};
+  for (auto [index, result] : llvm::enumerate(body.back().getOperands()))
+    addresses[Layout::of(result).owner] = {Memory::Output,
+                                           static_cast<int64_t>(index), 0};
+
+  DenseMap<Value, Operation *> lastUser;
+  for (Operation &op : body.without_terminator()) {
+    auto call = dyn_cast<func::CallOp>(op);
+    if (call ? !kernels.lookup(call)
+             : !isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
+                    tensor::ConcatOp, AsStridedOp>(op))
+      return op.emitOpError(
+          "is in no kernel: run --opmath-outline-kernels first");
+    if (call)
+      for (const Layout &layout : getPlacements(call))
+        lastUser[layout.owner] = call;
+  }
+
+  auto entry = plan::EntryOp::create(
+      b, function.getName(), function.getFunctionType(), 0, b.getArrayAttr({}),
+      function->getAttrOfType<FlatSymbolRefAttr>(
+          OpmathDialect::kPrepareAttrName));
+  b.createBlock(&entry.getLaunches());
+  for (auto call : body.getOps<func::CallOp>()) {
+    addLaunch(call, kernels.lookup(call));
+    for (const Layout &layout : getPlacements(call)) {
+      Address address = getAddress(layout.owner);
+      if (address.memory == Memory::Workspace && lastUser[layout.owner] == call)
+        workspace.release(address.offset);
+    }
+  }
+  entry.setWorkspace(workspace.getSize());
+  entry.setConstantsAttr(b.getArrayAttr(constants));
+  function.erase();
+  return success();
+}
+
+namespace {
+struct PlanMemory : opmath::impl::PlanMemoryPassBase<PlanMemory> {
+  void runOnOperation() override {
+    KernelSet kernels(getOperation());
+    auto functions = llvm::filter_to_vector(
+        getOperation().getOps<func::FuncOp>(), [](func::FuncOp function) {
+          return !function.isExternal() &&
+                 !function->hasAttr(plan::kKernelAttrName);
+        });
+    for (func::FuncOp function : functions)
+      if (failed(Planner(function, kernels).run()))
+        return signalPassFailure();
+  }
+};
+} // namespace

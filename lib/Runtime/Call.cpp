@@ -1,0 +1,147 @@
+//===- Call.cpp - Run a function's launches on a team of threads ----------===//
+//
+// One OpenMP region spans the whole call, and its threads meet between launches
+// by spinning. A thread always gets the same share of a launch, so it finds its
+// weights in its own cache on the next call.
+//
+//===----------------------------------------------------------------------===//
+
+#include "opmath/Runtime/Program.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+// GNU's OpenMP runtime, which PyTorch has already loaded. Clang's pragmas would
+// bring in LLVM's, and with it a second pool of spinning threads.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void GOMP_parallel(void (*body)(void *), void *data, unsigned threads,
+                   unsigned flags);
+int omp_get_thread_num();
+int omp_get_num_threads();
+}
+// NOLINTEND(readability-identifier-naming)
+
+using namespace mlir::opmath::runtime;
+
+/// After this many spins, the thread that is awaited probably needs our core.
+constexpr int kSpinsBeforeYield = 4096;
+
+static int64_t countWorkers(const Launch &launch, int threads) {
+  return std::clamp<int64_t>(launch.tasks / launch.grain, 1, threads);
+}
+
+namespace {
+class Call {
+public:
+  Call(const Function &function, std::vector<std::byte *> buffers, int threads);
+
+  void run();
+
+private:
+  void work(int thread, int team);
+  void runShare(const Launch &launch, int thread, int64_t workers);
+  void waitFor(int64_t shares) const;
+
+  const Function &function;
+  /// The last one is the workspace, which is followed by each thread's scratch.
+  std::vector<std::byte *> buffers;
+  int threads;
+  size_t pointersPerThread = 0;
+  std::vector<void *> pointers;
+  std::atomic<const std::string *> failedCheck = nullptr;
+  /// How many shares of launches are done, from the first launch on.
+  alignas(kAlignment) std::atomic<int64_t> finishedShares = 0;
+};
+} // namespace
+
+Call::Call(const Function &function, std::vector<std::byte *> buffers,
+           int threads)
+    : function(function), buffers(std::move(buffers)), threads(threads) {
+  for (const Launch &launch : function.launches)
+    pointersPerThread = std::max(pointersPerThread, launch.slots.size());
+  // Room for scratch and status, and a gap so that threads share no cache line.
+  pointersPerThread += 2 + kAlignment / sizeof(void *);
+  pointers.resize(pointersPerThread * threads);
+}
+
+void Call::waitFor(int64_t shares) const {
+  for (int64_t spins = 0;
+       finishedShares.load(std::memory_order_acquire) < shares; ++spins) {
+    if (spins > kSpinsBeforeYield)
+      std::this_thread::yield();
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+  }
+}
+
+void Call::runShare(const Launch &launch, int thread, int64_t workers) {
+  void **own = &pointers[thread * pointersPerThread], **next = own;
+  for (Launch::Slot slot : launch.slots)
+    *next++ = buffers[slot.buffer] + slot.offset;
+  int32_t status = 0;
+  next[0] =
+      buffers.back() + function.workspaceBytes + thread * function.scratchBytes;
+  next[1] = &status;
+  launch.kernel(own, launch.tasks * thread / workers,
+                launch.tasks * (thread + 1) / workers);
+  const std::string *none = nullptr;
+  if (status > 0 && static_cast<size_t>(status) <= launch.checks.size())
+    failedCheck.compare_exchange_strong(none, &launch.checks[status - 1]);
+}
+
+void Call::work(int thread, int team) {
+  int64_t earlierShares = 0;
+  for (const Launch &launch : function.launches) {
+    int64_t workers = countWorkers(launch, team);
+    if (thread < workers) {
+      waitFor(earlierShares);
+      if (launch.tasks > 0)
+        runShare(launch, thread, workers);
+      finishedShares.fetch_add(1, std::memory_order_release);
+    }
+    earlierShares += workers;
+  }
+}
+
+void Call::run() {
+  if (threads == 1)
+    work(0, 1);
+  else
+    GOMP_parallel(
+        [](void *call) {
+          static_cast<Call *>(call)->work(omp_get_thread_num(),
+                                          omp_get_num_threads());
+        },
+        this, threads, 0);
+  if (const std::string *message = failedCheck)
+    throw CheckFailure(*message);
+}
+
+void Program::call(const Function &function, void *const *buffers,
+                   int threads) {
+  int64_t useful = 1;
+  for (const Launch &launch : function.launches)
+    useful = std::max(useful, countWorkers(launch, std::max(threads, 1)));
+  size_t bytes = function.workspaceBytes + useful * function.scratchBytes;
+
+  std::optional<Allocation> workspace;
+  if (std::scoped_lock lock(mutex); !idleWorkspaces.empty()) {
+    workspace = std::move(idleWorkspaces.back());
+    idleWorkspaces.pop_back();
+  }
+  if (!workspace || workspace->size() < bytes)
+    workspace.emplace(bytes);
+
+  std::vector<std::byte *> all;
+  for (void *buffer :
+       std::span(buffers, function.inputs.size() + function.outputs.size()))
+    all.push_back(static_cast<std::byte *>(buffer));
+  all.insert(all.end(), {constants.data(), workspace->data()});
+  Call(function, std::move(all), static_cast<int>(useful)).run();
+
+  std::scoped_lock lock(mutex);
+  idleWorkspaces.push_back(std::move(*workspace));
+}

@@ -1,0 +1,1 @@
+opmath_library(OpmathSupport Expr.cpp)

@@ -1,0 +1,20 @@
+opmath_library(OpmathCPU
+  ConvertToLLVM.cpp
+  Emit.cpp
+  EmitKernels.cpp
+  ExpandMath.cpp
+  Functions.cpp
+  Kernel.cpp
+  Link.cpp
+  LoopNest.cpp
+  NarrowFloats.cpp
+  Payload.cpp
+  Pipeline.cpp
+  PrepareProducts.cpp
+  Processor.cpp
+  Product/Decoder.cpp
+  Product/Panel.cpp
+  Product/Product.cpp
+  Product/Streaming.cpp
+  Vectors.cpp
+  LINK OpmathConversion OpmathPlan lldELF lldCommon)

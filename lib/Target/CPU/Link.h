@@ -1,0 +1,15 @@
+//===- Link.h - Link an object file into a shared library -----------------===//
+
+#ifndef OPMATH_LIB_TARGET_CPU_LINK_H
+#define OPMATH_LIB_TARGET_CPU_LINK_H
+
+#include "mlir/IR/Location.h"
+
+namespace mlir::opmath::cpu {
+
+/// Takes and returns the files' contents. An error is reported at `loc`.
+FailureOr<std::string> linkSharedLibrary(StringRef object, Location loc);
+
+} // namespace mlir::opmath::cpu
+
+#endif // OPMATH_LIB_TARGET_CPU_LINK_H

@@ -1,0 +1,132 @@
+//===- Payload.cpp - Vectorize the body of a linalg.generic ---------------===//
+
+#include "Payload.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Dialect/Ops.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
+
+static bool isVector(Expr value) { return isa<VectorType>(value.getType()); }
+
+LogicalResult Payload::verify(linalg::GenericOp op) {
+  for (Operation &inner : op.getBody()->without_terminator()) {
+    if (isa<arith::ConstantOp, linalg::IndexOp, tensor::ExtractOp, GuardOp>(
+            inner))
+      continue;
+    if (!isa<arith::ArithDialect, math::MathDialect>(inner.getDialect()) ||
+        !inner.hasTrait<OpTrait::Vectorizable>() || inner.getNumResults() != 1)
+      return inner.emitOpError("is not supported in a kernel");
+  }
+  return success();
+}
+
+int64_t Payload::estimateCost(linalg::GenericOp op) {
+  int64_t cost = op->getNumOperands();
+  for (Operation &inner : op.getBody()->without_terminator()) {
+    if (isa<math::MathDialect>(inner.getDialect()) &&
+        !isa<math::AbsFOp, math::FmaOp, math::CopySignOp, math::RoundEvenOp>(
+            inner))
+      cost += 16;
+    else
+      cost += isa<arith::TruncFOp, arith::DivFOp>(inner) ? 4 : 1;
+  }
+  return cost;
+}
+
+Expr Payload::emitElementwise(Operation *op, ArrayRef<Expr> operands) {
+  ImplicitLocOpBuilder &b = operands.front().getBuilder();
+  Type type = op->getResult(0).getType();
+  if (auto vector = dyn_cast<VectorType>(operands.front().getType()))
+    type = vector.clone(type);
+  return {b, mlir::clone(b, op, type, llvm::to_vector_of<Value>(operands))
+                 ->getResult(0)};
+}
+
+Expr Payload::lookup(Value value) {
+  Expr &found = values[value];
+  // All that a kernel defines outside its bodies is constants.
+  if (!found)
+    found = {kernel.b, kernel.b.clone(*value.getDefiningOp())->getResult(0)};
+  return found;
+}
+
+void Payload::trackConsecutive(Operation *op) {
+  Type type = op->getResult(0).getType();
+  if (!isa<arith::IndexCastOp, arith::AddIOp, arith::SubIOp>(op) ||
+      !(type.isIndex() || type.isInteger(64)))
+    return;
+  Exprs operands;
+  unsigned count = 0;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Expr first = firstLanes.lookup(operand.get());
+    bool isSubtracted =
+        isa<arith::SubIOp>(op) && operand.getOperandNumber() == 1;
+    if (first ? isSubtracted : isVector(lookup(operand.get())))
+      return;
+    count += first ? 1 : 0;
+    operands.push_back(first ? first : lookup(operand.get()));
+  }
+  if (count == 1)
+    firstLanes[op->getResult(0)] = emitElementwise(op, operands);
+}
+
+Expr Payload::emitExtract(tensor::ExtractOp op) {
+  std::optional<Buffer> buffer = kernel.findBuffer(op.getTensor());
+  if (!buffer)
+    return Expr::constant(kernel.b, op.getType(), 0);
+  Exprs all, first;
+  int64_t stride = 0;
+  for (auto [index, step] : llvm::zip(op.getIndices(), buffer->strides)) {
+    all.push_back(lookup(index));
+    first.push_back(firstLanes.lookup_or(index, all.back()));
+    stride += firstLanes.contains(index) ? step : 0;
+  }
+  if (llvm::any_of(first, isVector))
+    return buffer->gather(buffer->locate(all), lanes);
+  return buffer->load(buffer->locate(first), lanes, stride);
+}
+
+Expr Payload::emit(Operation *op) {
+  if (isa<arith::ConstantOp>(op))
+    return lookup(op->getResult(0));
+  if (auto extract = dyn_cast<tensor::ExtractOp>(op))
+    return emitExtract(extract);
+  if (auto index = dyn_cast<linalg::IndexOp>(op)) {
+    Expr first = coordinates[index.getDim()];
+    if (index.getDim() != vectorLoop)
+      return first;
+    firstLanes[index] = first;
+    return broadcast(first, lanes) + lanes.getSteps(kernel.b);
+  }
+
+  Exprs operands = llvm::map_to_vector<4>(
+      op->getOperands(), [&](Value operand) { return lookup(operand); });
+  bool varies = llvm::any_of(operands, isVector);
+  if (varies)
+    for (Expr &operand : operands)
+      operand = broadcast(operand, lanes);
+
+  if (isa<GuardOp>(op)) {
+    Expr failed = ~operands[0];
+    kernel.reportIf(varies ? failed & lanes.getMask(kernel.b) : failed, op);
+    return operands[0].select(operands[1], operands[2]);
+  }
+  trackConsecutive(op);
+  return emitElementwise(op, operands);
+}
+
+Exprs Payload::emit(linalg::GenericOp op, ArrayRef<Expr> arguments) {
+  Block &body = *op.getBody();
+  for (auto [argument, value] : llvm::zip_equal(body.getArguments(), arguments))
+    values[argument] = value;
+  for (Operation &inner : body.without_terminator()) {
+    Expr result = emit(&inner);
+    values[inner.getResult(0)] = result;
+  }
+  return llvm::map_to_vector<4>(body.back().getOperands(),
+                                [&](Value value) { return lookup(value); });
+}

@@ -1,0 +1,169 @@
+//===- Vectors.cpp - Loops and shuffles on 1-D vectors --------------------===//
+
+#include "Vectors.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "opmath/Interfaces/Promotion.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
+
+Expr Lanes::getMask(ImplicitLocOpBuilder &b) const {
+  SmallVector<bool> mask(width, false);
+  std::fill_n(mask.begin(), active, true);
+  return {b, arith::ConstantOp::create(b, b.getBoolVectorAttr(mask))};
+}
+
+Expr Lanes::getSteps(ImplicitLocOpBuilder &b) const {
+  auto steps = llvm::to_vector(llvm::seq(width));
+  return {b, arith::ConstantOp::create(b, b.getIndexVectorAttr(steps))};
+}
+
+Expr cpu::broadcast(Expr value, Lanes lanes) {
+  if (lanes.isScalar() || isa<VectorType>(value.getType()))
+    return value;
+  // LLVM would move a narrow float through f32, by library calls.
+  if (isNarrowFloat(value.getType()))
+    return broadcast(value.bits(), lanes).bitcast(value.getType());
+  ImplicitLocOpBuilder &b = value.getBuilder();
+  return {b, b.createOrFold<vector::BroadcastOp>(lanes.getType(value.getType()),
+                                                 value)};
+}
+
+Expr cpu::pickLanes(Expr first, Expr second, ArrayRef<int64_t> positions) {
+  ImplicitLocOpBuilder &b = first.getBuilder();
+  return {b, b.createOrFold<vector::ShuffleOp>(first, second, positions)};
+}
+
+Expr cpu::slice(Expr vector, int64_t start, int64_t count) {
+  return pickLanes(vector, vector,
+                   llvm::to_vector(llvm::seq(start, start + count)));
+}
+
+Expr cpu::concatenate(ArrayRef<Expr> parts) {
+  if (parts.size() == 1)
+    return parts.front();
+  Expr low = concatenate(parts.take_front(parts.size() / 2));
+  Expr high = concatenate(parts.drop_front(parts.size() / 2));
+  return pickLanes(low, high, llvm::to_vector(llvm::seq(2 * low.getLanes())));
+}
+
+Expr cpu::reinterpret(Expr vector, Type element) {
+  ImplicitLocOpBuilder &b = vector.getBuilder();
+  int64_t lanes =
+      vector.getLanes() * vector.getWidth() / element.getIntOrFloatBitWidth();
+  return {b, b.createOrFold<vector::BitCastOp>(VectorType::get(lanes, element),
+                                               vector)};
+}
+
+Expr cpu::reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine) {
+  for (int64_t half = vector.getLanes() / 2; half > 0; half /= 2)
+    vector = combine(slice(vector, 0, half), slice(vector, half, half));
+  ImplicitLocOpBuilder &b = vector.getBuilder();
+  return {b, vector::ExtractOp::create(b, vector, 0)};
+}
+
+Expr cpu::anyLane(Expr condition) {
+  if (!isa<VectorType>(condition.getType()))
+    return condition;
+  ImplicitLocOpBuilder &b = condition.getBuilder();
+  return {b,
+          vector::ReductionOp::create(b, vector::CombiningKind::OR, condition)};
+}
+
+void cpu::transpose(MutableArrayRef<Expr> rows) {
+  // Each round swaps one bit of the row number with that bit of the lane
+  // number.
+  int64_t size = std::ssize(rows);
+  for (int64_t bit = 1; bit < size; bit *= 2) {
+    SmallVector<int64_t> low, high;
+    for (int64_t lane : llvm::seq(size)) {
+      low.push_back(lane & bit ? size + lane - bit : lane);
+      high.push_back(low.back() + bit);
+    }
+    for (int64_t row : llvm::seq(size)) {
+      if (row & bit)
+        continue;
+      Expr first = rows[row], second = rows[row + bit];
+      rows[row] = pickLanes(first, second, low);
+      rows[row + bit] = pickLanes(first, second, high);
+    }
+  }
+}
+
+static Exprs toExprs(ImplicitLocOpBuilder &b, ValueRange values) {
+  return llvm::map_to_vector<4>(values,
+                                [&](Value value) { return Expr(b, value); });
+}
+
+Exprs cpu::emitLoop(Expr begin, Expr end, int64_t step, ArrayRef<Expr> initial,
+                    function_ref<Exprs(Expr, ArrayRef<Expr>)> body) {
+  std::optional<int64_t> first = getConstantIntValue(Value(begin));
+  std::optional<int64_t> last = getConstantIntValue(Value(end));
+  if (first && last && *last - *first <= step)
+    return *last > *first ? body(begin, initial) : Exprs(initial);
+
+  ImplicitLocOpBuilder &b = begin.getBuilder();
+  auto loop = scf::ForOp::create(
+      b, begin, end, begin.like(step), llvm::to_vector_of<Value>(initial),
+      [&](OpBuilder &, Location, Value position, ValueRange carried) {
+        Exprs next = body({b, position}, toExprs(b, carried));
+        scf::YieldOp::create(b, llvm::to_vector_of<Value>(next));
+      });
+  return toExprs(b, loop.getResults());
+}
+
+void cpu::emitLoop(Expr begin, Expr end, int64_t step,
+                   function_ref<void(Expr)> body) {
+  emitLoop(begin, end, step, {}, [&](Expr position, ArrayRef<Expr>) {
+    body(position);
+    return Exprs();
+  });
+}
+
+void cpu::emitVectorLoop(Expr begin, Expr end, int64_t size, int64_t width,
+                         function_ref<void(Expr, Lanes)> body) {
+  int64_t rest = size % width, whole = size - rest;
+  if (whole > 0)
+    emitLoop(begin, rest ? end.atMost(whole) : end, width,
+             [&](Expr position) { body(position, Lanes::full(width)); });
+  if (rest > 0)
+    emitIf(end > whole, [&] { body(end.like(whole), {width, rest}); });
+}
+
+void cpu::emitIf(Expr condition, function_ref<void()> body) {
+  if (std::optional<int64_t> known = getConstantIntValue(Value(condition))) {
+    if (*known)
+      body();
+    return;
+  }
+  ImplicitLocOpBuilder &b = condition.getBuilder();
+  scf::IfOp::create(b, condition, [&](OpBuilder &, Location) {
+    body();
+    scf::YieldOp::create(b);
+  });
+}
+
+Expr cpu::emitIf(Expr condition, function_ref<Expr()> body, Expr otherwise) {
+  ImplicitLocOpBuilder &b = condition.getBuilder();
+  auto branch = scf::IfOp::create(
+      b, condition,
+      [&](OpBuilder &, Location) { scf::YieldOp::create(b, Value(body())); },
+      [&](OpBuilder &, Location) {
+        scf::YieldOp::create(b, Value(otherwise));
+      });
+  return {b, branch.getResult(0)};
+}
+
+Exprs cpu::delinearize(Expr position, ArrayRef<int64_t> sizes) {
+  Exprs coordinates(sizes.size());
+  for (size_t dim = sizes.size(); dim-- > 0;) {
+    coordinates[dim] =
+        dim == 0 ? position : position.apply<arith::RemUIOp>(sizes[dim]);
+    position = position.apply<arith::DivUIOp>(sizes[dim]);
+  }
+  return coordinates;
+}

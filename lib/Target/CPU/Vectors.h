@@ -1,0 +1,67 @@
+//===- Vectors.h - Loops and shuffles on 1-D vectors ----------------------===//
+
+#ifndef OPMATH_LIB_TARGET_CPU_VECTORS_H
+#define OPMATH_LIB_TARGET_CPU_VECTORS_H
+
+#include "opmath/Support/Expr.h"
+
+namespace mlir::opmath::cpu {
+
+using Exprs = SmallVector<Expr, 4>;
+
+/// The shape of one step of a vector loop. The last step may be partly empty.
+struct Lanes {
+  static Lanes scalar() { return {0, 0}; }
+  static Lanes full(int64_t width) { return {width, width}; }
+
+  bool isScalar() const { return width == 0; }
+  bool isPartial() const { return active < width; }
+  Type getType(Type element) const {
+    return isScalar() ? element : VectorType::get(width, element);
+  }
+  /// True in the active lanes.
+  Expr getMask(ImplicitLocOpBuilder &b) const;
+  /// 0, 1, 2, ... as indices.
+  Expr getSteps(ImplicitLocOpBuilder &b) const;
+
+  int64_t width, active;
+};
+
+/// `value` in every lane. A vector is returned as it is.
+Expr broadcast(Expr value, Lanes lanes);
+/// The lanes at `positions` of `first` followed by `second`.
+Expr pickLanes(Expr first, Expr second, ArrayRef<int64_t> positions);
+Expr slice(Expr vector, int64_t start, int64_t count);
+/// Joins equally long vectors, a power of two of them.
+Expr concatenate(ArrayRef<Expr> parts);
+/// The bytes of `vector` as a vector of `element`s.
+Expr reinterpret(Expr vector, Type element);
+/// Combines all lanes into a scalar, as a balanced tree.
+Expr reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine);
+/// Whether any lane of a condition, or the scalar itself, is true.
+Expr anyLane(Expr condition);
+/// Transposes a square matrix that is held as one vector for each row.
+void transpose(MutableArrayRef<Expr> rows);
+
+/// The loop body gets the induction variable and the carried values.
+Exprs emitLoop(Expr begin, Expr end, int64_t step, ArrayRef<Expr> initial,
+               function_ref<Exprs(Expr, ArrayRef<Expr>)> body);
+void emitLoop(Expr begin, Expr end, int64_t step,
+              function_ref<void(Expr)> body);
+
+/// Covers [begin, end) of a dimension of `size` in vectors of `width`. Both
+/// bounds are multiples of `width`, unless `end` is `size`. So the only partial
+/// vector is the dimension's last, whose mask is a constant.
+void emitVectorLoop(Expr begin, Expr end, int64_t size, int64_t width,
+                    function_ref<void(Expr, Lanes)> body);
+
+void emitIf(Expr condition, function_ref<void()> body);
+/// `condition ? body() : otherwise`, where the body runs only if it is needed.
+Expr emitIf(Expr condition, function_ref<Expr()> body, Expr otherwise);
+
+/// The coordinates of the `position`th element of a row-major array.
+Exprs delinearize(Expr position, ArrayRef<int64_t> sizes);
+
+} // namespace mlir::opmath::cpu
+
+#endif // OPMATH_LIB_TARGET_CPU_VECTORS_H

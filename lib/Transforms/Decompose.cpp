@@ -1,0 +1,74 @@
+//===- Decompose.cpp - Rewrite composite ops as primitives ----------------===//
+//
+// The patterns are in Dialect/Composites/*.td. This file has their helpers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "opmath/Dialect/Composites.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Transforms/Passes.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_DECOMPOSEPASS
+#include "opmath/Transforms/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+static Value createConstantLike(OpBuilder &b, Location loc, Value model,
+                                double value) {
+  return ConstantOp::create(b, loc,
+                            getScalarTensorAttr(b.getF64FloatAttr(value),
+                                                getElementTypeOrSelf(model)));
+}
+
+static Value createCount(OpBuilder &b, Location loc, Value tensor,
+                         ArrayRef<int64_t> dims) {
+  SaturatedInteger count = SaturatedInteger::wrap(1);
+  for (int64_t dim : dims)
+    count =
+        count * SaturatedInteger::wrap(getTensorType(tensor).getDimSize(dim));
+  if (!count.saturated)
+    return createConstantLike(b, loc, tensor, static_cast<double>(count.v));
+  // Anything to the power of zero is one.
+  Value ones =
+      PowOp::create(b, loc, tensor, createConstantLike(b, loc, tensor, 0));
+  return SumOp::create(b, loc, ones, dims);
+}
+
+/// 2 sqrt(2 / pi): gelu's tanh(u), with its own factor, is sigmoid(2 u).
+constexpr double kGeluSlope =
+    2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+
+namespace {
+#include "opmath/Dialect/Decompositions.inc"
+
+struct Decompose : opmath::impl::DecomposePassBase<Decompose> {
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet set(context);
+    populateWithGenerated(set);
+    patterns = std::move(set);
+    return success();
+  }
+
+  void runOnOperation() override {
+    WalkResult result = getOperation()->walk([](OpmathOpInterface op) {
+      return WalkResult(op->hasTrait<Composite>() ? verifyWidened(op)
+                                                  : success());
+    });
+    if (result.wasInterrupted() ||
+        failed(applyPatternsGreedily(getOperation(), patterns)))
+      signalPassFailure();
+  }
+
+  FrozenRewritePatternSet patterns;
+};
+} // namespace

@@ -1,0 +1,53 @@
+"""The `torch.compile` backend."""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from typing import Any
+
+import torch
+from torch import fx
+
+from opmath import _torch_private
+from opmath._options import Options
+from opmath._partition import compile_graph
+
+
+def compile_for_dynamo(
+    module: fx.GraphModule,
+    example_inputs: Sequence[Any],
+    *,
+    options: Mapping[str, Any] | None = None,
+    mode: str | None = None,
+) -> Callable[..., Any]:
+    if mode is not None:
+        raise ValueError(f"opmath has no mode {mode!r}: use `options` instead")
+    parsed = Options.parse(options or {})
+
+    def compile_aten(graph: fx.GraphModule, weights: Set[int]) -> Callable[..., Any]:
+        frozen = weights if parsed.freeze else set()
+        inputs = [node.meta.get("val") for node in graph.graph.find_nodes(op="placeholder")]
+        if any(map(_is_symbolic, inputs)):
+            return _specialize_on_call(graph, lambda fixed: compile_graph(fixed, parsed, frozen))
+        return compile_graph(graph, parsed, frozen)
+
+    return _torch_private.lower_to_aten(module, example_inputs, compile_aten)
+
+
+def _is_symbolic(value: object) -> bool:
+    if isinstance(value, torch.Tensor) and value.layout == torch.strided:
+        return any(map(_is_symbolic, (*value.shape, *value.stride())))
+    return isinstance(value, torch.SymInt | torch.SymFloat | torch.SymBool)
+
+
+def _specialize_on_call(
+    graph: fx.GraphModule, compile_fixed: Callable[[fx.GraphModule], Callable[..., Any]]
+) -> Callable[..., Any]:
+    """Kernels have static shapes, so a graph with symbolic ones is compiled for each it meets."""
+    compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
+
+    def call(*inputs: Any) -> Any:
+        key = tuple((x.shape, x.stride()) if isinstance(x, torch.Tensor) else x for x in inputs)
+        if key not in compiled:
+            compiled[key] = compile_fixed(_torch_private.retrace(graph, inputs))
+        return compiled[key](*inputs)
+
+    return call

@@ -1,0 +1,108 @@
+"""Builds ops whose result types follow from their operands."""
+
+import math
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from opmath._ir import Function, Operand, Scalar, Shape, Value
+
+_PREDICATES = {"eq", "ne", "lt", "le", "gt", "ge", "isnan"}
+
+
+def broadcast_shapes(*operands: Operand) -> Shape:
+    return tuple(torch.broadcast_shapes((), *(x.shape for x in operands if isinstance(x, Value))))
+
+
+@dataclass(frozen=True)
+class Iota(Value):
+    dim: int
+
+
+class Builder(Function):
+    """Views that would change nothing are left out."""
+
+    def pointwise(self, name: str, *operands: Operand) -> Value:
+        """The last tensor among `operands` must have their common type."""
+        last = [x for x in operands if isinstance(x, Value)][-1]
+        dtype = torch.bool if name in _PREDICATES else last.dtype
+        return self.add_op(name, operands, broadcast_shapes(*operands), dtype)
+
+    def reduce(
+        self,
+        name: str,
+        x: Value,
+        dims: Sequence[int],
+        *others: Operand,
+        dtype: torch.dtype | None = None,
+    ) -> Value:
+        """The reduced dimensions stay, with size 1."""
+        shape = [1 if dim in dims else size for dim, size in enumerate(x.shape)]
+        return self.add_op(name, [x, *others], shape, dtype or x.dtype, dim=list(dims))
+
+    def cast(self, x: Value, dtype: torch.dtype) -> Value:
+        return x if x.dtype == dtype else self.add_cast("cast", x, dtype)
+
+    def full(self, number: Scalar, shape: Sequence[int], dtype: torch.dtype) -> Value:
+        code, held = ("<d", torch.float64) if isinstance(number, float) else ("<q", torch.int64)
+        element = self.add_literal(struct.pack(code, number), (), held)
+        return self.expand(self.cast(element, dtype), shape)
+
+    def tensor(self, x: Operand, dtype: torch.dtype) -> Value:
+        return self.cast(x, dtype) if isinstance(x, Value) else self.full(x, (), dtype)
+
+    def iota(self, size: int, dim: int = 0, rank: int = 1) -> Value:
+        """0 to `size` - 1 along `dim`. The other dimensions have size 1."""
+        shape = [size if i == dim else 1 for i in range(rank)]
+        value = self.add_op("iota", [], shape, torch.int64, dim=dim)
+        return Iota(value.name, value.shape, value.dtype, dim)
+
+    def check(self, condition: Value, x: Value, message: str) -> Value:
+        return self.add_op("check", [condition, x], x.shape, x.dtype, message=message)
+
+    def check_range(self, x: Value, low: Scalar, high: Scalar, message: str) -> Value:
+        within = self.pointwise("ge", x, low), self.pointwise("le", x, high)
+        return self.check(self.pointwise("bitwise_and", *within), x, message)
+
+    def reshape(self, x: Value, shape: Sequence[int]) -> Value:
+        return x if x.shape == tuple(shape) else self.add_op("reshape", [x], shape, x.dtype)
+
+    def flatten(self, x: Value) -> Value:
+        return self.reshape(x, [math.prod(x.shape)])
+
+    def expand(self, x: Value, shape: Sequence[int]) -> Value:
+        return x if x.shape == tuple(shape) else self.add_op("expand", [x], shape, x.dtype)
+
+    def permute(self, x: Value, dims: Sequence[int]) -> Value:
+        if list(dims) == sorted(dims):
+            return x
+        return self.add_op("permute", [x], [x.shape[d] for d in dims], x.dtype, dims=list(dims))
+
+    def unpermute(self, x: Value, dims: Sequence[int]) -> Value:
+        return self.permute(x, [list(dims).index(dim) for dim in range(x.rank)])
+
+    def slice(self, x: Value, dim: int, start: int | None, end: int | None, step: int = 1) -> Value:
+        """The bounds are read as Python reads them."""
+        taken = range(x.shape[dim])[start:end:step]
+        if len(taken) == x.shape[dim]:
+            return x
+        shape = [len(taken) if i == dim else size for i, size in enumerate(x.shape)]
+        end = max(taken.start, taken.stop)
+        return self.add_op(
+            "slice", [x], shape, x.dtype, dim=dim, start=taken.start, end=end, step=step
+        )
+
+    def cat(self, parts: Sequence[Value], dim: int) -> Value:
+        shape = list(parts[0].shape)
+        shape[dim] = sum(part.shape[dim] for part in parts)
+        return (
+            parts[0]
+            if len(parts) == 1
+            else self.add_op("cat", parts, shape, parts[0].dtype, dim=dim)
+        )
+
+    def gather(self, x: Value, indices: Sequence[Value]) -> Value:
+        indices = [self.cast(index, torch.int64) for index in indices]
+        return self.add_op("gather", [x, *indices], broadcast_shapes(*indices), x.dtype)

@@ -1,0 +1,19 @@
+"""How each ATen op is written in the dialect.
+
+An op whose arguments are those of a dialect op needs no code here: its `.td` definition names it.
+"""
+
+from opmath._converters import (  # noqa: F401 (they register themselves)
+    factories,
+    indexing,
+    losses,
+    norms,
+    pointwise,
+    products,
+    quantization,
+    reductions,
+    shapes,
+)
+from opmath._converters.registry import Call, find_converter
+
+__all__ = ["Call", "find_converter"]

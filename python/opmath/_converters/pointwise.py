@@ -1,0 +1,164 @@
+"""Pointwise ops whose arguments choose among several ops of the dialect."""
+
+from typing import Any
+
+import torch
+
+from opmath._converters.registry import Call, converts, wrap_dim
+from opmath._errors import UnsupportedError
+from opmath._ir import Operand, Scalar, Value
+
+
+@converts("add.Tensor", "add.Scalar")
+def add(call: Call, x: Operand, other: Operand, alpha: Scalar) -> Value:
+    if alpha == 1:
+        return call.emit("add", x, other)
+    return call.emit("add_scaled", x, other, alpha)
+
+
+@converts("sub.Tensor", "sub.Scalar")
+def sub(call: Call, x: Operand, other: Operand, alpha: Scalar) -> Value:
+    return call.emit("sub", x, other) if alpha == 1 else add(call, x, other, -alpha)
+
+
+@converts("rsub")
+def rsub(call: Call, x: Value, other: Operand, alpha: Scalar) -> Value:
+    return sub(call, other, x, alpha)
+
+
+@converts("clamp")
+def clamp(call: Call, x: Value, low: Operand | None, high: Operand | None) -> Value:
+    x = call.b.cast(x, call.dtype)
+    for name, bound in (("clamp_min", low), ("clamp_max", high)):
+        if bound is not None:
+            x = call.b.pointwise(name, x, call.b.tensor(bound, call.dtype))
+    return x
+
+
+@converts("_to_copy", "prims::convert_element_type")
+def cast(call: Call, x: Value, *_: Any) -> Value:
+    return call.b.cast(x, call.dtype)
+
+
+@converts("copy.default")
+def copy(call: Call, _: Value, source: Operand, *__: Any) -> Value:
+    return call.b.expand(call.b.tensor(source, call.dtype), call.shape)
+
+
+@converts("view.dtype")
+def bitcast(call: Call, x: Value, _: torch.dtype) -> Value:
+    if x.dtype.itemsize != call.dtype.itemsize:
+        raise UnsupportedError("it changes the size of the elements")
+    if torch.bool not in (x.dtype, call.dtype):
+        return call.b.add_cast("bitcast", x, call.dtype)
+    as_bytes = call.b.cast(x, torch.uint8) if x.dtype == torch.bool else x
+    as_bytes = call.b.add_cast("bitcast", as_bytes, torch.uint8)
+    if call.dtype == torch.bool:
+        return call.b.cast(as_bytes, torch.bool)
+    return call.b.add_cast("bitcast", as_bytes, call.dtype)
+
+
+@converts("_assert_tensor_metadata")
+def checked_while_tracing(*_: Any) -> None:
+    return None
+
+
+@converts("div.Tensor_mode", "div.Scalar_mode")
+def divide(call: Call, x: Operand, other: Operand, mode: str | None) -> Value:
+    is_factor = not isinstance(other, Value) or set(other.shape) <= {1}
+    if mode == "trunc" and call.dtype.is_floating_point and not is_factor:
+        # Here eager rounds the quotient before it truncates it.
+        return call.emit("trunc", call.emit("div", x, other))
+    return call.emit(
+        {None: "div", "trunc": "trunc_divide", "floor": "floor_divide"}[mode], x, other
+    )
+
+
+@converts("pow.Tensor_Scalar")
+def power(call: Call, x: Value, exponent: Scalar) -> Value:
+    if call.dtype == torch.bool:
+        return call.emit("bitwise_or", x, not exponent)
+    if exponent < 0 and not call.dtype.is_floating_point:
+        raise ValueError("integers to negative integer powers are not allowed")
+    # Eager has no special exponents for f16, and for bf16 it rounds the square.
+    if call.dtype == torch.float16 and abs(exponent) == 0.5:
+        return call.emit("pow", x, exponent)
+    if call.dtype == torch.bfloat16 and exponent in (3, -2):
+        square = call.emit("mul", x, x)
+        return call.emit("mul", square, x) if exponent == 3 else call.emit("reciprocal", square)
+    return call.emit("pow_scalar", x, exponent)
+
+
+@converts("masked_fill")
+def masked_fill(call: Call, x: Value, mask: Value, value: Operand) -> Value:
+    return call.emit("where", mask, call.b.tensor(value, call.dtype), x)
+
+
+@converts("gelu")
+def gelu(call: Call, x: Value, approximate: str) -> Value:
+    return call.emit(_GELUS[approximate], x)
+
+
+@converts("gelu_backward")
+def gelu_backward(call: Call, gradient: Value, x: Value, approximate: str) -> Value:
+    return call.emit(f"{_GELUS[approximate]}_backward", gradient, x)
+
+
+_GELUS = {"none": "gelu", "tanh": "gelu_tanh"}
+
+
+def _halve(call: Call, x: Value, dim: int) -> tuple[Value, Value]:
+    middle = x.shape[dim] // 2
+    return call.b.slice(x, dim, 0, middle), call.b.slice(x, dim, middle, None)
+
+
+@converts("glu")
+def glu(call: Call, x: Value, dim: int) -> Value:
+    return call.emit("glu", *_halve(call, x, wrap_dim(dim, x.rank)))
+
+
+@converts("glu_backward")
+def glu_backward(call: Call, gradient: Value, x: Value, dim: int) -> Value:
+    dim = wrap_dim(dim, x.rank)
+    value, gate = _halve(call, x, dim)
+    first = call.b.pointwise("glu", gradient, gate)
+    return call.b.cat([first, call.b.pointwise("glu_backward", gradient, value, gate)], dim)
+
+
+@converts("log_sigmoid_forward")
+def log_sigmoid(call: Call, x: Value) -> list[Value]:
+    b = call.b
+    buffer = b.pointwise("exp", b.pointwise("neg", b.pointwise("abs", x)))
+    return [b.pointwise("log_sigmoid", x), buffer]
+
+
+@converts("log_sigmoid_backward")
+def log_sigmoid_backward(call: Call, gradient: Value, x: Value, _: Value) -> Value:
+    return call.emit("log_sigmoid_backward", gradient, x)
+
+
+@converts("leaky_relu_backward")
+def leaky_relu_backward(call: Call, gradient: Value, x: Value, slope: Scalar, _: bool) -> Value:
+    return call.emit("leaky_relu_backward", gradient, x, slope)
+
+
+@converts("rrelu_with_noise_backward")
+def rrelu_backward(
+    call: Call, gradient: Value, x: Value, noise: Value, low: float, high: float, *flags: bool
+) -> Value:
+    if flags[0]:  # Training.
+        return call.emit("mul", gradient, noise)
+    return call.emit("leaky_relu_backward", gradient, x, (low + high) / 2)
+
+
+@converts("elu_backward")
+def elu_backward(call: Call, gradient: Value, *arguments: Any) -> Value:
+    *parameters, is_result, x = arguments
+    return call.emit(
+        "elu_result_backward" if is_result else "elu_backward", gradient, x, *parameters
+    )
+
+
+@converts("logit_backward")
+def logit_backward(call: Call, gradient: Value, x: Value, eps: float | None) -> Value:
+    return call.emit("logit_backward", gradient, x, -1 if eps is None else eps)

@@ -1,0 +1,100 @@
+"""Ops that only rearrange elements."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from opmath import _layout
+from opmath._converters.registry import Call, converts, wrap_dim
+from opmath._errors import UnsupportedError
+from opmath._ir import Value
+
+
+@converts(
+    "_reshape_alias",
+    "_unsafe_view",
+    "alias",
+    "clone",
+    "detach",
+    "lift_fresh",
+    "lift_fresh_copy",
+    "reshape",
+    "squeeze",
+    "unsqueeze",
+    "view.default",
+    "prims::collapse_view",
+    "prims::split_dim",
+    "prims::squeeze",
+    "prims::view_of",
+)
+def reshape(call: Call, x: Value, *_: Any) -> Value:
+    return call.b.reshape(x, call.shape)
+
+
+@converts("expand")
+def expand(call: Call, x: Value, *_: Any) -> Value:
+    return call.b.expand(x, call.shape)
+
+
+@converts("permute")
+def permute(call: Call, x: Value, dims: Sequence[int]) -> Value:
+    return call.b.permute(x, [wrap_dim(dim, x.rank) for dim in dims])
+
+
+@converts("t")
+def reverse_dims(call: Call, x: Value) -> Value:
+    return call.b.permute(x, range(x.rank)[::-1])
+
+
+@converts("transpose.int")
+def transpose(call: Call, x: Value, first: int, second: int) -> Value:
+    first, second = wrap_dim(first, x.rank), wrap_dim(second, x.rank)
+    return call.b.permute(x, [{first: second, second: first}.get(d, d) for d in range(x.rank)])
+
+
+@converts("slice.Tensor")
+def slice_(call: Call, x: Value, dim: int, start: int | None, end: int | None, step: int) -> Value:
+    return call.b.slice(x, wrap_dim(dim, x.rank), start, end, step)
+
+
+@converts("select.int")
+def select(call: Call, x: Value, dim: int, index: int) -> Value:
+    part = call.b.slice(x, wrap_dim(dim, x.rank), index, index + 1 or None)
+    return call.b.reshape(part, call.shape)
+
+
+@converts("split.Tensor", "split_with_sizes", "unsafe_split.Tensor", "unsafe_split_with_sizes")
+def split(call: Call, x: Value, _: Any, dim: int) -> list[Value]:
+    dim = wrap_dim(dim, x.rank)
+    ends = itertools.accumulate((part.shape[dim] for part in call.result), initial=0)
+    return [call.b.slice(x, dim, start, end) for start, end in itertools.pairwise(ends)]
+
+
+@converts("unbind.int")
+def unbind(call: Call, x: Value, dim: int) -> list[Value]:
+    dim = wrap_dim(dim, x.rank)
+    return [
+        call.b.reshape(call.b.slice(x, dim, i, i + 1), part.shape)
+        for i, part in enumerate(call.result)
+    ]
+
+
+@converts("cat.default")
+def cat(call: Call, parts: Sequence[Value], dim: int) -> Value:
+    # An empty vector may stand among tensors of any rank.
+    parts = [call.b.cast(part, call.dtype) for part in parts if 0 not in part.shape]
+    if not parts:
+        return call.b.full(0, call.shape, call.dtype)
+    return call.b.cat(parts, wrap_dim(dim, len(call.shape)))
+
+
+@converts("as_strided")
+def as_strided(
+    call: Call, x: Value, shape: Sequence[int], strides: Sequence[int], offset: int | None
+) -> Value:
+    base = call.examples[0]
+    order = _layout.get_memory_order(base)
+    offset = 0 if offset is None else offset - base.storage_offset()
+    if order is None or not 0 <= offset <= base.numel() - _layout.get_span(shape, strides):
+        raise UnsupportedError("it reads memory that is not its operand's")
+    return call.emit("as_strided", call.b.permute(x, order), offset=offset, strides=list(strides))

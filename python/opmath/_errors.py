@@ -1,0 +1,13 @@
+"""What can go wrong."""
+
+
+class CompileError(RuntimeError):
+    """A program cannot be compiled. The message names the cause and the source line."""
+
+
+class FallbackWarning(UserWarning):
+    """An op that opmath does not support runs in PyTorch."""
+
+
+class UnsupportedError(Exception):
+    """Raised by the importer for one node. The message says why, and may be empty."""

@@ -1,0 +1,201 @@
+"""From nodes of an ATen graph to a function of the opmath dialect."""
+
+import operator
+import os
+import re
+from collections.abc import Callable, Sequence, Set
+from typing import Any
+
+import torch
+from torch import fx
+from torch.fx.node import map_aggregate, map_arg
+
+from opmath import _layout, _torch_private
+from opmath._builder import Builder
+from opmath._converters import Call, find_converter
+from opmath._errors import UnsupportedError
+from opmath._ir import ELEMENT_TYPES, Value
+from opmath._torch_private import OpOverload
+
+# A larger constant of the graph is passed like a weight.
+_MAX_LITERAL_ELEMENTS = 1024
+_MAX_DECOMPOSITION_DEPTH = 12
+_LIBRARY_PATHS = ("<", *(os.path.dirname(path) + os.sep for path in (torch.__file__, __file__)))
+
+
+def get_location(node: fx.Node) -> tuple[str, int] | None:
+    """The innermost line that led to `node`, outside PyTorch if there is one."""
+    frames = re.findall(r'File "(.*)", line (\d+)', node.meta.get("stack_trace") or "")
+    outside = [frame for frame in frames if not frame[0].startswith(_LIBRARY_PATHS)]
+    for path, line in (outside or frames)[-1:]:
+        return path, int(line)
+    return None
+
+
+def describe_unsupported(node: fx.Node, reason: UnsupportedError) -> str:
+    location = get_location(node)
+    where = f"{location[0]}:{location[1]}: " if location else ""
+    name = node.target if isinstance(node.target, OpOverload | str) else node.target.__name__
+    return f"{where}opmath does not support {name}" + (f": {reason}" if str(reason) else "")
+
+
+def _check_supported(example: Any) -> Any:
+    if isinstance(example, torch.SymInt | torch.SymFloat | torch.SymBool):
+        raise UnsupportedError("it has a value that depends on the data")
+    if isinstance(example, complex):
+        raise UnsupportedError("it has a complex number")
+    if isinstance(example, torch.Tensor):
+        if example.dtype not in ELEMENT_TYPES:
+            raise UnsupportedError(f"it has a tensor of {example.dtype}")
+        if example.device.type != "cpu":
+            raise UnsupportedError(f"it has a tensor on {example.device}")
+        if example.layout != torch.strided or example.is_neg():
+            raise UnsupportedError("it has a tensor that is not plainly strided")
+        if not all(isinstance(size, int) for size in example.shape):
+            raise UnsupportedError("it has a shape that depends on the data")
+    return example
+
+
+def get_example(node: fx.Node) -> Any:
+    """A value like the node's result: tensors have its metadata, but may have no data."""
+    if node.op == "get_attr" and "val" not in node.meta:
+        return _get_constant(node)
+    return node.meta.get("val")
+
+
+def _get_constant(node: fx.Node) -> Any:
+    return operator.attrgetter(str(node.target))(node.graph.owning_module)
+
+
+class Importer:
+    """Takes nodes in order. Those that they use, and it was not given, become its `inputs`."""
+
+    def __init__(self, precision: str, frozen: Set[fx.Node], *, keep_strides: bool = True) -> None:
+        """With `keep_strides`, arguments and results are laid out as their examples are."""
+        self.inputs: list[fx.Node] = []
+        self._precision = precision
+        self._frozen = frozen
+        self._keep_strides = keep_strides
+        self._builder = Builder()
+        self._values: dict[fx.Node, Any] = {}
+
+    def add(self, node: fx.Node) -> None:
+        """Raises UnsupportedError, and then is as it was before."""
+        checkpoint, known, inputs = self._builder.checkpoint(), len(self._values), len(self.inputs)
+        self._builder.location = get_location(node)
+        try:
+            self._values[node] = self._convert(node, self.lookup, ())
+        except UnsupportedError:
+            self._builder.roll_back(checkpoint)
+            del self.inputs[inputs:]
+            while len(self._values) > known:
+                self._values.popitem()
+            raise
+
+    def lookup(self, node: fx.Node) -> Any:
+        if node not in self._values:
+            self._values[node] = self._add_input(node)
+        return self._values[node]
+
+    def finish(self, results: Sequence[fx.Node]) -> str:
+        values = []
+        for node in results:
+            order = _layout.get_memory_order(get_example(node)) if self._keep_strides else None
+            values.append(self._builder.permute(self.lookup(node), order or []))
+        return self._builder.to_text(values, self._precision)
+
+    def _add_input(self, node: fx.Node) -> Any:
+        example = _check_supported(get_example(node))
+        if isinstance(example, int | float) or example is None:
+            return example
+        if not isinstance(example, torch.Tensor):
+            raise UnsupportedError(f"it takes a {type(example).__name__}")
+        if node.op == "get_attr" and example.numel() <= _MAX_LITERAL_ELEMENTS:
+            return self._add_literal(node)
+        self.inputs.append(node)
+        frozen = node in self._frozen or node.op == "get_attr"
+        if self._keep_strides:
+            return _layout.add_strided_argument(self._builder, example, frozen=frozen)
+        return self._builder.add_argument(example.shape, example.dtype, frozen=frozen)
+
+    def _add_literal(self, node: fx.Node) -> Value:
+        tensor = _check_supported(_get_constant(node))
+        data = _torch_private.read_bytes(tensor)
+        return self._builder.add_literal(data, tensor.shape, tensor.dtype)
+
+    def _convert(
+        self, node: fx.Node, lookup: Callable[[fx.Node], Any], within: tuple[OpOverload, ...]
+    ) -> Any:
+        """`within` has the ops whose decompositions led to `node`."""
+        op = node.target
+        if op is not operator.getitem and not isinstance(op, OpOverload):
+            raise UnsupportedError
+        result = map_aggregate(get_example(node), _check_supported)
+        args, kwargs = map_arg((node.args, node.kwargs), lookup)
+        if op is operator.getitem:
+            return args[0][args[1]]
+        map_aggregate((args, kwargs), _check_supported)
+
+        arguments = _torch_private.bind_arguments(op, args, kwargs)
+        if converter := find_converter(op, arguments):
+            examples = map_arg(node.args, get_example)
+            value = converter(Call(self._builder, result, examples), *arguments.values())
+            if value is not NotImplemented:
+                return value
+        return self._conform(self._decompose(node, op, lookup, within), result)
+
+    def _conform(self, value: Any, example: Any) -> Any:
+        """Some of PyTorch's decompositions give other types than the op does."""
+        if isinstance(example, list | tuple):
+            return [self._conform(*pair) for pair in zip(value, example, strict=True)]
+        if not isinstance(example, torch.Tensor):
+            return example
+        if value is None or example.numel() == 0:
+            return self._builder.full(0, example.shape, example.dtype)
+        if torch.Size(value.shape).numel() != example.numel():
+            raise UnsupportedError("its decomposition gives another shape")
+        return self._builder.cast(self._builder.reshape(value, example.shape), example.dtype)
+
+    def _decompose(
+        self,
+        node: fx.Node,
+        op: OpOverload,
+        lookup: Callable[[fx.Node], Any],
+        within: tuple[OpOverload, ...],
+    ) -> Any:
+        """Imports the graph of PyTorch's decomposition of `node`."""
+        decomposition = _torch_private.find_decomposition(op)
+        if (
+            decomposition is None
+            or len(within) >= _MAX_DECOMPOSITION_DEPTH
+            or within.count(op) >= 2
+            or _torch_private.has_side_effects(op)
+            or torch.Tag.nondeterministic_seeded in op.tags
+        ):
+            raise UnsupportedError(f"it needs {op}" if within and op != within[0] else "")
+        inputs = [x for x in node.all_input_nodes if isinstance(lookup(x), Value)]
+
+        def call(*tensors: torch.Tensor) -> Any:
+            given = dict(zip(inputs, tensors, strict=True))
+            args, kwargs = map_arg((node.args, node.kwargs), lambda x: given.get(x, get_example(x)))
+            result = decomposition(*args, **kwargs)
+            if result is NotImplemented:
+                raise NotImplementedError("it does not cover these arguments")
+            return result
+
+        try:
+            examples = [get_example(x) for x in inputs]
+            traced = _torch_private.trace(call, examples, widen=self._precision != "native")
+        except Exception as error:
+            summary = str(error).strip().partition("\n")[0]
+            raise UnsupportedError(f"the decomposition of {op} failed: {summary}") from error
+
+        traced.graph.eliminate_dead_code()
+        placeholders = traced.graph.find_nodes(op="placeholder")
+        values = dict(zip(placeholders, map(lookup, inputs), strict=True))
+        for inner in traced.graph.nodes:
+            if inner.op == "get_attr":
+                values[inner] = self._add_literal(inner)
+            elif inner.op == "call_function":
+                values[inner] = self._convert(inner, values.__getitem__, (*within, op))
+        return map_arg(traced.graph.output_node().args[0], values.__getitem__)

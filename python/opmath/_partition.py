@@ -1,0 +1,111 @@
+"""Splits an ATen graph into native programs, and the nodes that stay with PyTorch."""
+
+import operator
+import warnings
+from collections.abc import Callable, Set
+from typing import Any
+
+import torch
+from torch import fx
+
+from opmath._errors import CompileError, FallbackWarning, UnsupportedError
+from opmath._executable import Executable
+from opmath._importer import Importer, describe_unsupported, get_example
+from opmath._options import Options
+from opmath._torch_private import OpOverload
+
+
+def compile_graph(module: fx.GraphModule, options: Options, frozen: Set[int]) -> Callable[..., Any]:
+    """`frozen` has the positions of the inputs that are constant."""
+    placeholders = module.graph.find_nodes(op="placeholder")
+    partition = _Partition(options, {placeholders[i] for i in frozen})
+    for node in module.graph.nodes:
+        partition.add(node)
+    if partition.fallbacks:
+        lines = "".join(f"\n  {reason}" for reason in partition.fallbacks.values())
+        warnings.warn(f"some ops run in PyTorch:{lines}", FallbackWarning, stacklevel=1)
+    return fx.GraphModule(module, partition.graph).forward
+
+
+def _get_producer(node: fx.Node) -> fx.Node:
+    """For one of an op's several results, that op."""
+    first = node.args[0] if node.target is operator.getitem else node
+    assert isinstance(first, fx.Node)
+    return first
+
+
+def _is_view(node: fx.Node) -> bool:
+    op = _get_producer(node).target
+    return isinstance(op, OpOverload) and op.is_view
+
+
+def _draws_random_numbers(node: fx.Node) -> bool:
+    """These run in PyTorch by design: only its generator gives eager's numbers."""
+    op = node.target
+    return (
+        isinstance(op, OpOverload)
+        and torch.Tag.nondeterministic_seeded in op.tags
+        and "attention" not in op.name()
+    )
+
+
+class _Partition:
+    """Each run of nodes that the importer takes becomes one call in `graph`."""
+
+    def __init__(self, options: Options, frozen: Set[fx.Node]) -> None:
+        self.graph = fx.Graph()
+        self.fallbacks: dict[object, str] = {}
+        self._options = options
+        self._frozen = frozen
+        self._copies: dict[fx.Node, fx.Node] = {}
+        self._start_run()
+
+    def add(self, node: fx.Node) -> None:
+        is_part = node.target is operator.getitem and _get_producer(node) not in self._run
+        if node.op == "output" or _draws_random_numbers(node):
+            self._finish_run()
+        elif node.op == "call_function" and not is_part:
+            try:
+                self._importer.add(node)
+            except UnsupportedError as reason:
+                message = describe_unsupported(node, reason)
+                if not self._options.fallback:
+                    raise CompileError(f"{message} (and the option fallback is False)") from None
+                self.fallbacks.setdefault(node.target, message)
+                self._finish_run()
+            else:
+                self._run[node] = None
+                return
+        self._copy(node)
+
+    def _start_run(self) -> None:
+        self._run: dict[fx.Node, None] = {}
+        self._importer = Importer(self._options.precision, self._frozen)
+
+    def _copy(self, node: fx.Node) -> None:
+        self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
+
+    def _finish_run(self) -> None:
+        # A view that leaves the run must alias its base, so PyTorch makes it. It computes nothing.
+        results: list[fx.Node] = []
+        views: dict[fx.Node, None] = {}
+        for node in reversed(self._run):
+            if all(user in self._run and user not in views for user in node.users):
+                continue
+            if _is_view(node):
+                views[node] = None
+            elif isinstance(example := get_example(node), torch.Tensor):
+                results.insert(0, node)
+            else:
+                self._copies[node] = example
+
+        if results:
+            text = self._importer.finish(results)
+            inputs = self._importer.inputs
+            executable = Executable(text, map(get_example, inputs), map(get_example, results))
+            call = self.graph.call_function(executable.call, tuple(self._copies[x] for x in inputs))
+            for position, node in enumerate(results):
+                self._copies[node] = self.graph.call_function(operator.getitem, (call, position))
+        for node in reversed(views):
+            self._copy(node)
+        self._start_run()

@@ -1,0 +1,68 @@
+"""The native runtime, through its C API."""
+
+import ctypes
+import functools
+import json
+import struct
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from opmath._compiler import find_built
+
+
+@functools.cache
+def _get_library() -> ctypes.CDLL:
+    library = ctypes.CDLL(find_built("lib/libOpmathRuntime.so"))
+    pointer, size, data = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p
+    library.opmathLoad.argtypes = [data, size, ctypes.POINTER(pointer)]
+    library.opmathUnload.argtypes = [pointer]
+    library.opmathGetManifest.argtypes = [pointer]
+    library.opmathGetManifest.restype = data
+    library.opmathCall.argtypes = [pointer, size, data, ctypes.c_int]
+    library.opmathGetError.restype = data
+    return library
+
+
+def _get_error() -> Exception:
+    message = _get_library().opmathGetError().decode(errors="replace")
+    return IndexCheckError(message) if "index out of range" in message else RuntimeError(message)
+
+
+class IndexCheckError(IndexError, RuntimeError):
+    """For an index out of range, some of eager's ops raise the one and some the other."""
+
+
+class _Handle(ctypes.c_void_p):
+    """Unloads the program once nothing refers to it."""
+
+    def __init__(self, artifact: bytes) -> None:
+        super().__init__()
+        if _get_library().opmathLoad(artifact, len(artifact), ctypes.byref(self)):
+            raise _get_error()
+        weakref.finalize(self, _get_library().opmathUnload, self.value).atexit = False
+
+
+class NativeFunction:
+    """Takes the inputs, then the outputs. It releases the GIL, and calls may overlap."""
+
+    def __init__(self, handle: _Handle, index: int, manifest: dict[str, Any]) -> None:
+        self.manifest = manifest
+        self._call = functools.partial(_get_library().opmathCall, handle, index)
+        self._pack = struct.Struct(f"{len(manifest['inputs']) + len(manifest['outputs'])}P").pack
+
+    def __call__(self, tensors: Sequence[torch.Tensor]) -> None:
+        if self._call(self._pack(*map(torch.Tensor.data_ptr, tensors)), torch.get_num_threads()):
+            raise _get_error()
+
+
+class Program:
+    def __init__(self, artifact: bytes) -> None:
+        handle = _Handle(artifact)
+        manifest = json.loads(_get_library().opmathGetManifest(handle))
+        self.functions = {
+            entry["name"]: NativeFunction(handle, index, entry)
+            for index, entry in enumerate(manifest["functions"])
+        }

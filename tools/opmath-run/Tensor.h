@@ -1,0 +1,43 @@
+//===- Tensor.h - Tensors, and the files that hold them -------------------===//
+
+#ifndef OPMATH_TOOLS_OPMATH_RUN_TENSOR_H
+#define OPMATH_TOOLS_OPMATH_RUN_TENSOR_H
+
+#include "opmath/Runtime/Program.h"
+
+#include <ostream>
+
+namespace mlir::opmath::runtime {
+
+/// Dense, row-major and little-endian.
+struct Tensor {
+  explicit Tensor(TensorType type)
+      : type(std::move(type)), memory(this->type.getBytes()) {}
+  /// Throws unless `bytes` is as long as `type` says.
+  Tensor(TensorType type, std::string_view bytes);
+
+  std::string_view getBytes() const {
+    return {reinterpret_cast<const char *>(memory.data()), memory.size()};
+  }
+
+  TensorType type;
+  Allocation memory;
+};
+
+/// Prints the type, then the elements in order.
+std::ostream &operator<<(std::ostream &stream, const Tensor &tensor);
+
+/// NumPy has no bf16 or fp8, and stores them as raw bytes, which are taken to
+/// be of the `expected` type.
+Tensor readNpy(std::string_view contents, const TensorType &expected);
+std::string writeNpy(const Tensor &tensor);
+
+/// In the order of their names, where a shorter name comes first: arg2 before
+/// arg10.
+std::vector<Tensor> readSafetensors(std::string_view contents);
+/// Names them result0, result1 and so on.
+std::string writeSafetensors(std::span<const Tensor> tensors);
+
+} // namespace mlir::opmath::runtime
+
+#endif // OPMATH_TOOLS_OPMATH_RUN_TENSOR_H
