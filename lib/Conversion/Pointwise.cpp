@@ -60,6 +60,12 @@ static Expr binary(const Elements &x) {
   return x[0].apply<OpTy>(x[1]);
 }
 
+template <typename OpTy>
+static Expr approximate(const Elements &x) {
+  ImplicitLocOpBuilder &b = x[0].getBuilder();
+  return {b, OpTy::create(b, x[0], arith::FastMathFlags::afn)};
+}
+
 /// Rounding leaves an integer as it is.
 template <typename OpTy>
 static Expr rounding(const Elements &x) {
@@ -200,6 +206,8 @@ void opmath::populatePointwiseLowerings(const TypeConverter &converter,
       lower<TanhOp>(unary<math::TanhOp>),
       lower<ErfOp>(unary<math::ErfOp>),
       lower<ErfcOp>(unary<math::ErfcOp>),
+      lower<ApproxExpOp>(approximate<math::ExpOp>),
+      lower<ApproxErfcOp>(approximate<math::ErfcOp>),
       lower<Atan2Op>(binary<math::Atan2Op>),
 
       lower<EqOp>([](X x) { return x[0].equals(x[1]); }),

@@ -44,14 +44,13 @@ static Value lowerSlice(ImplicitLocOpBuilder &b, SliceOp op,
   SmallVector<OpFoldResult> steps(rank, b.getIndexAttr(1));
   SmallVector<OpFoldResult> sizes =
       tensor::getMixedSizes(b, b.getLoc(), adaptor.getSelf());
-  if (op.getType().getDimSize(dim) == 0) {
-    sizes[dim] = b.getIndexAttr(0);
+  sizes[dim] = b.getIndexAttr(op.getType().getDimSize(dim));
+  if (llvm::is_contained(op.getType().getShape(), 0)) {
     return tensor::EmptyOp::create(b, sizes,
                                    getElementTypeOrSelf(adaptor.getSelf()));
   }
   offsets[dim] = b.getIndexAttr(op.getStart());
   steps[dim] = b.getIndexAttr(op.getStep());
-  sizes[dim] = b.getIndexAttr(op.getType().getDimSize(dim));
   return tensor::ExtractSliceOp::create(b, adaptor.getSelf(), offsets, sizes,
                                         steps);
 }

@@ -38,7 +38,8 @@ OpPassManager opmath::buildEvaluationPipeline() {
 
 static ElementsAttr createElements(ShapedType type, ArrayRef<char> bytes) {
   if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, llvm::to_vector_of<bool>(bytes));
+    return DenseElementsAttr::get(
+        type, SmallVector<bool>(bytes.begin(), bytes.end()));
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 

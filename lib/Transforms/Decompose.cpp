@@ -44,6 +44,14 @@ static Value createCount(OpBuilder &b, Location loc, Value tensor,
   return SumOp::create(b, loc, ones, dims);
 }
 
+template <typename AccurateOp, typename ApproximateOp>
+static Value createFor(OpBuilder &b, Location loc, Value result,
+                       Value argument) {
+  if (llvm::all_of(result.getUsers(), llvm::IsaPred<NarrowOp>))
+    return ApproximateOp::create(b, loc, argument);
+  return AccurateOp::create(b, loc, argument);
+}
+
 /// 2 sqrt(2 / pi): gelu's tanh(u), with its own factor, is sigmoid(2 u).
 constexpr double kGeluSlope =
     2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;

@@ -129,12 +129,15 @@ class Importer:
         """`within` has the ops whose decompositions led to `node`."""
         op = node.target
         if op is not operator.getitem and not isinstance(op, OpOverload):
-            raise UnsupportedError
+            raise UnsupportedError(f"it needs {op}" if within else "")
         result = map_aggregate(get_example(node), _check_supported)
         args, kwargs = map_arg((node.args, node.kwargs), lookup)
         if op is operator.getitem:
             return args[0][args[1]]
         map_aggregate((args, kwargs), _check_supported)
+
+        if isinstance(result, torch.Tensor) and result.numel() == 0:
+            return self._builder.full(0, result.shape, result.dtype)
 
         arguments = _torch_private.bind_arguments(op, args, kwargs)
         if converter := find_converter(op, arguments):
@@ -170,7 +173,7 @@ class Importer:
             or len(within) >= _MAX_DECOMPOSITION_DEPTH
             or within.count(op) >= 2
             or _torch_private.has_side_effects(op)
-            or torch.Tag.nondeterministic_seeded in op.tags
+            or _torch_private.draws_random_numbers(op)
         ):
             raise UnsupportedError(f"it needs {op}" if within and op != within[0] else "")
         inputs = [x for x in node.all_input_nodes if isinstance(lookup(x), Value)]
@@ -181,7 +184,7 @@ class Importer:
             result = decomposition(*args, **kwargs)
             if result is NotImplemented:
                 raise NotImplementedError("it does not cover these arguments")
-            return result
+            return tuple(result) if isinstance(result, tuple) else result  # Not a named one.
 
         try:
             examples = [get_example(x) for x in inputs]

@@ -12,7 +12,7 @@ from opmath._errors import CompileError, FallbackWarning, UnsupportedError
 from opmath._executable import Executable
 from opmath._importer import Importer, describe_unsupported, get_example
 from opmath._options import Options
-from opmath._torch_private import OpOverload
+from opmath._torch_private import OpOverload, draws_random_numbers
 
 
 def compile_graph(module: fx.GraphModule, options: Options, frozen: Set[int]) -> Callable[..., Any]:
@@ -41,12 +41,7 @@ def _is_view(node: fx.Node) -> bool:
 
 def _draws_random_numbers(node: fx.Node) -> bool:
     """These run in PyTorch by design: only its generator gives eager's numbers."""
-    op = node.target
-    return (
-        isinstance(op, OpOverload)
-        and torch.Tag.nondeterministic_seeded in op.tags
-        and "attention" not in op.name()
-    )
+    return isinstance(node.target, OpOverload) and draws_random_numbers(node.target)
 
 
 class _Partition:

@@ -47,9 +47,28 @@ def lower_to_aten(
     )
     # An op that is held whole silently loses its gradient.
     with contextlib.nullcontext() if needs_gradient else _hold_quantization_ops():
-        return aot_autograd(fw_compiler=compile_forward, bw_compiler=compile_backward)(
-            module, example_inputs
+        backend = aot_autograd(
+            fw_compiler=compile_forward,
+            bw_compiler=compile_backward,
+            decompositions={
+                aten.native_dropout.default: _dropout,
+                aten.native_dropout_backward.default: _dropout_backward,
+            },
         )
+        return backend(module, example_inputs)
+
+
+def _dropout(x: torch.Tensor, p: float, train: bool | None) -> tuple[torch.Tensor, torch.Tensor]:
+    """As eager's dropout on the CPU: the same draws, and the scale rounded to the type of `x`."""
+    if train is False or p in (0, 1):
+        kept = train is False or p == 0
+        return x * kept, torch.full_like(x, kept, dtype=torch.bool)
+    noise = aten.bernoulli.p(torch.empty_like(x), 1 - p)
+    return x * (noise / (1 - p)), noise != 0
+
+
+def _dropout_backward(gradient: torch.Tensor, mask: torch.Tensor, scale: float) -> torch.Tensor:
+    return gradient * (mask.to(gradient.dtype) * scale)
 
 
 def _is_written(metadata: Any, position: int) -> bool:
@@ -91,6 +110,11 @@ def bind_arguments(op: OpOverload, args: Sequence[Any], kwargs: dict[str, Any]) 
 
 def has_side_effects(op: OpOverload) -> bool:
     return bool(op._schema.is_mutable or not op._schema.returns)
+
+
+def draws_random_numbers(op: OpOverload) -> bool:
+    # The CPU's attention kernel has the tag, but takes no dropout.
+    return torch.Tag.nondeterministic_seeded in op.tags and "attention" not in op.name()
 
 
 def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
@@ -137,7 +161,27 @@ def trace(
         contextlib.nullcontext() if widen else _computing_natively(),
     ):
         fakes = [torch.empty_strided(x.shape, x.stride(), dtype=x.dtype) for x in tensors]
-        return make_fx(dispatch_functionalize(function, FunctionalTensorMode()))(*fakes)  # type: ignore[no-any-return]
+        graph: fx.GraphModule = make_fx(function, decomposition_table=_get_prim_views())(*fakes)
+        ops = [node.target for node in graph.graph.nodes if isinstance(node.target, OpOverload)]
+        if any(op._schema.is_mutable for op in ops):
+            graph = make_fx(dispatch_functionalize(graph, FunctionalTensorMode()))(*fakes)
+        return graph
+
+
+@functools.cache
+def _get_prim_views() -> dict[OpOverload, Callable[..., Any]]:
+    """These views cannot be functionalized, so they are traced as ATen's."""
+    names = (
+        "as_strided",
+        "broadcast_in_dim",
+        "collapse_view",
+        "split_dim",
+        "squeeze",
+        "transpose",
+        "view_of",
+    )
+    ops = [getattr(torch.ops.prims, name).default for name in names]
+    return {op: op.impl_aten for op in ops}
 
 
 def read_bytes(tensor: torch.Tensor) -> bytes:

@@ -21,6 +21,23 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 using linalg::GenericOp;
 
+/// Has `nest` prefetch what `reader` reads for the row after `row`.
+static void prefetchNextRow(Kernel &kernel, LoopNest &nest, GenericOp reader,
+                            Exprs row) {
+  if (row.empty() || reader.getNumReductionLoops() != 1)
+    return;
+  row.back() = row.back() + 1;
+  row.push_back(kernel.index(0));
+  for (OpOperand *input : reader.getDpsInputOperands()) {
+    std::optional<Buffer> buffer = kernel.findBuffer(input->get());
+    if (!buffer || !reader.getMatchingIndexingMap(input).isIdentity() ||
+        buffer->strides.back() != 1)
+      continue;
+    buffer->offset = buffer->locate(row);
+    nest.prefetch(*buffer);
+  }
+}
+
 /// Runs `ops` in turn on one row at a time. The first is a reduction, whose
 /// parallel loops are the rows. What only the kernel reads stays in a row of
 /// scratch.
@@ -50,6 +67,11 @@ static void emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
       LoopNest nest(kernel, op);
       for (auto [dim, position] : llvm::enumerate(row))
         nest.fix(dim, position);
+      // The first pass only waits for memory, so the second fetches ahead for
+      // it.
+      if (op == ops[1] &&
+          op.getStaticLoopRanges() == first.getStaticLoopRanges())
+        prefetchNextRow(kernel, nest, first, row);
       nest.emit();
     }
   });

@@ -75,6 +75,10 @@ static Expr expandExtension(Expr x) {
                   : widenFloat(x);
 }
 
+static bool mayApproximate(arith::FastMathFlags flags) {
+  return arith::bitEnumContainsAll(flags, arith::FastMathFlags::afn);
+}
+
 /// Null for an op that LLVM lowers well.
 static Expr expand(Operation *op, const Processor &cpu,
                    ImplicitLocOpBuilder &b) {
@@ -94,7 +98,11 @@ static Expr expand(Operation *op, const Processor &cpu,
       .Case(
           [&](arith::MaximumFOp) { return x.isNaN().select(x, y.atLeast(x)); })
       .Case([&](arith::MinimumFOp) { return x.isNaN().select(x, y.atMost(x)); })
-      .Case([&](math::ExpOp) { return emitExp(x, cpu); })
+      .Case([&](math::ExpOp exp) {
+        return isF32 && mayApproximate(exp.getFastmath())
+                   ? emitApproximateExp(x, cpu)
+                   : emitExp(x, cpu);
+      })
       .Case([&](math::Exp2Op) { return emitExp2(x, cpu); })
       .Case([&](math::ExpM1Op) { return emitExpm1(x); })
       .Case([&](math::TanhOp) { return emitTanh(x); })
@@ -111,8 +119,11 @@ static Expr expand(Operation *op, const Processor &cpu,
       .Case([&](math::ErfOp) {
         return isF32 ? emitErf(x, cpu) : emitLibraryCall("erf", x);
       })
-      .Case([&](math::ErfcOp) {
-        return isF32 ? emitErfc(x, cpu) : emitLibraryCall("erfc", x);
+      .Case([&](math::ErfcOp erfc) {
+        if (!isF32)
+          return emitLibraryCall("erfc", x);
+        return mayApproximate(erfc.getFastmath()) ? emitApproximateErfc(x, cpu)
+                                                  : emitErfc(x, cpu);
       })
       .Case([&](math::PowFOp) {
         return isF32 ? emitPow(x, y, cpu) : emitLibraryCall("pow", {x, y});

@@ -78,24 +78,34 @@ static Expr powerOfTwo(Expr lowBits, Expr model) {
       .bitcast(model.getElementType());
 }
 
+static bool fillsAVX512(Expr x, const Processor &cpu) {
+  return x.getWidth() == 32 && x.getLanes() >= 16 && cpu.getVectorBytes() == 64;
+}
+
+/// Applies an unmasked AVX-512 instruction to each register of `x` and `y`. A
+/// scalar `y` is an immediate.
+static Expr emitAVX512(StringRef name, Expr x, Expr y) {
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  StringAttr intrinsic =
+      b.getStringAttr("llvm.x86.avx512.mask." + name + ".ps.512");
+  Value all = Expr::constant(b, b.getI16Type(), -1);
+  Value currentRounding = Expr::constant(b, b.getI32Type(), 4);
+  Exprs parts;
+  for (int64_t start = 0; start < x.getLanes(); start += 16) {
+    Value first = slice(x, start, 16),
+          second = y.getLanes() == 1 ? y : slice(y, start, 16);
+    auto call = LLVM::CallIntrinsicOp::create(
+        b, first.getType(), intrinsic,
+        ValueRange{first, second, first, all, currentRounding});
+    parts.emplace_back(b, call.getResult(0));
+  }
+  return concatenate(parts);
+}
+
 /// x * 2^n, rounded once, where 2^n may be out of range.
 static Expr scale(Expr x, Whole n, const Processor &cpu) {
-  ImplicitLocOpBuilder &b = x.getBuilder();
-  if (x.getWidth() == 32 && x.getLanes() >= 16 && cpu.getVectorBytes() == 64) {
-    Value all = Expr::constant(b, b.getI16Type(), -1);
-    Value currentRounding = Expr::constant(b, b.getI32Type(), 4);
-    Exprs parts;
-    for (int64_t start = 0; start < x.getLanes(); start += 16) {
-      Value part = slice(x, start, 16);
-      auto call = LLVM::CallIntrinsicOp::create(
-          b, part.getType(),
-          b.getStringAttr("llvm.x86.avx512.mask.scalef.ps.512"),
-          ValueRange{part, slice(n.real, start, 16), part, all,
-                     currentRounding});
-      parts.emplace_back(b, call.getResult(0));
-    }
-    return concatenate(parts);
-  }
+  if (fillsAVX512(x, cpu))
+    return emitAVX512("scalef", x, n.real);
   // The magic number's bits are shifted out, also when they have been halved.
   Expr half = n.lowBits.shiftRightUnsigned(1);
   return x * powerOfTwo(half, x) * powerOfTwo(n.lowBits - half, x);
@@ -173,6 +183,39 @@ Expr cpu::emitExp2(Expr x, const Processor &cpu) {
   x = x.atLeast(pick(x, -151, -1076)).atMost(pick(x, 129, 1025));
   Whole n = Whole::round(x, 1);
   return scale(expReduced((x - n.real) * numbers::ln2), n, cpu);
+}
+
+static Expr approximateExp2(Expr x, const Processor &cpu) {
+  auto ofFraction = [](Expr fraction) {
+    return polynomial(fraction, {1, 0.693151295, 0.240164593, 0.0557995141,
+                                 0.00901748054, 0.00186695252});
+  };
+  // Both instructions take the floor of x, and need no clamp.
+  if (fillsAVX512(x, cpu)) {
+    ImplicitLocOpBuilder &b = x.getBuilder();
+    Expr roundDown = Expr::constant(b, b.getI32Type(), 9);
+    return emitAVX512("scalef", ofFraction(emitAVX512("reduce", x, roundDown)),
+                      x);
+  }
+  x = x.atLeast(-151).atMost(129);
+  Expr floor = x.apply<math::FloorOp>();
+  return scale(ofFraction(x - floor), Whole::round(floor, 1), cpu);
+}
+
+Expr cpu::emitApproximateExp(Expr x, const Processor &cpu) {
+  return approximateExp2(x * numbers::log2e, cpu);
+}
+
+Expr cpu::emitApproximateErfc(Expr x, const Processor &cpu) {
+  // The fit is of log2(erfc(a)), and looser in the tail, where f16 is already
+  // subnormal.
+  Expr a = x.abs().atMost(10.1);
+  Expr tail = approximateExp2(
+      a * polynomial(a, {-1.62773228, -0.918351769, -0.150850326, 0.0330997482,
+                         -0.00507782074, 0.000500295253, -2.7990458e-05,
+                         6.69351721e-07}),
+      cpu);
+  return (x < 0).select(x.like(2) - tail, tail);
 }
 
 /// Half of exp(x) - 1, which stays finite for an x that is just too large.

@@ -2,7 +2,7 @@
 //
 // Upstream's approximations lose subnormals, signed zeros and large arguments.
 // These take f32 or f64 unless noted. A lane's result never depends on the
-// other lanes, nor on the processor.
+// other lanes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +32,10 @@ Expr emitErf(Expr x, const Processor &cpu);
 Expr emitErfc(Expr x, const Processor &cpu);
 Expr emitPow(Expr base, Expr exponent, const Processor &cpu);
 Expr emitFmod(Expr x, Expr y);
+
+// f32 only, and within a small part of the last place of a 16-bit result.
+Expr emitApproximateExp(Expr x, const Processor &cpu);
+Expr emitApproximateErfc(Expr x, const Processor &cpu);
 
 /// Calls the C library's function `name`, such as "sin", for each lane.
 Expr emitLibraryCall(StringRef name, ArrayRef<Expr> arguments);

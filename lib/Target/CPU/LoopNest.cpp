@@ -5,6 +5,7 @@
 #include "Payload.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Plan.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -147,6 +148,8 @@ int64_t LoopNest::chooseWidth() const {
   GenericOp generic = op;
   int64_t cost = Payload::estimateCost(generic);
   int64_t registers = cost <= 64 ? 4 : 2;
+  if (cost > 16)
+    registers *= kernel.cpu.getVectorRegisters() / 16;
   if (cost > 160 ||
       llvm::any_of(loop->strides, [](int64_t stride) { return stride > 1; }) ||
       !generic.getBody()->getOps<tensor::ExtractOp>().empty())
@@ -270,6 +273,11 @@ Exprs LoopNest::emitStep(Lanes lanes, ArrayRef<Expr> partials) {
   for (auto [access, argument] : llvm::enumerate(arguments))
     if (!argument && !op.getBody()->getArgument(access).use_empty())
       argument = load(access, lanes);
+
+  for (const Buffer &buffer : prefetched)
+    for (int64_t lane = 0; lane < lanes.active;
+         lane += plan::kAlignment / getElementBytes(buffer.element))
+      buffer.prefetch(buffer.offset + coordinates[*vectorDim] + lane);
 
   Exprs results =
       Payload(kernel, lanes, coordinates, vectorDim).emit(op, arguments);

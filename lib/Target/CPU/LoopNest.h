@@ -30,6 +30,10 @@ public:
   /// must be multiples of `alignment`, a power of two, or the loop's size.
   void vectorizeAlong(std::optional<unsigned> dim, int64_t alignment);
 
+  /// Each step of the vector loop also prefetches those elements of the dense
+  /// `row`.
+  void prefetch(Buffer row) { prefetched.push_back(std::move(row)); }
+
   /// Emits the iterations that are left.
   void emit();
   /// Emits all iterations, as the kernel's tasks.
@@ -75,6 +79,7 @@ private:
   SmallVector<std::pair<unsigned, Operation *>> reductions;
   /// Outermost first, once arranged: the parallel loops, then the reductions.
   SmallVector<Loop> loops;
+  SmallVector<Buffer, 2> prefetched;
   std::optional<unsigned> vectorDim;
   int64_t maxWidth = std::numeric_limits<int64_t>::max(), width = 0;
   /// By dimension of `op`.

@@ -7,6 +7,11 @@
 
 #include "NarrowFloats.h"
 
+#include "Vectors.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace mlir::opmath;
 
@@ -48,11 +53,44 @@ Expr cpu::widenFloat(Expr narrow) {
   return narrow.to<arith::ExtFOp>(b.getF32Type());
 }
 
+/// Whether a NaN in `wide` could have payload in its low half. Arithmetic only
+/// passes on the payloads of its operands, and those from bf16 end in zeros.
+static bool mayHaveLongNaN(Value wide) {
+  llvm::SmallSetVector<Value, 32> values;
+  values.insert(wide);
+  for (size_t next = 0; next < values.size(); ++next) {
+    Value value = values[next];
+    Type element = getElementTypeOrSelf(value);
+    APFloat constant(0.0);
+    if (!isa<FloatType>(element) || element.isBF16() ||
+        (matchPattern(value, m_ConstantFloat(&constant)) && !constant.isNaN()))
+      continue;
+    Operation *op = value.getDefiningOp();
+    if (!op || isa<arith::BitcastOp>(op) ||
+        !(op->hasTrait<OpTrait::Elementwise>() || isa<vector::BroadcastOp>(op)))
+      return true;
+    values.insert_range(op->getOperands());
+  }
+  return false;
+}
+
 /// The bits of `wide`, such that the high half is the rounded bf16.
 static Expr roundBF16Bits(Expr wide) {
   Expr bits = wide.bits();
-  return wide.isNaN().select(kQuietNaN,
-                             bits + 0x7fff + (bits.shiftRightUnsigned(16) & 1));
+  Expr rounded = bits + 0x7fff + (bits.shiftRightUnsigned(16) & 1);
+  return mayHaveLongNaN(wide) ? wide.isNaN().select(kQuietNaN, rounded)
+                              : rounded;
+}
+
+/// The high halves of 32-bit lanes. One shuffle serves two registers.
+static Expr takeHighHalves(Expr words) {
+  if (words.getLanes() < 32)
+    return words.shiftRightUnsigned(16).resize(16);
+  Expr halves = cpu::reinterpret(words, words.getBuilder().getI16Type());
+  return cpu::pickLanes(
+      halves, halves,
+      llvm::map_to_vector(llvm::seq(words.getLanes()),
+                          [](int64_t lane) { return 2 * lane + 1; }));
 }
 
 /// The magnitude of `wide` rounded to `format`, with no upper limit but that a
@@ -83,7 +121,7 @@ Expr cpu::narrowFloat(Expr wide, FloatType type) {
   if (type.isF16())
     return wide.to<arith::TruncFOp>(type);
   if (type.isBF16())
-    return roundBF16Bits(wide).shiftRightUnsigned(16).resize(16).bitcast(type);
+    return takeHighHalves(roundBF16Bits(wide)).bitcast(type);
 
   Float8 format(type);
   int dropped = kMantissaBits - format.mantissaBits;

@@ -99,6 +99,15 @@ static Exprs toExprs(ImplicitLocOpBuilder &b, ValueRange values) {
                                 [&](Value value) { return Expr(b, value); });
 }
 
+/// Unlike in a builder's callback, the block is already part of the module.
+static void fillBlock(ImplicitLocOpBuilder &b, Block *block,
+                      function_ref<Exprs()> body) {
+  OpBuilder::InsertionGuard guard(b);
+  block->clear();
+  b.setInsertionPointToStart(block);
+  scf::YieldOp::create(b, llvm::to_vector_of<Value>(body()));
+}
+
 Exprs cpu::emitLoop(Expr begin, Expr end, int64_t step, ArrayRef<Expr> initial,
                     function_ref<Exprs(Expr, ArrayRef<Expr>)> body) {
   std::optional<int64_t> first = getConstantIntValue(Value(begin));
@@ -107,12 +116,12 @@ Exprs cpu::emitLoop(Expr begin, Expr end, int64_t step, ArrayRef<Expr> initial,
     return *last > *first ? body(begin, initial) : Exprs(initial);
 
   ImplicitLocOpBuilder &b = begin.getBuilder();
-  auto loop = scf::ForOp::create(
-      b, begin, end, begin.like(step), llvm::to_vector_of<Value>(initial),
-      [&](OpBuilder &, Location, Value position, ValueRange carried) {
-        Exprs next = body({b, position}, toExprs(b, carried));
-        scf::YieldOp::create(b, llvm::to_vector_of<Value>(next));
-      });
+  auto loop = scf::ForOp::create(b, begin, end, begin.like(step),
+                                 llvm::to_vector_of<Value>(initial));
+  fillBlock(b, loop.getBody(), [&] {
+    return body({b, loop.getInductionVar()},
+                toExprs(b, loop.getRegionIterArgs()));
+  });
   return toExprs(b, loop.getResults());
 }
 
@@ -141,20 +150,21 @@ void cpu::emitIf(Expr condition, function_ref<void()> body) {
     return;
   }
   ImplicitLocOpBuilder &b = condition.getBuilder();
-  scf::IfOp::create(b, condition, [&](OpBuilder &, Location) {
-    body();
-    scf::YieldOp::create(b);
-  });
+  fillBlock(b,
+            scf::IfOp::create(b, Value(condition), /*withElseRegion=*/false)
+                .thenBlock(),
+            [&] {
+              body();
+              return Exprs();
+            });
 }
 
 Expr cpu::emitIf(Expr condition, function_ref<Expr()> body, Expr otherwise) {
   ImplicitLocOpBuilder &b = condition.getBuilder();
-  auto branch = scf::IfOp::create(
-      b, condition,
-      [&](OpBuilder &, Location) { scf::YieldOp::create(b, Value(body())); },
-      [&](OpBuilder &, Location) {
-        scf::YieldOp::create(b, Value(otherwise));
-      });
+  auto branch = scf::IfOp::create(b, otherwise.getType(), condition,
+                                  /*withElseRegion=*/true);
+  fillBlock(b, branch.thenBlock(), [&] { return Exprs{body()}; });
+  fillBlock(b, branch.elseBlock(), [&] { return Exprs{otherwise}; });
   return {b, branch.getResult(0)};
 }
 

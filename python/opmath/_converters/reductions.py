@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
 
 from opmath._builder import Builder
-from opmath._converters.registry import Call, converts, wrap_dim, wrap_dims
+from opmath._converters.registry import CONVERTERS, Call, Converter, converts, wrap_dim, wrap_dims
 from opmath._ir import Scalar, Value
 
 Dims = int | Sequence[int] | None
@@ -65,6 +66,18 @@ def var(call: Call, x: Value, dims: Dims, correction: Scalar | None, _: bool) ->
 @converts("std.correction")
 def std(call: Call, x: Value, dims: Dims, correction: Scalar | None, _: bool) -> Value:
     return _reduce(call, "std", x, dims, 1 if correction is None else correction)
+
+
+def _register_pair(name: str, first: Converter, second: Converter) -> None:
+    @converts(name)
+    def both(call: Call, *arguments: Any) -> list[Value]:
+        one = replace(call, result=call.result[0])
+        return [first(one, *arguments), second(one, *arguments)]
+
+
+_register_pair("var_mean.correction", var, CONVERTERS["mean.dim"])
+_register_pair("std_mean.correction", std, CONVERTERS["mean.dim"])
+_register_pair("aminmax.default", CONVERTERS["amin"], CONVERTERS["amax"])
 
 
 def _find_extreme(b: Builder, name: str, x: Value, dim: int | None) -> list[Value]:

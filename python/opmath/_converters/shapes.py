@@ -22,10 +22,6 @@ from opmath._ir import Value
     "squeeze",
     "unsqueeze",
     "view.default",
-    "prims::collapse_view",
-    "prims::split_dim",
-    "prims::squeeze",
-    "prims::view_of",
 )
 def reshape(call: Call, x: Value, *_: Any) -> Value:
     return call.b.reshape(x, call.shape)
@@ -86,6 +82,17 @@ def cat(call: Call, parts: Sequence[Value], dim: int) -> Value:
     if not parts:
         return call.b.full(0, call.shape, call.dtype)
     return call.b.cat(parts, wrap_dim(dim, len(call.shape)))
+
+
+@converts("roll")
+def roll(call: Call, x: Value, shifts: Sequence[int], dims: Sequence[int]) -> Value:
+    b = call.b
+    if not dims or x.rank == 0:
+        x, dims = b.flatten(x), [0]
+    for shift, dim in zip(shifts, (wrap_dim(dim, x.rank) for dim in dims), strict=True):
+        if split := -shift % x.shape[dim]:
+            x = b.cat([b.slice(x, dim, split, None), b.slice(x, dim, 0, split)], dim)
+    return b.reshape(x, call.shape)
 
 
 @converts("as_strided")

@@ -7,7 +7,6 @@ include "opmath/Dialect/Composites/Arithmetic.td"
 
 def Three : Like<"3">;
 def Six : Like<"6">;
-def SqrtHalf : Like<"1 / std::numbers::sqrt2">;
 
 def ReluOp : Opmath_Composite<"relu", "max(self, 0)", Unary, OnNumbers>;
 def : Pat<(ReluOp $x), (ClampMinOp $x, (Zero $x))>;
@@ -52,7 +51,7 @@ def : Pat<(SoftshrinkOp $x, $lambda),
 def GluOp : Opmath_Composite<"glu", "self * sigmoid(other): glu on its two halves", Binary> {
   let aten = [];
 }
-def : Pat<(GluOp $a, $b), (DivOp $a, (AddOp (ExpOp (NegOp $b)), (One $b)))>;
+def : Pat<(GluOp:$result $a, $b), (DivOp $a, (AddOp (ExpFor $result, (NegOp $b)), (One $b)))>;
 
 def SigmoidOp : Opmath_Composite<"sigmoid", "1 / (1 + exp(-self))", Unary, IntegersToFloat>;
 def : Pat<(SigmoidOp $x), (GluOp (One $x), $x)>;
@@ -83,15 +82,15 @@ def : Pat<(EluOp $x, $alpha, $scale, $inputScale),
           (WhereOp (GtOp $x, (Zero $x)), (MulOp $x, $scale),
                    (MulOp (Expm1Op (MulOp $x, $inputScale)), (MulOp $alpha, $scale)))>;
 
-// Unlike 1 + erf and 1 + tanh, these two keep the negative tail.
-defvar TwiceNormalCdf = (ErfcOp (MulOp $x, (Like<"-1 / std::numbers::sqrt2"> $x)));
+// Unlike 1 + erf and 1 + tanh, erfc and sigmoid keep the negative tail.
+defvar ErfcArgument = (MulOp $x, (Like<"-1 / std::numbers::sqrt2"> $x));
 defvar GeluLogit = (MulOp $x, (FmaOp (MulOp $x, $x), (Like<"0.044715 * kGeluSlope"> $x),
                                      (Like<"kGeluSlope"> $x)));
 
 def GeluOp : Opmath_Composite<"gelu", "self * P(normal < self)"> {
   let aten = [];
 }
-def : Pat<(GeluOp $x), (MulOp (MulOp $x, (Half $x)), TwiceNormalCdf)>;
+def : Pat<(GeluOp:$result $x), (MulOp (MulOp $x, (Half $x)), (ErfcFor $result, ErfcArgument))>;
 
 def GeluTanhOp : Opmath_Composite<"gelu_tanh", "gelu, with approximate = tanh"> {
   let aten = [];

@@ -33,6 +33,11 @@ def NaN : Like<"NAN">;
 def CastLike : NativeCodeCall<
     "$_builder.createOrFold<CastOp>($_loc, $0, getElementTypeOrSelf($1))">;
 
+// The function of the second argument, only as accurate as the first argument needs. That
+// is the result being replaced, and no step in between may magnify the error.
+def ExpFor : NativeCodeCall<"createFor<ExpOp, ApproxExpOp>($_builder, $_loc, $0, $1)">;
+def ErfcFor : NativeCodeCall<"createFor<ErfcOp, ApproxErfcOp>($_builder, $_loc, $0, $1)">;
+
 // The argument is a constant that equals `value`.
 class Is<string value> : Constraint<CPred<"getSplatValue($0) == " # value>>;
 def IsFloat : Constraint<CPred<"isa<FloatType>(getElementTypeOrSelf($0))">>;

@@ -78,7 +78,7 @@ def GeluBackwardOp : Opmath_Gradient<"gelu">;
 def : Pattern<(GeluBackwardOp $g, $x), [
     (MulOp:$density (ExpOp (MulOp (MulOp $x, $x), (Like<"-0.5"> $x))),
                     (Like<"std::numbers::inv_sqrtpi / std::numbers::sqrt2"> $x)),
-    (MulOp $g, (FmaOp $x, $density, (MulOp TwiceNormalCdf, (Half $x))))]>;
+    (MulOp $g, (FmaOp $x, $density, (MulOp (ErfcOp ErfcArgument), (Half $x))))]>;
 
 def GeluTanhBackwardOp : Opmath_Gradient<"gelu_tanh"> {
   let aten = [];

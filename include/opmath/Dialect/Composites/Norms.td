@@ -47,7 +47,8 @@ def : Pat<(NormalizeOp $x, $weight, $bias, $eps, $dim), (FmaOp Standardized, $we
 defvar Shifted = (SubOp:$shifted $x, (AmaxOp $x, $dim));
 
 def SoftmaxOp : Opmath_RowwiseOp<"softmax", "exp(self) / sum(exp(self))", OneTensor, [Composite]>;
-def : Pat<(SoftmaxOp $x, $dim), (MulOp (ExpOp:$e Shifted), (ReciprocalOp (SumOp $e, $dim)))>;
+def : Pat<(SoftmaxOp:$result $x, $dim),
+          (MulOp (ExpFor:$e $result, Shifted), (ReciprocalOp (SumOp $e, $dim)))>;
 
 def LogSoftmaxOp : Opmath_RowwiseOp<"log_softmax", "log(softmax(self))", OneTensor, [Composite]>;
 def : Pat<(LogSoftmaxOp $x, $dim), (SubOp Shifted, (LogOp (SumOp (ExpOp $shifted), $dim)))>;

@@ -77,6 +77,11 @@ def TanOp : Opmath_FunctionOp<"tan", "Tangent">;
 def TanhOp : Opmath_FunctionOp<"tanh", "Hyperbolic tangent">;
 def ErfOp : Opmath_FunctionOp<"erf", "Error function">;
 def ErfcOp : Opmath_FunctionOp<"erfc", "1 - erf(self)">;
+// For decompositions whose result is rounded to 16 bits. They lower with `fastmath<afn>`.
+let aten = []<string> in {
+def ApproxExpOp : Opmath_FunctionOp<"approx_exp", "exp, accurate enough for a 16-bit result">;
+def ApproxErfcOp : Opmath_FunctionOp<"approx_erfc", "erfc, accurate enough for a 16-bit result">;
+}
 def Atan2Op : Opmath_FunctionOp<"atan2", "The angle of the point (other, self)",
     Binary>;
 

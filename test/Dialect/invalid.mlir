@@ -1,0 +1,390 @@
+// RUN: opmath-opt %s --split-input-file --verify-diagnostics
+
+func.func @f(%a: tensor<4xf32>, %b: tensor<3xf32>) {
+  // expected-error @below {{do not broadcast}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.add %a, %b
+      : (tensor<4xf32>, tensor<3xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf16>, %b: tensor<4xbf16>) {
+  // expected-error @below {{incompatible with return type}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.add %a, %b
+      : (tensor<4xf16>, tensor<4xbf16>) -> tensor<4xf16>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf8E4M3FN>, %b: tensor<4xf32>) {
+  // expected-error @below {{have no common type}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.add %a, %b
+      : (tensor<4xf8E4M3FN>, tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xi1>) {
+  // expected-error @below {{does not take booleans}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.neg %a
+      : (tensor<4xi1>) -> tensor<4xi1>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{takes integers, not 'f32'}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.bitwise_not %a
+      : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xi32>) {
+  // expected-error @below {{takes floats, not 'i32'}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.silu %a
+      : (tensor<4xi32>) -> tensor<4xi32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xi7>) {
+  // expected-error @below {{must be ranked tensor or Python scalar}}
+  %r = opmath.neg %a
+      : (tensor<4xi7>) -> tensor<4xi7>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{dimension 1 is out of range for rank 1}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.sum %a {dim = array<i64: 1>}
+      : (tensor<4xf32>) -> tensor<1xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{dimension 0 is repeated}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.sum %a {dim = array<i64: 0, 0>}
+      : (tensor<4xf32>) -> tensor<1xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<1xf32>, %b: tensor<4xf32>) {
+  // expected-error @below {{must broadcast to the shape of the first}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.softmax_backward %a, %b {dim = array<i64: 0>}
+      : (tensor<1xf32>, tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>, %b: tensor<4x2xf32>) {
+  // expected-error @below {{must have the same rank, of 2 or more}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.matmul %a, %b
+      : (tensor<4xf32>, tensor<4x2xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x4xf32>, %b: tensor<3x2xf32>) {
+  // expected-error @below {{cannot multiply}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.matmul %a, %b
+      : (tensor<2x4xf32>, tensor<3x2xf32>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3xf32>, %b: tensor<2x2xf32>, %c: tensor<f32>) {
+  // expected-error @below {{must broadcast to the shape of the product}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.addmm %a, %b, %b, %c, %c
+      : (tensor<3xf32>, tensor<2x2xf32>, tensor<2x2xf32>, tensor<f32>, tensor<f32>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>) {
+  // expected-error @below {{must have the result}}
+  %r = opmath.fused_matmul %a, %a
+      : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>) {
+  // expected-error @below {{cannot sum its operands in 'i32'}}
+  %r = opmath.fused_matmul %a, %a
+      : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xi32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{must keep the number of elements}}
+  %r = opmath.reshape %a
+      : (tensor<4xf32>) -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<?x4xf32>) {
+  // expected-error @below {{can only add or drop dimensions of size 1}}
+  %r = opmath.reshape %a
+      : (tensor<?x4xf32>) -> tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{cannot broadcast}}
+  %r = opmath.expand %a
+      : (tensor<4xf32>) -> tensor<8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>) {
+  // expected-error @below {{expected 2 dimensions}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.permute %a {dims = array<i64: 0>}
+      : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{the step must be positive}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.slice %a {dim = 0, start = 0, end = 4, step = 0}
+      : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{[2, 5) is not within dimension 0}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.slice %a {dim = 0, start = 2, end = 5, step = 1}
+      : (tensor<4xf32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<?xf32>) {
+  // expected-error @below {{needs static shapes}}
+  %r = opmath.as_strided %a {offset = 0, strides = array<i64: 1>}
+      : (tensor<?xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{no negative stride or offset}}
+  %r = opmath.as_strided %a {offset = 3, strides = array<i64: -1>}
+      : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{reaches past the end}}
+  %r = opmath.as_strided %a {offset = 1, strides = array<i64: 1>}
+      : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>, %b: tensor<2x3xf32>) {
+  // expected-error @below {{cannot concatenate}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.cat %a, %b {dim = 0}
+      : (tensor<2x2xf32>, tensor<2x3xf32>) -> tensor<4x2xf32>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{dimension -1 is out of range}}
+  %r = opmath.iota {dim = -1}
+      : () -> tensor<4xi64>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>, %b: tensor<3xi64>) {
+  // expected-error @below {{expected 2 index tensors}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.gather %a, %b
+      : (tensor<2x2xf32>, tensor<3xi64>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<?xf32>, %b: tensor<3xi64>) {
+  // expected-error @below {{needs a static shape}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.gather %a, %b
+      : (tensor<?xf32>, tensor<3xi64>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<0xf32>, %b: tensor<3xi64>) {
+  // expected-error @below {{cannot index an empty tensor}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = opmath.gather %a, %b
+      : (tensor<0xf32>, tensor<3xi64>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>, %b: tensor<3xi64>) {
+  // expected-error @below {{needs static shapes RxC, N and NxC}}
+  %r = opmath.scatter sum %a, %b, %a
+      : (tensor<2x2xf32>, tensor<3xi64>, tensor<2x2xf32>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<0x2xf32>, %b: tensor<3xi64>, %c: tensor<3x2xf32>) {
+  // expected-error @below {{cannot index an empty tensor}}
+  %r = opmath.scatter sum %a, %b, %c
+      : (tensor<0x2xf32>, tensor<3xi64>, tensor<3x2xf32>) -> tensor<0x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4x8xi8>, %b: tensor<4xf32>) {
+  // expected-error @below {{needs a scale of rank 0 or 2}}
+  %r = opmath.dequantize %a, %b
+      : (tensor<4x8xi8>, tensor<4xf32>) -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4x8xi8>, %b: tensor<4x3xf32>) {
+  // expected-error @below {{does not cut dimension 1}}
+  %r = opmath.dequantize %a, %b
+      : (tensor<4x8xi8>, tensor<4x3xf32>) -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4x8xi8>, %b: tensor<4x2xf32>, %c: tensor<i8>) {
+  // expected-error @below {{needs a zero point with the shape of the scale}}
+  %r = opmath.dequantize %a, %b, %c
+      : (tensor<4x8xi8>, tensor<4x2xf32>, tensor<i8>) -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>, %b: tensor<f32>) {
+  // expected-error @below {{both within the range of 'i8'}}
+  %r = opmath.quantize divide %a, %b {min = 0.0, max = 255.0}
+      : (tensor<4xf32>, tensor<f32>) -> tensor<4xi8>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf16>) {
+  // expected-error @below {{between f32 and a narrower float}}
+  %r = opmath.widen %a : tensor<4xf16> to tensor<4xf64>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{between f32 and a narrower float}}
+  %r = opmath.narrow %a : tensor<4xf32> to tensor<4xi8>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{must keep the element width}}
+  %r = opmath.bitcast %a : tensor<4xf32> to tensor<4xf16>
+  return
+}
+
+// -----
+
+// expected-error @below {{must be on a module, and be}}
+module attributes {opmath.precision = "fast"} {}
+
+// -----
+
+// expected-error @below {{unknown attribute}}
+module attributes {opmath.speed} {}
+
+// -----
+
+// expected-error @below {{unknown argument attribute}}
+func.func private @f(tensor<f32> {opmath.cold})
+
+// -----
+
+// expected-error @below {{takes no value}}
+func.func private @f(tensor<f32> {opmath.frozen = true})
+
+// -----
+
+// expected-error @below {{and name another that has a body}}
+func.func private @f() attributes {opmath.prepare = @absent}
+
+// -----
+
+// expected-error @below {{the arguments must be those of @g, followed by its results}}
+func.func private @f(tensor<f32>) attributes {opmath.prepare = @g}
+func.func @g() {
+  return
+}

@@ -1,0 +1,45 @@
+// RUN: opmath-opt %s --opmath-sink-dequantize | FileCheck %s
+
+!codes = tensor<6x64xi8>
+!grid = tensor<6x2xf32>
+!weight = tensor<6x64xf32>
+
+// CHECK-LABEL: @permute
+// CHECK:         %[[W:.*]] = opmath.dequantize {{.*}} (tensor<64x6xi8>, tensor<2x6xf32>, tensor<2x6xf32>)
+// CHECK-NEXT:    return %[[W]]
+func.func @permute(%q: !codes, %s: !grid, %z: !grid) -> tensor<64x6xf32> {
+  %w = opmath.dequantize %q, %s, %z : (!codes, !grid, !grid) -> !weight
+  %0 = opmath.permute %w {dims = array<i64: 1, 0>} : (!weight) -> tensor<64x6xf32>
+  return %0 : tensor<64x6xf32>
+}
+
+// CHECK-LABEL: @reshape_slice_expand
+// CHECK:         %[[W:.*]] = opmath.dequantize {{.*}} (tensor<5x2x6x32xi8>, tensor<1x2x6x1xf32>)
+// CHECK-NEXT:    return %[[W]]
+func.func @reshape_slice_expand(%q: !codes, %s: !grid) -> tensor<5x2x6x32xf32> {
+  %w = opmath.dequantize %q, %s : (!codes, !grid) -> !weight
+  %0 = opmath.reshape %w : (!weight) -> tensor<2x6x32xf32>
+  %1 = opmath.slice %0 {dim = 2, start = 0, end = 32, step = 1} : (tensor<2x6x32xf32>) -> tensor<2x6x32xf32>
+  %2 = opmath.expand %1 : (tensor<2x6x32xf32>) -> tensor<5x2x6x32xf32>
+  return %2 : tensor<5x2x6x32xf32>
+}
+
+// CHECK-LABEL: @slice_of_whole_blocks
+// CHECK:         opmath.slice %arg1 {dim = 1 : i64, end = 2 : i64, start = 1 : i64
+// CHECK-NEXT:    opmath.dequantize
+func.func @slice_of_whole_blocks(%q: !codes, %s: !grid) -> tensor<6x32xf32> {
+  %w = opmath.dequantize %q, %s : (!codes, !grid) -> !weight
+  %0 = opmath.slice %w {dim = 1, start = 32, end = 64, step = 1} : (!weight) -> tensor<6x32xf32>
+  return %0 : tensor<6x32xf32>
+}
+
+// CHECK-LABEL: @views_across_blocks
+// CHECK-NEXT:    opmath.dequantize
+// CHECK-NEXT:    opmath.slice
+// CHECK-NEXT:    opmath.reshape
+func.func @views_across_blocks(%q: !codes, %s: !grid) -> (tensor<6x40xf32>, tensor<8x48xf32>) {
+  %w = opmath.dequantize %q, %s : (!codes, !grid) -> !weight
+  %0 = opmath.slice %w {dim = 1, start = 8, end = 48, step = 1} : (!weight) -> tensor<6x40xf32>
+  %1 = opmath.reshape %w : (!weight) -> tensor<8x48xf32>
+  return %0, %1 : tensor<6x40xf32>, tensor<8x48xf32>
+}

@@ -1,0 +1,38 @@
+import pytest
+import torch
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all", action="store_true", help="every OpInfo sample, and 10,000 random graphs"
+    )
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):  # The workers already fill the cores.
+        torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def fresh_state():
+    torch.compiler.reset()
+    torch.manual_seed(0)
+
+
+@pytest.fixture(params=["native", "haswell"])
+def each_cpu(request, monkeypatch):
+    """Runs the test with this processor's vectors, and with AVX2's."""
+    if request.param != "native" and torch.backends.cpu.get_cpu_capability() != "AVX512":
+        pytest.skip("the native run covers it")
+    monkeypatch.setenv("OPMATH_CPU", request.param)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Counts what the OpInfo tests found, since a refusal passes too."""
+    counts = {}
+    for report in terminalreporter.stats.get("passed", []):
+        for dtype, outcome in report.user_properties:
+            counts.setdefault(dtype, {}).setdefault(outcome.partition(":")[0], []).append(report)
+    for dtype, outcomes in sorted(counts.items()):
+        listed = ", ".join(f"{len(found)} {outcome}" for outcome, found in sorted(outcomes.items()))
+        terminalreporter.write_line(f"OpInfos in {dtype}: {listed}")

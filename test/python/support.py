@@ -1,0 +1,110 @@
+"""Compiling, and comparing with eager."""
+
+import subprocess
+from pathlib import Path
+
+import opmath
+import torch
+from torch.utils import _pytree as pytree
+
+TOOLS = Path(opmath.__file__).parent / "_native" / "bin"
+f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
+e4m3, e5m2 = torch.float8_e4m3fn, torch.float8_e5m2
+_INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+
+
+def compiled(function, **options):
+    options = {"fallback": False, **options}
+    return torch.compile(function, backend="opmath", fullgraph=True, dynamic=False, options=options)
+
+
+def run_tool(name, *arguments, text=None):
+    command = [TOOLS / name, *map(str, arguments)]
+    return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+
+
+def count_launches(function, *inputs, **options):
+    text = opmath.to_mlir(function, *inputs, **options)
+    return run_tool("opmath-opt", "--opmath-to-cpu", text=text).stdout.count("opmath_plan.launch")
+
+
+def every(dtype):
+    """Every bit pattern of an 8-bit or 16-bit type."""
+    half = 2 ** (8 * dtype.itemsize - 1)
+    return torch.arange(-half, half).to(_INTEGERS[dtype.itemsize]).view(dtype)
+
+
+def steps_apart(a, b):
+    """How many values of their type lie between a and b. The zeros are equal, as are all NaNs."""
+
+    def position(x):
+        bits = x.contiguous().view(_INTEGERS[x.element_size()])
+        return torch.where(bits < 0, torch.iinfo(bits.dtype).min - bits.long(), bits.long())
+
+    a_nan, b_nan = a.double().isnan(), b.double().isnan()
+    first, second = position(a), position(b)
+    steps = torch.where(
+        (first < 0) == (second < 0), (first - second).double(), first.double() - second
+    )
+    return torch.where(a_nan | b_nan, torch.where(a_nan & b_nan, 0, torch.inf), steps.abs())
+
+
+def assert_same_bits(got, want):
+    """The sign of zero counts. The sign and the payload of NaN do not."""
+    for g, w in zip(pytree.tree_leaves(got), pytree.tree_leaves(want), strict=True):
+        assert (g.dtype, g.shape) == (w.dtype, w.shape)
+        if g.is_floating_point():
+            g, w = g.double(), w.double()
+            same = ((g == w) & (g.signbit() == w.signbit())) | (g.isnan() & w.isnan())
+        else:
+            same = g == w
+        assert same.all(), f"{int((~same).sum())} differ: {g[~same][:4]}, eager {w[~same][:4]}"
+
+
+def assert_exact(function, *inputs, **options):
+    with torch.no_grad():
+        assert_same_bits(compiled(function, **options)(*inputs), function(*inputs))
+
+
+def assert_as_accurate(got, eager, exact, magnitude=None):
+    """Each element is near eager's or the exact one, or within twice eager's worst error.
+
+    Where terms cancel, eager may be right by luck. So an error of one last place of `magnitude`,
+    the size of the terms, in the type that they are summed in, is also allowed.
+    """
+    assert (got.dtype, got.shape) == (eager.dtype, eager.shape)
+    if not got.is_floating_point() or got.numel() == 0:
+        return assert_same_bits(got, eager)
+    steps = 4 if got.element_size() >= 4 else 1
+    near = (steps_apart(got, eager) <= steps) | (steps_apart(got, exact.to(got.dtype)) <= steps)
+    bound = 2 * (eager.double() - exact).abs().nan_to_num(0, 0, 0).max()
+    if magnitude is not None:
+        bound = bound + torch.finfo(torch.promote_types(got.dtype, f32)).eps * magnitude
+    bad = ~(near | ((got.double() - exact).abs() <= bound))
+    assert not bad.any(), (
+        f"{int(bad.sum())} of {bad.numel()} are off: {got[bad][:3].tolist()}, "
+        f"eager {eager[bad][:3].tolist()}, exact {exact[bad][:3].tolist()}"
+    )
+    return None
+
+
+def to_float64(tree):
+    """The same call, in float64."""
+
+    def widen(x):
+        if isinstance(x, torch.Tensor) and x.is_floating_point():
+            return x.double()
+        return f64 if x in (f16, bf16, f32) and isinstance(x, torch.dtype) else x
+
+    return pytree.tree_map(
+        lambda x: widen(x) if isinstance(x, torch.Tensor | torch.dtype) else x, tree
+    )
+
+
+def assert_accurate(function, *inputs, **options):
+    with torch.no_grad():
+        got = compiled(function, **options)(*inputs)
+        results = got, function(*inputs), function(*to_float64(inputs))
+    for g, eager, exact in zip(*map(pytree.tree_leaves, results), strict=True):
+        largest = exact.double().nan_to_num(0, 0, 0).abs().max() if exact.numel() else 0
+        assert_as_accurate(g, eager, exact, largest)

@@ -1,0 +1,71 @@
+import itertools
+import re
+from pathlib import Path
+
+import pytest
+import torch
+from support import compiled, run_tool
+from torch import nn
+
+PROGRAM = Path(__file__).parent.parent / "Folding" / "any-order.mlir"
+PASSES = ["widen,opmath-decompose", "sink-dequantize", "fuse-dequantize", "fold-constants"]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(PASSES)), ids=" ".join)
+def test_fp8_weight_stays_fp8_in_any_order_of_passes(order):
+    steps = [f"opmath-{name},opmath-simplify-casts,canonicalize" for name in order]
+    lowering = "opmath-to-linalg,canonicalize,opmath-fold-constants,linalg-fuse-elementwise-ops"
+    pipeline = f"--pass-pipeline=builtin.module({','.join([*steps, lowering])})"
+    result = run_tool("opmath-opt", PROGRAM, pipeline)
+    assert result.returncode == 0, result.stderr
+    assert re.findall(r"constant dense<.*> : tensor<(?:2x4|4x2|8)x(\w+)>", result.stdout) == [
+        "f8E4M3FN"
+    ]
+
+
+class Scaled(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(8), requires_grad=False)
+
+    def forward(self, x):
+        return x * (self.weight * 2)
+
+
+@pytest.mark.parametrize("freeze", [False, True])
+def test_visible_changes_to_weights_are_seen(freeze):
+    first, second, x = Scaled(), Scaled(), torch.randn(8)
+    for model in (first, second, first):
+        assert torch.equal(compiled(model, freeze=freeze)(x), model(x))
+    run = compiled(first, freeze=freeze)
+    for change in (
+        lambda: first.weight.add_(1),
+        lambda: first.load_state_dict(second.state_dict()),
+        lambda: setattr(first.weight, "data", torch.randn(8)),
+        lambda: setattr(first, "weight", nn.Parameter(torch.randn(8), requires_grad=False)),
+    ):
+        change()
+        assert torch.equal(run(x), first(x))
+
+
+@pytest.mark.parametrize("freeze", [False, True])
+def test_only_frozen_work_is_done_once(freeze):
+    model, x = Scaled(), torch.randn(8)
+    run = compiled(model, freeze=freeze)
+    before = run(x)
+    model.weight.data.add_(1)  # Nothing records this write.
+    assert torch.equal(run(x), before if freeze else model(x))
+
+
+def test_a_buffer_that_the_model_writes_is_not_frozen():
+    class Counter(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("count", torch.zeros(()))
+
+        def forward(self, x):
+            return x + self.count.add_(1) * 2
+
+    run = compiled(Counter(), freeze=True)
+    with torch.inference_mode():
+        assert [float(run(torch.zeros(()))) for _ in range(3)] == [2, 4, 6]

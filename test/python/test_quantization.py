@@ -1,0 +1,76 @@
+"""Each family's formula, bit for bit, on values next to ties."""
+
+import pytest
+import torch
+import torch.ao.quantization.fx._decomposed  # noqa: F401 (registers its ops)
+import torchao.quantization.quant_primitives  # noqa: F401 (registers its ops)
+from support import assert_exact, bf16, compiled, e4m3, e5m2, f16, f32, f64
+
+ao, qd = torch.ops.torchao, torch.ops.quantized_decomposed
+i8 = torch.int8
+
+
+def near_ties(scale, dtype):
+    x = (torch.randint(-150, 150, (8, 64)) + 0.5) * scale.float()
+    x = x * (1 + torch.randint(-2, 3, x.shape) * 2.0**-23)
+    x[0, :3] = torch.tensor([torch.inf, -torch.inf, -0.0])
+    return x.to(dtype)
+
+
+@pytest.mark.parametrize("scale_dtype", [f32, bf16])
+@pytest.mark.parametrize("dtype", [f32, f16, bf16])
+def test_affine(dtype, scale_dtype):
+    scale, zero = (torch.rand(8, 2) / 10 + 0.01).to(scale_dtype), torch.randint(-9, 9, (8, 2))
+
+    def round_trips(x, scale, zero):
+        results = []
+        for codes, bounds in [(i8, ()), (i8, (-8, 7)), (torch.uint8, ()), (e4m3, ())]:
+            q = ao.quantize_affine(x, [1, 32], scale, zero, codes, *bounds)
+            results += [q, ao.dequantize_affine(q, [1, 32], scale, zero, codes, output_dtype=dtype)]
+        return results
+
+    assert_exact(round_trips, near_ties(scale.repeat_interleave(32, 1), dtype), scale, zero.int())
+
+
+@pytest.mark.parametrize("grid", [(), (8, 1), (1, 64), (2, 4)])
+@pytest.mark.parametrize("dtype", [f32, bf16])
+def test_float8(dtype, grid):
+    def round_trips(x, scale):
+        codes = [ao.quantize_affine_float8_non_decomposed(x, scale, t) for t in (e4m3, e5m2)]
+        return codes, [ao.dequantize_affine_float8_non_decomposed(q, scale, dtype) for q in codes]
+
+    x = near_ties(torch.tensor(0.3), dtype)
+    x[1, 0] = torch.nan
+    assert_exact(round_trips, x, torch.rand(grid) / 10 + 0.01)
+
+
+@pytest.mark.parametrize("scale_dtype", [f32, f64])
+@pytest.mark.parametrize("dtype", [f32, bf16])
+def test_quantized_decomposed(dtype, scale_dtype):
+    def round_trips(x, s, z):
+        codes = -128, 127, i8
+        tensor = qd.quantize_per_tensor(x, 0.07, -101, *codes)
+        held = qd.quantize_per_tensor.tensor(x, s[0], z[0], -8, 7, i8)
+        channel = qd.quantize_per_channel(x, s[:, 0], z[:, 0], 0, *codes)
+        token = qd.quantize_per_token(x, s, z, *codes)
+        groups = s.expand(8, 2).contiguous(), z.expand(8, 2).contiguous()
+        group = qd.quantize_per_channel_group(x, *groups, *codes, 32)
+        return (
+            (tensor, held, channel, token, group),
+            qd.dequantize_per_tensor(tensor, 0.07, -101, *codes, out_dtype=dtype),
+            qd.dequantize_per_tensor.tensor(held, s[0], z[0], *codes),
+            qd.dequantize_per_channel(channel, s[:, 0], z[:, 0].to(i8), 0, *codes),
+            qd.dequantize_per_token(token, s, z, *codes, dtype),
+            qd.dequantize_per_channel_group(group, *groups, *codes, 32, dtype),
+        )
+
+    scale = (torch.rand(8, 1) / 10 + 0.01).to(scale_dtype)
+    assert_exact(round_trips, near_ties(scale, dtype), scale, torch.randint(-9, 9, (8, 1)))
+
+
+def test_a_scale_of_zero_raises_as_in_eager():
+    run = compiled(lambda x, s, z: qd.quantize_per_tensor.tensor(x, s, z, -128, 127, i8))
+    with pytest.raises(
+        RuntimeError, match=r"test_quantization.py:\d+: division by a scale of zero"
+    ):
+        run(torch.randn(4), torch.tensor(0.0), torch.tensor(0))

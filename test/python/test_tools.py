@@ -1,0 +1,107 @@
+import numpy as np
+import opmath
+import pytest
+import safetensors.torch
+import torch
+from support import TOOLS, bf16, run_tool
+
+
+@pytest.fixture
+def program(tmp_path):
+    """x * exp(weight), with its weight frozen."""
+    path = tmp_path / "a program.mlir"
+    path.write_text("""
+      func.func @main(%w: tensor<3xf32> {opmath.frozen}, %x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+        %0 = opmath.exp2 %w : (tensor<3xf32>) -> tensor<3xf32>
+        %1 = opmath.mul %x, %0 : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2x3xf32>
+        return %1 : tensor<2x3xf32>
+      }""")
+    np.save(tmp_path / "w.npy", np.arange(3, dtype="f4"))
+    return path
+
+
+X = np.arange(6, dtype="f4").reshape(2, 3)
+
+
+@pytest.mark.parametrize("x", [X, np.asfortranarray(X), X.astype(">f4")])
+def test_run_on_npy_files(program, x):
+    folder = program.parent
+    np.save(folder / "x.npy", x)
+    result = run_tool(
+        "opmath-run", program, folder / "w.npy", folder / "x.npy", "-o", folder / "y.npy"
+    )
+    assert result.returncode == 0, result.stderr
+    assert np.array_equal(np.load(folder / "y.npy"), X * [1, 2, 4])
+
+
+def test_run_an_artifact_on_safetensors(tmp_path):
+    a, b = torch.randn(2, 5, 7).to(bf16)
+    text = opmath.to_mlir(lambda a, b: (a - b, a > b), a, b)
+    artifact, inputs, outputs = (
+        tmp_path / n for n in ("a.opmath", "in.safetensors", "out.safetensors")
+    )
+    assert run_tool("opmath-compile", "--target=cpu", "-o", artifact, text=text).returncode == 0
+    safetensors.torch.save_file({"arg10": b.clone(), "arg2": a.clone()}, inputs)
+    assert run_tool("opmath-run", artifact, inputs, "-o", outputs).returncode == 0
+    results = safetensors.torch.load_file(outputs)
+    assert torch.equal(results["result0"], a - b)
+    assert torch.equal(results["result1"], a > b)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        (["w.npy"], "expected 2 inputs, but got 1"),
+        (["w.npy", "w.npy"], "argument 1 must be tensor<2x3xf32>, not tensor<3xf32>"),
+        (["absent.npy"], "absent.npy: No such file"),
+        (["a program.mlir"], "not a .npy file"),
+        (["short.npy"], "short.npy: tensor<3xf32> takes 12 bytes, but there are 11"),
+    ],
+)
+def test_bad_inputs(program, inputs, message):
+    folder = program.parent
+    (folder / "short.npy").write_bytes((folder / "w.npy").read_bytes()[:-1])
+    result = run_tool("opmath-run", program, *(folder / name for name in inputs))
+    assert result.returncode == 1
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[:-100], "is truncated"),
+        (lambda data: data[:200] + b"?" + data[201:], "checksum does not match"),
+        (lambda data: data[:8] + b"\x09" + data[9:], "has format version 9"),
+        (lambda data: data[1:], "not an opmath artifact"),
+    ],
+)
+def test_damaged_artifact_is_refused(program, damage, message):
+    artifact = program.with_suffix(".opmath")
+    run_tool("opmath-compile", program, "-o", artifact)
+    artifact.write_bytes(damage(artifact.read_bytes()))
+    result = run_tool("opmath-run", artifact)
+    assert result.returncode == 1
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("opmath.mul", "opmath.mull", ":4:14: error: custom op 'opmath.mull' is unknown"),
+        ("2x3", "2x4", ":4:14: error: operands of types"),
+        ("2x3", "?x3", ":4:14: error: code generation needs static shapes"),
+    ],
+)
+def test_bad_ir_names_its_line_and_writes_nothing(program, old, new, message):
+    program.write_text(program.read_text().replace(old, new))
+    result = run_tool("opmath-compile", program, "-o", program.with_suffix(".opmath"))
+    assert result.returncode == 1
+    assert message in result.stderr
+    assert not list(program.parent.glob("*.opmath*"))
+
+
+def test_the_runtime_has_no_llvm_in_it():
+    for path in (TOOLS / "opmath-run", TOOLS.parent / "lib" / "libOpmathRuntime.so"):
+        contents = path.read_bytes()
+        assert b"libLLVM" not in contents
+        assert b"_ZN4llvm" not in contents

@@ -1,0 +1,108 @@
+import copy
+
+import pytest
+import torch
+import torch.nn.functional as F
+from support import assert_as_accurate, assert_same_bits, bf16, compiled, f16, f32
+from torch import nn
+
+
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed = nn.Embedding(50, 32)
+        self.norm = nn.LayerNorm(32)
+        self.block = nn.Sequential(nn.Linear(32, 64), nn.GELU(), nn.Dropout(0.1), nn.Linear(64, 32))
+        self.head = nn.Linear(32, 10)
+
+    def forward(self, tokens, labels):
+        x = self.embed(tokens)
+        x = x + self.block(self.norm(x))
+        return F.cross_entropy(self.head(F.silu(x).mean(1)), labels)
+
+
+def train(model, run, autocast):
+    torch.manual_seed(1)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=1e-2)
+    losses = []
+    for _ in range(50):
+        tokens = torch.randint(50, (64, 4))
+        with torch.autocast("cpu", bf16, enabled=autocast):
+            loss = run(tokens, tokens[:, 0] % 10)
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        losses.append(loss.item())
+    return torch.tensor(losses)
+
+
+@pytest.mark.parametrize("autocast", [False, True])
+def test_bf16_training_follows_eager(autocast):
+    eager = Network().to(f32 if autocast else bf16)
+    ours = copy.deepcopy(eager)
+    want, got = train(eager, eager, autocast), train(ours, compiled(ours), autocast)
+    assert want[-5:].mean() < 0.8 * want[0]
+    torch.testing.assert_close(got, want, rtol=0.02, atol=0)
+
+
+@pytest.mark.parametrize("dtype", [f32, bf16])
+def test_random_ops_draw_from_pytorchs_generator(dtype):
+    def program(x):
+        return F.dropout(x * 2, 0.3) + torch.rand_like(x), torch.randn(5) * 2
+
+    x, results = torch.randn(9, 40).to(dtype), []
+    for run in (program, compiled(program)):
+        torch.manual_seed(3)
+        results.append((run(x), run(x)))
+    assert_same_bits(*results)
+
+
+def loss(function, **options):
+    return lambda x, t: [function(x, t, reduction=r, **options) for r in ("none", "mean", "sum")]
+
+
+FUNCTIONS = {
+    **{
+        name: lambda x, _, name=name: [getattr(F, name)(x)]
+        for name in "elu gelu glu hardshrink hardsigmoid hardswish hardtanh leaky_relu logsigmoid "
+        "mish relu rrelu selu sigmoid silu softplus softshrink tanh".split()
+    },
+    "elu_": lambda x, _: [F.elu(x * 1, 1.3, inplace=True)],
+    "gelu_tanh": lambda x, _: [F.gelu(x, approximate="tanh")],
+    "logit": lambda _, t: [t.logit(), t.logit(0.1)],
+    "prelu": lambda x, t: [F.prelu(x, t[0])],
+    "softmax": lambda x, _: [x.softmax(0), x.softmax(1)],
+    "log_softmax": lambda x, _: [x.log_softmax(1)],
+    "layer_norm": lambda x, t: [F.layer_norm(x, [12], t[0], t[1])],
+    "group_norm": lambda x, t: [F.group_norm(x.view(4, 4, 6), 2, t[0, :4], t[1, :4])],
+    "batch_norm": lambda x, t: [F.batch_norm(x, None, None, t[0], t[1], training=True)],
+    "mse": loss(F.mse_loss),
+    "smooth_l1": loss(F.smooth_l1_loss, beta=0.75),
+    "huber": loss(F.huber_loss, delta=0.75),
+    "soft_margin": lambda x, t: loss(F.soft_margin_loss)(x, t.detach()),
+    "binary_cross_entropy": lambda x, t: loss(F.binary_cross_entropy)(t, (x > 0).to(x.dtype)),
+}
+
+
+def differentiate(function, dtype, x, t, weights):
+    """Each result and its gradients. The weights are powers of two, which no type rounds."""
+    inputs = [value.to(dtype).requires_grad_() for value in (x, t)]
+    results = []
+    for y in function(*inputs):
+        seed = weights[: y.numel()].view(y.shape).to(dtype)
+        results += [y, *torch.autograd.grad(y, inputs, seed, True, materialize_grads=True)]
+    return [result.detach() for result in results]
+
+
+@pytest.mark.parametrize("dtype", [f32, f16, bf16])
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_gradients(name, dtype):
+    x, t = (torch.randn(8, 12) * 2).to(dtype), (torch.rand(8, 12) * 0.9 + 0.05).to(dtype)
+    arguments = x, t, 2.0 ** torch.randint(-2, 3, (96,))
+    function = FUNCTIONS[name]
+    with torch._functorch.config.patch(donated_buffer=False):
+        got = differentiate(compiled(function), dtype, *arguments)
+    eager = differentiate(function, dtype, *arguments)
+    exact = differentiate(function, torch.float64, *arguments)
+    for g, e, wide in zip(got, eager, exact, strict=True):
+        assert_as_accurate(g, e, wide, wide.abs().max())

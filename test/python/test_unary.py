@@ -1,0 +1,186 @@
+"""Every unary op on every 16-bit input, and the error bounds in f32 and f64."""
+
+import itertools
+
+import pytest
+import torch
+import torch.nn.functional as F
+from support import (
+    assert_exact,
+    assert_same_bits,
+    bf16,
+    compiled,
+    e4m3,
+    e5m2,
+    every,
+    f16,
+    f32,
+    f64,
+    steps_apart,
+)
+
+EXACT = {
+    **{
+        name: getattr(torch, name)
+        for name in "abs ceil floor frac isinf isnan logical_not neg reciprocal relu round sign square trunc".split()
+    },
+    **{
+        name: getattr(F, name)
+        for name in "hardshrink hardsigmoid hardswish hardtanh leaky_relu".split()
+    },
+    "signbit": lambda x: x.signbit() & (x == x),
+    "softshrink": lambda x: F.softshrink(x) + 0,
+    "cube": lambda x: x**3,
+}
+
+# The most ulps by which an f32 result is off. docs/numerics.md lists them.
+BOUNDS = {
+    "sqrt": 0.5, "rsqrt": 1.5, "exp": 1.5, "exp2": 1.5, "expm1": 2, "log": 1, "log2": 2, "log10": 1,
+    "log1p": 2, "sin": 2, "cos": 2, "tan": 4, "asin": 3, "acos": 3, "atan": 2, "sinh": 4, "cosh": 4,
+    "tanh": 3, "asinh": 3, "acosh": 3, "atanh": 3, "erf": 2, "erfc": 4, "sigmoid": 3, "silu": 4,
+    "softplus": 3, "logsigmoid": 3, "mish": 4, "elu": 2, "pow": 1,
+}  # fmt: skip
+INEXACT = {name: getattr(torch, name, None) or getattr(F, name) for name in BOUNDS} | {
+    "pow": lambda x: x**1.375,
+    "gelu": F.gelu,
+    "gelu_tanh": lambda x: F.gelu(x, approximate="tanh"),
+}
+# Eager's f64 formulas for these lose the negative tail.
+REFERENCES = INEXACT | {
+    "gelu": lambda x: x / 2 * torch.erfc(-x * 0.5**0.5),
+    "gelu_tanh": lambda x: x * torch.sigmoid((8 / torch.pi) ** 0.5 * (x + 0.044715 * x**3)),
+}
+
+
+def apply_all(functions, x):
+    """Each on a copy of its own, so that each is a kernel of its own."""
+    run = compiled(lambda xs: [f(x) for f, x in zip(functions.values(), xs, strict=True)])
+    return dict(zip(functions, run([x.clone() for _ in functions]), strict=True))
+
+
+@pytest.mark.parametrize("dtype", [f16, bf16])
+def test_exact_ops_on_every_input(dtype, each_cpu):
+    x = every(dtype)
+    for name, got in apply_all(EXACT, x).items():
+        print(name)
+        assert_same_bits(got, EXACT[name](x))
+
+
+@pytest.mark.parametrize("dtype", [f16, bf16])
+def test_inexact_ops_on_every_input(dtype, each_cpu):
+    x = every(dtype)
+    off = {}
+    for name, got in apply_all(INEXACT, x).items():
+        rounded = REFERENCES[name](x.double()).to(dtype)
+        bad = (steps_apart(got, rounded) > 1) & (steps_apart(got, INEXACT[name](x)) > 1)
+        if bad.any():
+            off[name] = x[bad][:3].tolist()
+    assert not off
+
+
+def sample_floats():
+    """Bit patterns across the whole range, and as many values of everyday size."""
+    patterns = torch.randint(-(2**31), 2**31, (2**19,)).int().view(f32)
+    spreads = torch.tensor([0.3, 1, 4, 30]).repeat_interleave(2**17)
+    return torch.cat([patterns, torch.randn(2**19) * spreads, every(bf16).float()])
+
+
+def measure_ulps(got, exact):
+    """Zero where both are the same infinity or NaN."""
+    ulp = 2.0 ** (torch.frexp(exact)[1].clamp(min=-125).double() - 24)
+    same = (got == exact.float()) & got.isinf() | got.isnan() & exact.isnan()
+    return torch.where(same, 0, (got - exact).abs() / ulp).nan_to_num(torch.inf)
+
+
+def test_f32_error_bounds(each_cpu):
+    x = sample_floats()
+    worst = {}
+    for name, got in apply_all(INEXACT, x).items():
+        exact = REFERENCES[name](x.double())
+        errors, eagers = measure_ulps(got, exact), measure_ulps(INEXACT[name](x), exact)
+        if name in ("sigmoid", "silu", "mish"):  # As in eager, exp leaves the normal range here.
+            errors = errors[x > -87]
+        worst[name] = round(float(errors.max()), 2), BOUNDS.get(name, 2 * float(eagers.max()))
+    print(worst)
+    assert not {name: pair for name, pair in worst.items() if pair[0] > pair[1]}
+
+
+def test_f64_is_near_eager():
+    patterns = torch.randint(-(2**63), 2**63 - 1, (2**14,)).view(f64)
+    x = torch.cat([patterns, torch.randn(2**14, dtype=f64) * 3, every(bf16)[::16].double()])
+    functions = {name: INEXACT[name] for name in BOUNDS}
+    worst = {
+        name: steps_apart(got, functions[name](x)).max()
+        for name, got in apply_all(functions, x).items()
+    }
+    assert not {name: steps for name, steps in worst.items() if steps > 5}
+
+
+@pytest.mark.parametrize("dtype", [f32, f64])
+def test_signed_zeros_and_special_values(dtype):
+    x = torch.tensor([0.0, -0.0, torch.inf, -torch.inf, torch.nan], dtype=dtype)
+    odd = "sqrt expm1 log1p sin tan asin atan sinh tanh asinh atanh erf".split()
+    assert_exact(lambda x: [getattr(torch, name)(x) for name in odd], x)
+    values = torch.cat([x, torch.tensor([1, -1, 2, -2, -3, 0.5], dtype=dtype)])
+    a, b = torch.cartesian_prod(values, values).T
+    functions = [
+        torch.pow,
+        torch.atan2,
+        torch.fmod,
+        torch.remainder,
+        torch.floor_divide,
+        torch.hypot,
+    ]
+    for function, got in zip(
+        functions, compiled(lambda a, b: [f(a, b) for f in functions])(a, b), strict=True
+    ):
+        want = function(a, b)
+        assert steps_apart(got, want).max() <= 2, function
+        assert_same_bits(got[want == 0], want[want == 0])
+
+
+TYPES = [
+    torch.bool,
+    torch.uint8,
+    torch.int8,
+    torch.int16,
+    torch.int32,
+    torch.int64,
+    e4m3,
+    e5m2,
+    f16,
+    bf16,
+    f32,
+    f64,
+]
+
+
+@pytest.mark.parametrize("source", TYPES)
+def test_casts(source, each_cpu):
+    if source.itemsize <= 2:
+        x = every(source) if source != torch.bool else torch.randn(99) > 0
+    elif source.is_floating_point:
+        halves = torch.cat([every(f16).double(), every(bf16).double()])
+        x = torch.cat(
+            [halves * (1 + e * 2.0**-k) for e, k in itertools.product([-1, 1], [8, 11, 23, 40])]
+        )
+        x = x.to(source)
+    else:
+        x = (torch.randint(-(2**62), 2**62, (9999,)) >> torch.randint(63, (9999,))).to(source)
+        x[0] = 16842753  # Rounding through f32 gives another bf16 than rounding once.
+    # A float that an integer type cannot hold has no defined result.
+    small = x.double().nan_to_num().clamp(0, 100).to(source) if source.is_floating_point else x
+
+    def casts(x, small):
+        results = [(x if t.is_floating_point or t == torch.bool else small).to(t) for t in TYPES]
+        return results, [x.to(t).float() for t in (e4m3, e5m2, f16, bf16)]
+
+    assert_exact(casts, x, small)
+
+
+def test_nan_payloads_do_not_carry_into_the_sign():
+    x = torch.tensor([0x7FFFFFFF, -1, 0x7F800001]).int().view(f32).repeat(50)
+    halves = torch.tensor([0x7FFF, -1]).short().view(f16).repeat(50)
+    assert_exact(
+        lambda x, h: ((x * 2).to(bf16), (h.float() * 2).to(bf16), x.to(e4m3), x.to(e5m2)), x, halves
+    )
