@@ -86,9 +86,8 @@ def show_silu() -> None:
     ours, want = compile_(F.silu), F.silu(x)
     for name, got in (("opmath", ours(x)), ("x * sigmoid(x) in f16", x * x.sigmoid())):
         ulps = (got.view(torch.int16).int() - want.view(torch.int16)).abs()[~want.isnan()]
-        print(
-            f"{name}: {int((ulps > 0).sum()):,} of 65,536 results differ from eager's, by at most {int(ulps.max())} ulp"
-        )
+        count, most = int((ulps > 0).sum()), int(ulps.max())
+        print(f"{name}: {count:,} of 65,536 results differ from eager's, by at most {most} ulp")
     show_times(F.silu, ours, torch.randn(1024, 2048).half())
 
 

@@ -6,4 +6,5 @@ opmath_library(OpmathPlan
   Plan.cpp
   PlanMemory.cpp
   ResolveViews.cpp
+  SplitReductions.cpp
   LINK OpmathDialect)

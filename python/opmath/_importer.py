@@ -128,12 +128,14 @@ class Importer:
     ) -> Any:
         """`within` has the ops whose decompositions led to `node`."""
         op = node.target
-        if op is not operator.getitem and not isinstance(op, OpOverload):
+        if op is operator.getitem:
+            results, position = node.args
+            assert isinstance(results, fx.Node)
+            return lookup(results)[position]
+        if not isinstance(op, OpOverload):
             raise UnsupportedError(f"it needs {op}" if within else "")
         result = map_aggregate(get_example(node), _check_supported)
         args, kwargs = map_arg((node.args, node.kwargs), lookup)
-        if op is operator.getitem:
-            return args[0][args[1]]
         map_aggregate((args, kwargs), _check_supported)
 
         if isinstance(result, torch.Tensor) and result.numel() == 0:

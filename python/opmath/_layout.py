@@ -13,7 +13,7 @@ def get_memory_order(tensor: torch.Tensor) -> list[int] | None:
     """The dimensions from outermost to innermost, or None if there are gaps or overlaps."""
     if tensor.is_contiguous():
         return list(range(tensor.dim()))
-    order = sorted(range(tensor.dim()), key=lambda dim: -tensor.stride(dim))
+    order = sorted(range(tensor.dim()), key=tensor.stride().__getitem__, reverse=True)
     expected = 1
     for dim in reversed(order):
         if tensor.shape[dim] != 1 and tensor.stride(dim) != expected:

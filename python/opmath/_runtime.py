@@ -15,7 +15,7 @@ from opmath._compiler import find_built
 
 @functools.cache
 def _get_library() -> ctypes.CDLL:
-    library = ctypes.CDLL(find_built("lib/libOpmathRuntime.so"))
+    library = ctypes.CDLL(str(find_built("lib/libOpmathRuntime.so")))
     pointer, size, data = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p
     library.opmathLoad.argtypes = [data, size, ctypes.POINTER(pointer)]
     library.opmathUnload.argtypes = [pointer]

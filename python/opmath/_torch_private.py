@@ -95,7 +95,7 @@ def retrace(graph: fx.GraphModule, inputs: Sequence[Any]) -> fx.GraphModule:
     # Detached, so that one tensor that is passed twice stays two inputs.
     fakes = [mode.from_tensor(x.detach()) if isinstance(x, torch.Tensor) else x for x in inputs]
     with mode, torch.no_grad(), torch.fx.traceback.preserve_node_meta():
-        return make_fx(lambda *_: fx.Interpreter(graph).run(*_))(*fakes)  # type: ignore[no-any-return]
+        return make_fx(lambda *_: fx.Interpreter(graph).run(*_))(*fakes)
 
 
 def bind_arguments(op: OpOverload, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -119,9 +119,6 @@ def draws_random_numbers(op: OpOverload) -> bool:
 
 def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
     """PyTorch's own way to write `op` in other ops, if it has one."""
-    import torch._refs.linalg
-    import torch._refs.nn.functional
-    import torch._refs.special
     from torch._decomp import decomposition_table
 
     if op.namespace == "prims":

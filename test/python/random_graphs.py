@@ -85,6 +85,8 @@ def propose(rng, a):
     size = a.shape[dim] if a.dim() else 1
     scalar, keep = rng.choice(SCALARS), rng.random() < 0.6
     pick = rng.choice
+    unary = "neg abs floor ceil trunc round sign square isnan".split()
+    integers = [torch.int8, torch.uint8, torch.int64]
     exact = [
         (f"a {pick('+-*/')} b", 2),
         (f"a {pick('+-*')} b", 2),
@@ -95,13 +97,13 @@ def propose(rng, a):
         ("torch.where(a > 0, b, c)", 3),
         (f"a.masked_fill(b > 0, {scalar})", 2),
         (
-            f"a.{pick(['neg', 'abs', 'floor', 'ceil', 'trunc', 'round', 'sign', 'square', 'isnan'])}()",
+            f"a.{pick(unary)}()",
             1,
         ),
         (f"a.to({pick([f16, bf16, f32, f64, torch.bool])})", 1),
         (f"a.to({pick([e4m3, e5m2])}).to({pick([f16, bf16, f32])})", 1),
         (
-            f"a.float().nan_to_num().clamp(0, 100).to({pick([torch.int8, torch.uint8, torch.int64])})",
+            f"a.float().nan_to_num().clamp(0, 100).to({pick(integers)})",
             1,
         ),
         (f"F.{pick(['hardsigmoid', 'leaky_relu'])}(a)", 1),

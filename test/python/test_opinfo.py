@@ -109,13 +109,10 @@ def is_tracing_failure(function, calls):
 def test_op(op, dtype, request, record_property):
     warnings.simplefilter("ignore")
     calls = [((s.input, *s.args), s.kwargs) for s in op.sample_inputs("cpu", dtype)]
-    limit = int(__import__("os").environ.get("LIMIT", 0)) or (
-        len(calls) if request.config.getoption("--all") else QUICK_SAMPLES
-    )
-    calls = calls[:: -(-len(calls) // limit)]
+    if not request.config.getoption("--all"):
+        calls = calls[:: -(-len(calls) // QUICK_SAMPLES)]
     for start in range(0, len(calls), SAMPLES_PER_GRAPH):
         outcome = check(op.op, calls[start : start + SAMPLES_PER_GRAPH])
         if outcome != "right":
             break
     record_property(str(dtype), outcome)
-    print(f"{get_name(op)} {dtype} {outcome}", file=open("/tmp/opinfo.out", "a"))

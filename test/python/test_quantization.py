@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-import torch.ao.quantization.fx._decomposed  # noqa: F401 (registers its ops)
+import torch.ao.quantization.fx._decomposed
 import torchao.quantization.quant_primitives  # noqa: F401 (registers its ops)
 from support import assert_exact, bf16, compiled, e4m3, e5m2, f16, f32, f64
 

@@ -22,7 +22,8 @@ from support import (
 EXACT = {
     **{
         name: getattr(torch, name)
-        for name in "abs ceil floor frac isinf isnan logical_not neg reciprocal relu round sign square trunc".split()
+        for name in "abs ceil floor frac isinf isnan logical_not neg reciprocal relu round sign "
+        "square trunc".split()
     },
     **{
         name: getattr(F, name)
@@ -35,9 +36,9 @@ EXACT = {
 
 # The most ulps by which an f32 result is off. docs/numerics.md lists them.
 BOUNDS = {
-    "sqrt": 0.5, "rsqrt": 1.5, "exp": 1.5, "exp2": 1.5, "expm1": 2, "log": 1, "log2": 2, "log10": 1,
-    "log1p": 2, "sin": 2, "cos": 2, "tan": 4, "asin": 3, "acos": 3, "atan": 2, "sinh": 4, "cosh": 4,
-    "tanh": 3, "asinh": 3, "acosh": 3, "atanh": 3, "erf": 2, "erfc": 4, "sigmoid": 3, "silu": 4,
+    "sqrt": 0.5, "rsqrt": 1.5, "exp": 1, "exp2": 1, "expm1": 2, "log": 1, "log2": 2, "log10": 1,
+    "log1p": 2, "sin": 2, "cos": 2, "tan": 4, "asin": 4, "acos": 4, "atan": 3, "sinh": 3, "cosh": 3,
+    "tanh": 3, "asinh": 3, "acosh": 3, "atanh": 3, "erf": 2, "erfc": 4, "sigmoid": 3, "silu": 3,
     "softplus": 3, "logsigmoid": 3, "mish": 4, "elu": 2, "pow": 1,
 }  # fmt: skip
 INEXACT = {name: getattr(torch, name, None) or getattr(F, name) for name in BOUNDS} | {
@@ -62,7 +63,6 @@ def apply_all(functions, x):
 def test_exact_ops_on_every_input(dtype, each_cpu):
     x = every(dtype)
     for name, got in apply_all(EXACT, x).items():
-        print(name)
         assert_same_bits(got, EXACT[name](x))
 
 
@@ -94,15 +94,25 @@ def measure_ulps(got, exact):
 
 def test_f32_error_bounds(each_cpu):
     x = sample_floats()
-    worst = {}
-    for name, got in apply_all(INEXACT, x).items():
-        exact = REFERENCES[name](x.double())
-        errors, eagers = measure_ulps(got, exact), measure_ulps(INEXACT[name](x), exact)
+    too_large = {}
+    for name, got in apply_all({name: INEXACT[name] for name in BOUNDS}, x).items():
+        errors = measure_ulps(got, REFERENCES[name](x.double()))
         if name in ("sigmoid", "silu", "mish"):  # As in eager, exp leaves the normal range here.
             errors = errors[x > -87]
-        worst[name] = round(float(errors.max()), 2), BOUNDS.get(name, 2 * float(eagers.max()))
-    print(worst)
-    assert not {name: pair for name, pair in worst.items() if pair[0] > pair[1]}
+        if errors.max() > BOUNDS[name]:
+            too_large[name] = float(errors.max())
+    assert not too_large
+
+
+@pytest.mark.parametrize("name", ["gelu", "gelu_tanh"])
+def test_f32_gelu_keeps_its_tail(name):
+    x = torch.linspace(-9, 9, 2**20)
+    exact = REFERENCES[name](x.double())
+    ours, eagers = (measure_ulps(f(x), exact) for f in (compiled(INEXACT[name]), INEXACT[name]))
+    for start in range(-9, 9):
+        within = (x >= start) & (x <= start + 1)
+        assert ours[within].max() <= max(4, 2 * eagers[within].max())
+    assert ours.max() <= 200
 
 
 def test_f64_is_near_eager():

@@ -5,6 +5,14 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SplitReductionsPass : Pass<"opmath-split-reductions"> {
+  let summary = "Split a long reduction with few results in two steps";
+  let description = [{
+    The number of parts depends on the shape alone, so the result is the same for any
+    number of threads.
+  }];
+}
+
 def FuseLinalgPass : Pass<"opmath-fuse-linalg"> {
   let summary = "Fuse pointwise linalg ops into their consumers";
   let description = [{

@@ -38,7 +38,8 @@ using KernelFunction = void (*)(void *const *pointers, int64_t begin,
 #define OPMATH_X86_FEATURES(X)                                                 \
   X("avx2")                                                                    \
   X("fma")                                                                     \
-  X("f16c") X("bmi2") X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl")   \
+  X("f16c")                                                                    \
+  X("bmi2") X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl")             \
       X("avx512vbmi")
 
 #endif // OPMATH_RUNTIME_FORMAT_H

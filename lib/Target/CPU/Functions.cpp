@@ -243,29 +243,36 @@ Expr cpu::emitTanh(Expr x) {
 /// 2).
 static Expr erfcPositive(Expr a, const Processor &cpu) {
   a = a.atMost(10.1);
-  Expr inverse = a.like(1) / (a + 2);
-  Expr smooth = polynomial((a - 2) * inverse,
+  Expr smooth = polynomial((a - 2) / (a + 2),
                            {1.02158272, -0.687160909, 0.279469967,
                             -0.0364359245, -0.0214852095, 0.00643960759,
                             0.00298236427, -0.000756874855, -0.000464037497});
   // The square is never rounded: exp would magnify that error a hundredfold.
   Whole n = Whole::round(a * a, -numbers::log2e);
   Expr r = n.real.fma(-getLn2Low(a), (-a).fma(a, n.real * -getLn2High(a)));
-  return scale(expReduced(r) * (smooth * inverse), n, cpu);
+  return scale(expReduced(r) * (smooth / (a + 2)), n, cpu);
+}
+
+/// erf(x) for |x| <= 1.
+static Expr erfNearZero(Expr x) {
+  return x.fma(
+      polynomial(x * x, {0.128379166, -0.37612626, 0.112835787, -0.0268533472,
+                         0.0051871622, -0.00079978531, 7.80690316e-05}),
+      x);
 }
 
 Expr cpu::emitErfc(Expr x, const Processor &cpu) {
   Expr tail = erfcPositive(x.abs(), cpu);
-  return (x < 0).select(x.like(2) - tail, tail);
+  return (x.abs() < 0.7)
+      .select(x.like(1) - erfNearZero(x),
+              (x < 0).select(x.like(2) - tail, tail));
 }
 
 Expr cpu::emitErf(Expr x, const Processor &cpu) {
   Expr a = x.abs();
-  Expr near = a.fma(
-      polynomial(a * a, {0.128379166, -0.37612626, 0.112835787, -0.0268533472,
-                         0.0051871622, -0.00079978531, 7.80690316e-05}),
-      a);
-  return (a < 1).select(near, a.like(1) - erfcPositive(a, cpu)).copySign(x);
+  return (a < 1)
+      .select(erfNearZero(a), a.like(1) - erfcPositive(a, cpu))
+      .copySign(x);
 }
 
 //===----------------------------------------------------------------------===//

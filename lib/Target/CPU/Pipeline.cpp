@@ -14,6 +14,7 @@ using namespace mlir::opmath;
 
 void cpu::buildCodegenPipeline(OpPassManager &manager, StringRef cpu) {
   manager.addPass(createPrepareProductsPass({cpu.str()}));
+  manager.addPass(createSplitReductionsPass());
   manager.addPass(createConvertToLinalgPass({/*keepKernelOps=*/true}));
   manager.addPass(createFuseLinalgPass());
   manager.addPass(createLowerAffinePass());

@@ -108,12 +108,11 @@ def flip(call: Call, x: Value, dims: Sequence[int]) -> Value:
     return _read(call, x, indices)
 
 
-def _write(call: Call, mode: str, x: Value, indices: Sequence[Value], source: Operand) -> Value:
+def _write(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand) -> Value:
     """Trailing dimensions that are written whole become the rows' columns."""
-    b = call.b
     shape = broadcast_shapes(*indices)
     if 0 in shape:
-        return b.reshape(x, call.shape)
+        return x
     kept = x.rank
     while kept > 0:
         last, axis = indices[kept - 1], len(shape) - (x.rank - kept) - 1
@@ -136,7 +135,7 @@ def _write(call: Call, mode: str, x: Value, indices: Sequence[Value], source: Op
     source = b.expand(b.reshape(source, source.shape[max(source.rank - len(shape), 0) :]), shape)
     matrix = [math.prod(x.shape[:kept]), columns]
     operands = [b.reshape(x, matrix), row, b.reshape(source, [*row.shape, columns])]
-    return b.reshape(b.add_op(f"scatter {mode}", operands, matrix, x.dtype), call.shape)
+    return b.reshape(b.add_op(f"scatter {mode}", operands, matrix, x.dtype), x.shape)
 
 
 @converts("index_put", "_unsafe_index_put")
@@ -148,7 +147,7 @@ def index_put(
     if mask and mask.dtype == torch.bool and math.prod(source.shape) == 1 and not accumulate:
         mask = b.reshape(mask, mask.shape + (1,) * (x.rank - mask.rank))
         return call.emit("where", mask, b.reshape(b.cast(source, x.dtype), []), x)
-    return _write(call, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source)
+    return _write(b, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source)
 
 
 def _scatter(call: Call, mode: str, x: Value, dim: int, index: Value, source: Operand) -> Value:
@@ -160,7 +159,7 @@ def _scatter(call: Call, mode: str, x: Value, dim: int, index: Value, source: Op
         source = _at_least_1d(b, source)
         for d, size in enumerate(index.shape):
             source = b.slice(source, d, 0, size)
-    return _write(call, mode, x, _elementwise(b, dim, index), source)
+    return b.reshape(_write(b, mode, x, _elementwise(b, dim, index), source), call.shape)
 
 
 @converts("scatter")
@@ -191,8 +190,9 @@ def scatter_reduce(
 def _write_slices(
     call: Call, mode: str, x: Value, dim: int, index: Value, source: Operand
 ) -> Value:
-    x = _at_least_1d(call.b, x)
-    return _write(call, mode, x, _along(call.b, x, dim, index), source)
+    b = call.b
+    x = _at_least_1d(b, x)
+    return b.reshape(_write(b, mode, x, _along(b, x, dim, index), source), call.shape)
 
 
 @converts("index_copy.default")
@@ -205,6 +205,25 @@ def index_add(call: Call, x: Value, dim: int, index: Value, source: Value, alpha
     if alpha != 1:
         source = call.b.pointwise("mul", call.b.tensor(alpha, source.dtype), source)
     return _write_slices(call, "sum", x, dim, index, source)
+
+
+@converts("embedding_dense_backward")
+def embedding_backward(
+    call: Call, gradient: Value, index: Value, rows: int, padding: int, by_frequency: bool
+) -> Value:
+    b = call.b
+    dtype = torch.promote_types(call.dtype, torch.float32)
+
+    def sum_rows(source: Operand, columns: int) -> Value:
+        zeros = b.full(0, [rows, columns], dtype)
+        return _write(b, "sum", zeros, _along(b, zeros, 0, index), source)
+
+    sums = sum_rows(b.reshape(gradient, [math.prod(index.shape), call.shape[1]]), call.shape[1])
+    if by_frequency:
+        sums = b.pointwise("div", sums, b.pointwise("clamp_min", sum_rows(1, 1), 1))
+    if padding >= 0:
+        sums = b.pointwise("where", b.pointwise("eq", b.iota(rows, 0, 2), padding), 0, sums)
+    return b.cast(sums, call.dtype)
 
 
 @converts("slice_scatter")

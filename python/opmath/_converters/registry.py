@@ -33,11 +33,14 @@ class Call:
 
     def emit(self, name: str, *operands: Operand, **attributes: object) -> Value:
         """Adds the op that gives the result."""
-        tensors = [x for x in operands if isinstance(x, Value)]
-        if self.dtype not in (torch.float32, torch.bool) and self.dtype.is_floating_point:
-            # The dialect promotes integers as if the default dtype were float32.
-            if not any(x.dtype.is_floating_point for x in tensors):
-                operands = tuple(self.b.tensor(x, self.dtype) for x in operands)
+        has_floats = any(isinstance(x, Value) and x.dtype.is_floating_point for x in operands)
+        # The dialect promotes integers as if the default dtype were float32.
+        if self.dtype.is_floating_point and self.dtype != torch.float32 and not has_floats:
+            first = 1 if name == "where" else 0
+            operands = (
+                *operands[:first],
+                *(self.b.tensor(x, self.dtype) for x in operands[first:]),
+            )
         return self.b.add_op(name, operands, self.shape, self.dtype, **attributes)
 
 

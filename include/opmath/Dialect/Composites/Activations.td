@@ -70,7 +70,7 @@ def : Pat<(SoftplusOp $x, $beta, $limit),
 
 // tanh(softplus(x)) is n / (n + 2), where n = e^x * (e^x + 2).
 defvar TanhSoftplus =
-    (DivOp (MulOp:$n (ExpOp:$e (ClampMaxOp $x, (Like<"20"> $x))), (AddOp $e, (Two $x))),
+    (DivOp (FmaOp:$n (ExpOp:$e (ClampMaxOp $x, (Like<"20"> $x))), $e, (AddOp $e, $e)),
            (AddOp $n, (Two $x)));
 
 def MishOp : Opmath_Composite<"mish", "self * tanh(softplus(self))">;

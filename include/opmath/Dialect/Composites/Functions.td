@@ -9,8 +9,8 @@ class Opmath_CompositeFunction<string mnemonic, string summary, dag inputs = Una
     : Opmath_Composite<mnemonic, summary, inputs, IntegersToFloat>;
 
 def Ln2 : Like<"std::numbers::ln2">;
-// Beyond this, x * x + 1 is x * x even in f64.
-def Huge : Like<"0x1p28">;
+// Beyond this, x + 1 is x even in f64. Its square still fits f32.
+def Huge : Like<"0x1p60">;
 
 def AtanOp : Opmath_CompositeFunction<"atan", "Inverse tangent">;
 def : Pat<(AtanOp $x), (Atan2Op $x, (One $x))>;
