@@ -10,7 +10,7 @@ function(opmath_tablegen source output)
   if(NOT ARG_TOOL)
     set(ARG_TOOL mlir-tblgen)
   endif()
-  set(path ${OPMATH_GENERATED_DIR}/${output})
+  get_filename_component(path ${OPMATH_GENERATED_DIR}/${output} ABSOLUTE)
   get_filename_component(directory ${path} DIRECTORY)
   file(MAKE_DIRECTORY ${directory})
   add_custom_command(

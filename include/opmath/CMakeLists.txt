@@ -38,3 +38,7 @@ foreach(layer Transforms Conversion Plan Folding Target/CPU)
   get_filename_component(name ${layer} NAME)
   opmath_tablegen(${layer}/Passes.td ${layer}/Passes.h.inc -gen-pass-decls -name Opmath${name})
 endforeach()
+
+# The reference pages, in build/docs.
+opmath_tablegen(Dialect/Composites.td ../../docs/ops.md -gen-dialect-doc -dialect=opmath)
+opmath_tablegen(Passes.td ../../docs/passes.md -gen-pass-doc)

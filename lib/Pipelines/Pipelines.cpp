@@ -28,24 +28,26 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 /// All that the targets share.
-static void buildFrontPipeline(OpPassManager &manager, StringRef precision) {
-  buildNumericsPipeline(manager, precision);
-  FoldConstantsPassOptions options;
-  options.remarks = false;
-  manager.addPass(createFoldConstantsPass(options));
+static void buildFrontPipeline(OpPassManager &manager,
+                               const ToLinalgOptions &options) {
+  buildNumericsPipeline(manager, options.precision);
+  FoldConstantsPassOptions folding;
+  folding.exclude = llvm::to_vector(*options.exclude);
+  folding.remarks = options.remarks;
+  manager.addPass(createFoldConstantsPass(folding));
 }
 
 void opmath::buildToLinalgPipeline(OpPassManager &manager,
-                                   StringRef precision) {
-  buildFrontPipeline(manager, precision);
+                                   const ToLinalgOptions &options) {
+  buildFrontPipeline(manager, options);
   manager.addPass(createConvertToLinalgPass());
   manager.addPass(createCSEPass());
 }
 
-void opmath::buildToCPUPipeline(OpPassManager &manager, StringRef precision,
-                                StringRef cpu) {
-  buildFrontPipeline(manager, precision);
-  cpu::buildCodegenPipeline(manager, cpu);
+void opmath::buildToCPUPipeline(OpPassManager &manager,
+                                const ToCPUOptions &options) {
+  buildFrontPipeline(manager, options);
+  cpu::buildCodegenPipeline(manager, options.cpu);
 }
 
 void opmath::registerDialects(DialectRegistry &registry) {
@@ -59,21 +61,6 @@ void opmath::registerDialects(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
-namespace {
-struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
-  Option<std::string> precision{
-      *this, "precision",
-      llvm::cl::desc(
-          "eager, fused or native. By default the module's, or else eager")};
-};
-
-struct ToCPUOptions : ToLinalgOptions {
-  Option<std::string> cpu{*this, "cpu",
-                          llvm::cl::desc("The processor, by its name in LLVM"),
-                          llvm::cl::init("native")};
-};
-} // namespace
-
 void opmath::registerPasses() {
   registerOpmathTransformsPasses();
   registerOpmathFoldingPasses();
@@ -83,13 +70,9 @@ void opmath::registerPasses() {
 
   PassPipelineRegistration<ToLinalgOptions>(
       "opmath-to-linalg", "Lower to upstream's linalg on tensors",
-      [](OpPassManager &manager, const ToLinalgOptions &options) {
-        buildToLinalgPipeline(manager, options.precision);
-      });
+      buildToLinalgPipeline);
   PassPipelineRegistration<ToCPUOptions>(
       "opmath-to-cpu",
       "Lower to kernels in the LLVM dialect, and a plan to launch them",
-      [](OpPassManager &manager, const ToCPUOptions &options) {
-        buildToCPUPipeline(manager, options.precision, options.cpu);
-      });
+      buildToCPUPipeline);
 }

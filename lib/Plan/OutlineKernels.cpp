@@ -77,26 +77,26 @@ static bool canJoin(const Kernel &kernel, GenericOp op,
   return true;
 }
 
-/// Whether `op` only drops dimensions of size 1 from the product that is all of
-/// `kernel` so far, for an op that may become its epilogue.
-static bool isSqueezedProduct(const Kernel &kernel, AsStridedOp op) {
+/// Whether `view` only drops dimensions of size 1 from a tensor that has no
+/// other user.
+static bool isSqueeze(AsStridedOp view) {
   auto squeeze = [](Value value) {
     return llvm::filter_to_vector(getTensorType(value).getShape(),
                                   [](int64_t size) { return size != 1; });
   };
-  return kernel.ops.size() == 1 && isa<FusedMatmulOp>(kernel.ops.front()) &&
-         op.getSelf().hasOneUse() && squeeze(op) == squeeze(op.getSelf()) &&
-         Layout::of(op).isWhole(op.getType().getShape());
+  return view.getSelf().hasOneUse() &&
+         squeeze(view) == squeeze(view.getSelf()) &&
+         Layout::of(view).isWhole(view.getType().getShape());
 }
 
-static bool canBeEpilogue(const Kernel &kernel, GenericOp op) {
-  Operation *product = kernel.ops.back();
-  if (!isa<FusedMatmulOp, AsStridedOp>(product) ||
-      !llvm::all_equal(product->getUsers()) || !op.isAllParallelLoops())
+/// Whether `op` alone reads `product`, and each element of it once.
+static bool canBeEpilogue(Value product, GenericOp op) {
+  if (!op.isAllParallelLoops() || !llvm::all_equal(product.getUsers()))
     return false;
-  AffineMap map = op.getMatchingIndexingMap(&*product->use_begin());
-  return map.isPermutation() && canJoin(kernel, op, [&](OpOperand &use) {
-           return op.getMatchingIndexingMap(&use) == map;
+  AffineMap map = op.getMatchingIndexingMap(&*product.use_begin());
+  return map.isPermutation() &&
+         llvm::all_of(product.getUses(), [&](OpOperand &use) {
+           return op.isDpsInput(&use) && op.getMatchingIndexingMap(&use) == map;
          });
 }
 
@@ -135,36 +135,42 @@ static bool isRematerialized(Value value) {
           matchPattern(value, m_Constant()));
 }
 
+/// The kernel that `op` can join, if there is one.
+static Kernel *findHost(GenericOp op,
+                        const DenseMap<Operation *, Kernel *> &kernelOf) {
+  if (isEmpty(op))
+    return nullptr;
+  for (Value operand : llvm::reverse(op->getOperands())) {
+    auto view = operand.getDefiningOp<AsStridedOp>();
+    Operation *producer =
+        (view && isSqueeze(view) ? view.getSelf() : operand).getDefiningOp();
+    Kernel *kernel = kernelOf.lookup(producer);
+    if (!kernel)
+      continue;
+    if (isa<FusedMatmulOp>(producer) && canBeEpilogue(operand, op)) {
+      if (view)
+        kernel->ops.push_back(view);
+      return kernel;
+    }
+    if (canShareRows(*kernel, op))
+      return kernel;
+  }
+  return nullptr;
+}
+
 static FailureOr<std::deque<Kernel>> findKernels(Block &body) {
   std::deque<Kernel> kernels;
   DenseMap<Operation *, Kernel *> kernelOf;
   for (Operation &op : body.without_terminator()) {
-    if (auto view = dyn_cast<AsStridedOp>(op)) {
-      Kernel *product = kernelOf.lookup(view.getSelf().getDefiningOp());
-      if (product && isSqueezedProduct(*product, view) && !view->use_empty() &&
-          llvm::all_equal(view->getUsers()) &&
-          isa<GenericOp>(*view->user_begin())) {
-        product->ops.push_back(view);
-        kernelOf[view] = product;
-      }
-      continue;
-    }
     if (isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
-            tensor::ConcatOp>(op))
+            tensor::ConcatOp, AsStridedOp>(op))
       continue;
     if (!isa<GenericOp, FusedMatmulOp, ScatterOp>(op) ||
         op.getNumResults() == 0)
       return op.emitOpError("is not supported by code generation");
 
-    Kernel *kernel = nullptr;
     auto generic = dyn_cast<GenericOp>(op);
-    for (Value operand : llvm::reverse(op.getOperands())) {
-      Kernel *candidate = kernelOf.lookup(operand.getDefiningOp());
-      if (generic && candidate && !kernel && !isEmpty(&op) &&
-          (canBeEpilogue(*candidate, generic) ||
-           canShareRows(*candidate, generic)))
-        kernel = candidate;
-    }
+    Kernel *kernel = generic ? findHost(generic, kernelOf) : nullptr;
     if (!kernel) {
       kernel = &kernels.emplace_back();
       if (generic)

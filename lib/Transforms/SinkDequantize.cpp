@@ -6,9 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Dialect/Utils/ReshapeOpsUtils.h"
-#include "mlir/IR/IRMapping.h"
+#include "Views.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -35,10 +33,7 @@ static GridView getGridView(PermuteOp op, ArrayRef<int64_t> blocks) {
 
 static GridView getGridView(ExpandOp op, ArrayRef<int64_t> blocks) {
   return [=](ImplicitLocOpBuilder &b, Value grid) mutable {
-    RankedTensorType type = getTensorType(grid);
-    SmallVector<int64_t> shape(op.getType().getRank() - type.getRank(), 1);
-    llvm::append_range(shape, type.getShape());
-    return b.createOrFold<ReshapeOp>(type.clone(shape), grid);
+    return createWithRank(b, grid, op.getType().getRank());
   };
 }
 
@@ -95,11 +90,33 @@ static GridView getGridView(ReshapeOp op, ArrayRef<int64_t> blocks) {
   };
 }
 
+static GridView getGridView(GatherOp op, ArrayRef<int64_t> blocks) {
+  return [op, blocks = llvm::to_vector(blocks)](ImplicitLocOpBuilder &b,
+                                                Value grid) mutable {
+    auto constant = [&](int64_t number) {
+      return ConstantOp::create(
+          b, getScalarTensorAttr(b.getI64IntegerAttr(number), b.getI64Type()));
+    };
+    SmallVector<Value> indices;
+    for (auto [index, block, count] :
+         llvm::zip(op.getIndices(), blocks, getTensorType(grid).getShape())) {
+      if (count == 1)
+        indices.push_back(constant(0));
+      else
+        indices.push_back(
+            block == 1 ? index
+                       : TruncDivideOp::create(b, index, constant(block)));
+    }
+    return createWithRank(b, GatherOp::create(b, grid, indices),
+                          op.getType().getRank());
+  };
+}
+
 template <typename ViewOp>
 static LogicalResult sinkPast(ViewOp view, PatternRewriter &rewriter) {
   auto dequantize = view.getSelf().template getDefiningOp<DequantizeOp>();
   if (!dequantize || !dequantize.getType().hasStaticShape() ||
-      view.getType().getNumElements() == 0)
+      llvm::is_contained(view.getType().getShape(), 0))
     return failure();
   GridView gridView = [](ImplicitLocOpBuilder &, Value grid) { return grid; };
   if (dequantize.getScale().getType().getRank() != 0)
@@ -108,17 +125,35 @@ static LogicalResult sinkPast(ViewOp view, PatternRewriter &rewriter) {
   if (!gridView)
     return failure();
 
-  ImplicitLocOpBuilder b(dequantize.getLoc(), rewriter);
-  Operation *codes = b.clone(*view);
-  codes->setOperand(0, dequantize.getSelf());
-  codes->getResult(0).setType(
-      view.getType().clone(getElementTypeOrSelf(dequantize.getSelf())));
+  ImplicitLocOpBuilder b(view.getLoc(), rewriter);
+  Value codes = cloneViewOn(b, view, dequantize.getSelf());
   Value scale = gridView(b, dequantize.getScale());
   Value zeroPoint = dequantize.getZeroPoint();
   rewriter.replaceOp(
-      view, DequantizeOp::create(b, view.getType(), codes->getResult(0), scale,
-                                 zeroPoint ? gridView(b, zeroPoint) : zeroPoint,
-                                 dequantize.getDifferenceTypeAttr()));
+      view,
+      DequantizeOp::create(b, dequantize.getLoc(), view.getType(), codes, scale,
+                           zeroPoint ? gridView(b, zeroPoint) : zeroPoint,
+                           dequantize.getDifferenceTypeAttr()));
+  return success();
+}
+
+/// A dequantize that has not rounded its product again can round it for the
+/// cast.
+static LogicalResult absorbCast(CastOp cast, PatternRewriter &rewriter) {
+  auto dequantize = cast.getSelf().getDefiningOp<DequantizeOp>();
+  Type target = cast.getType().getElementType();
+  if (!dequantize || !isa<FloatType>(target) || target.isFloat(8))
+    return failure();
+  Type difference = dequantize.getDifferenceElementType();
+  if (promoteElementTypes(difference,
+                          getElementTypeOrSelf(dequantize.getScale())) !=
+      dequantize.getType().getElementType())
+    return failure();
+  rewriter.replaceOp(
+      cast, DequantizeOp::create(rewriter, dequantize.getLoc(), cast.getType(),
+                                 dequantize.getSelf(), dequantize.getScale(),
+                                 dequantize.getZeroPoint(),
+                                 TypeAttr::get(difference)));
   return success();
 }
 
@@ -129,7 +164,9 @@ struct SinkDequantize : opmath::impl::SinkDequantizePassBase<SinkDequantize> {
     patterns.add(sinkPast<PermuteOp>)
         .add(sinkPast<ExpandOp>)
         .add(sinkPast<SliceOp>)
-        .add(sinkPast<ReshapeOp>);
+        .add(sinkPast<ReshapeOp>)
+        .add(sinkPast<GatherOp>)
+        .add(absorbCast);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

@@ -20,6 +20,9 @@ def find_built(relative_path: str) -> Path:
 
 
 def compile_to_artifact(text: str) -> bytes:
+    if folder := os.environ.get("OPMATH_DUMP_DIR"):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder, f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.mlir").write_text(text)
     cpu = os.environ.get("OPMATH_CPU", "native")
     return _run("opmath-compile", ("--target=cpu", f"--cpu={cpu}", "-o", "-"), text)
 
@@ -30,10 +33,6 @@ def lower_to_linalg(text: str) -> str:
 
 @functools.lru_cache(maxsize=64)
 def _run(tool: str, arguments: tuple[str, ...], text: str) -> bytes:
-    if folder := os.environ.get("OPMATH_DUMP_DIR"):
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        Path(folder, f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.mlir").write_text(text)
-
     command = [str(find_built(f"bin/{tool}")), *arguments]
     process = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
     if process.returncode == 0:

@@ -37,6 +37,12 @@ class Executable:
         return results
 
 
+def _get_state(weight: Tensor) -> object:
+    """The address alone would not do: new memory may be put where the old was."""
+    storage = weakref.ref(weight.untyped_storage())
+    return storage, weight.data_ptr(), _torch_private.get_version(weight)
+
+
 class _PreparedWeights:
     """Keeps what `prepare` made of each set of frozen weights, while they live unchanged.
 
@@ -52,7 +58,7 @@ class _PreparedWeights:
     def get(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         weights = [inputs[position] for position in self._positions]
         key = tuple(map(id, weights))
-        state = list(map(Tensor.data_ptr, weights)), list(map(_torch_private.get_version, weights))
+        state = list(map(_get_state, weights))
         entry = self._entries.get(key)
         if entry is not None and entry[0] == state:
             return entry[1]

@@ -147,7 +147,14 @@ class Importer:
             value = converter(Call(self._builder, result, examples), *arguments.values())
             if value is not NotImplemented:
                 return value
-        return self._conform(self._decompose(node, op, lookup, within), result)
+        value = self._decompose(node, op, lookup, within)
+        if isinstance(result, list | tuple):
+            used = {user.args[-1] for user in node.users if user.target is operator.getitem}
+            if "attention" in op.name() and used - {0}:
+                raise UnsupportedError("its decomposition gives no log-sum-exp for the gradient")
+            if all(user.target is operator.getitem for user in node.users):
+                result = [example if i in used else None for i, example in enumerate(result)]
+        return self._conform(value, result)
 
     def _conform(self, value: Any, example: Any) -> Any:
         """Some of PyTorch's decompositions give other types than the op does."""

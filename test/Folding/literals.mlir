@@ -1,4 +1,8 @@
 // RUN: opmath-opt %s --opmath-fold-constants='exclude=opmath.sqrt' --verify-diagnostics | FileCheck %s
+// RUN: opmath-opt %s --opmath-to-linalg='exclude=opmath.sqrt remarks' 2>&1 | FileCheck %s --check-prefix=PIPELINE
+
+// PIPELINE: remark: kept 'opmath.sqrt'
+// PIPELINE: math.sqrt
 
 // CHECK-LABEL: @beside_a_weight
 // CHECK:         %[[Q:.*]] = opmath.constant {{.*}} : tensor<4xf8E4M3FN>

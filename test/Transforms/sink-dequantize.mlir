@@ -43,3 +43,15 @@ func.func @views_across_blocks(%q: !codes, %s: !grid) -> (tensor<6x40xf32>, tens
   %1 = opmath.reshape %w : (!weight) -> tensor<8x48xf32>
   return %0, %1 : tensor<6x40xf32>, tensor<8x48xf32>
 }
+
+// Only the rows that are looked up are decoded, straight to the type that is wanted.
+// CHECK-LABEL: @embedding
+// CHECK:         %[[W:.*]] = opmath.dequantize {{.*}} (tensor<3x64xi8>, tensor<3x1xf32>) -> tensor<3x64xbf16>
+// CHECK-NEXT:    return %[[W]]
+func.func @embedding(%q: !codes, %s: tensor<6x1xf32>, %rows: tensor<3x1xi64>) -> tensor<3x64xbf16> {
+  %w = opmath.dequantize %q, %s : (!codes, tensor<6x1xf32>) -> !weight
+  %columns = opmath.iota {dim = 0} : () -> tensor<64xi64>
+  %0 = opmath.gather %w, %rows, %columns : (!weight, tensor<3x1xi64>, tensor<64xi64>) -> tensor<3x64xf32>
+  %1 = opmath.cast %0 : tensor<3x64xf32> to tensor<3x64xbf16>
+  return %1 : tensor<3x64xbf16>
+}

@@ -85,6 +85,15 @@ def test_zero_infinite_and_nan_scales(rows):
     assert_exact(product, torch.ones(rows, 37), q, scale)
 
 
+@pytest.mark.parametrize(("m", "n"), [(1, 40), (40, 1), (1, 1), (20, 40)])
+def test_consumers_that_are_and_are_not_epilogues(m, n):
+    def program(x, weights):
+        a, b, c, d, e = (x @ w for w in weights)
+        return (a * a).sum(), (b + 1, b * b), c * d + c.amax(), torch.cat([e.relu(), e], -1)
+
+    assert_exact(program, whole(m, 9).abs(), [whole(9, n).abs() for _ in range(5)])
+
+
 def test_batches_and_strided_operands(each_cpu):
     a, b = whole(3, 2, 20, 33), whole(3, 33, 2, 18)
     assert_exact(lambda a, b: (a @ b.transpose(1, 2) + a[..., :1]).mT.contiguous() + 0, a, b)

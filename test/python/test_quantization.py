@@ -1,10 +1,13 @@
 """Each family's formula, bit for bit, on values next to ties."""
 
+import re
+
+import opmath
 import pytest
 import torch
 import torch.ao.quantization.fx._decomposed
-import torchao.quantization.quant_primitives  # noqa: F401 (registers its ops)
-from support import assert_exact, bf16, compiled, e4m3, e5m2, f16, f32, f64
+from support import assert_exact, bf16, compiled, e4m3, e5m2, f16, f32, f64, run_tool
+from torchao import quantization
 
 ao, qd = torch.ops.torchao, torch.ops.quantized_decomposed
 i8 = torch.int8
@@ -74,3 +77,43 @@ def test_a_scale_of_zero_raises_as_in_eager():
         RuntimeError, match=r"test_quantization.py:\d+: division by a scale of zero"
     ):
         run(torch.randn(4), torch.tensor(0.0), torch.tensor(0))
+
+
+SPELLINGS = [
+    lambda q, s, z, t: q.to(t) * s,
+    lambda q, s, z, t: s * (q.to(t) - z),
+    lambda q, s, z, t: (q - z) * s,
+    lambda q, s, z, t: (q.int() - 300).to(t) * s[0, 0].double(),
+    lambda q, s, z, t: s[0, 0].float() * (q.to(t) - z.to(t)),
+    lambda q, s, z, t: (q.to(t) - 0.3) * 0.37,
+    lambda q, s, z, t: (q.view(e4m3).float().T * s.T).to(t),
+    lambda q, s, z, t: (q.to(t).view(8, 2, 32) * s[:, :, None]).view(8, 64)[z[:, 0].long() % 8],
+]
+
+
+@pytest.mark.parametrize("scale_dtype", [f32, bf16])
+@pytest.mark.parametrize("dtype", [f32, f16, bf16])
+def test_raising_changes_no_bit(dtype, scale_dtype):
+    q, z = (torch.randint(-128, 128, shape).to(i8) for shape in ((8, 64), (8, 1)))
+    scale = torch.rand(8, 1).to(scale_dtype)
+    assert_exact(lambda *inputs: [f(*inputs, dtype) for f in SPELLINGS], q, scale, z)
+
+
+@pytest.mark.parametrize(
+    "make_config",
+    [
+        quantization.Int8WeightOnlyConfig,
+        quantization.Float8WeightOnlyConfig,
+        lambda: quantization.IntxWeightOnlyConfig(torch.int4, quantization.PerGroup(32)),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 20])
+@torch.no_grad()
+def test_torchao_weights_are_never_widened(make_config, rows):
+    model, x = torch.nn.Linear(256, 512).to(bf16), torch.randn(rows, 256).to(bf16)
+    quantization.quantize_(model, make_config())
+    plan = run_tool("opmath-opt", "--opmath-to-cpu", text=opmath.to_mlir(model, x)).stdout
+    assert int(re.search(r"workspace = (\d+)", plan)[1]) < model.weight.numel()
+    want = model(x).float()
+    for freeze in (False, True):
+        assert (compiled(model, freeze=freeze)(x) - want).norm() <= 2**-7 * want.norm()

@@ -149,6 +149,18 @@ def test_signed_zeros_and_special_values(dtype):
         assert_same_bits(got[want == 0], want[want == 0])
 
 
+@pytest.mark.parametrize("dtype", [f32, f64])
+def test_powers_and_remainders(dtype):
+    a, b = (torch.randn(2**16, dtype=dtype) * 8).exp(), torch.randn(2**16, dtype=dtype) * 9
+    near_one, multiples = 1 + b / 30, b * torch.randint(999, b.shape)
+    for x, y in [(a, b), (near_one, a.clamp(max=2000))]:
+        assert steps_apart(compiled(torch.pow)(x, y), x.double().pow(y).to(dtype)).max() <= 2
+    for x in (a, multiples):
+        assert_exact(torch.fmod, x, b)
+    tens = torch.tensor([10.0**k for k in range(23)], dtype=dtype)
+    assert compiled(torch.log10)(tens).tolist() == list(range(23))
+
+
 TYPES = [
     torch.bool,
     torch.uint8,

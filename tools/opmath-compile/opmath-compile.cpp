@@ -61,7 +61,10 @@ compile(std::unique_ptr<llvm::MemoryBuffer> input) {
   if (failed(applyPassManagerCLOptions(manager)))
     return failure();
   applyDefaultTimingPassManagerCLOptions(manager);
-  opmath::buildToCPUPipeline(manager, precision, processor);
+  opmath::ToCPUOptions options;
+  options.precision = precision.getValue();
+  options.cpu = processor.getValue();
+  opmath::buildToCPUPipeline(manager, options);
   if (failed(manager.run(*module)))
     return failure();
   return opmath::cpu::emit(*module, processor, output);

@@ -200,7 +200,9 @@ class Opmath_RowwiseOp<string mnemonic, string summary, dag inputs,
     : Opmath_ComputeOp<mnemonic, summary, OnFloats, inputs,
                        (ins DenseI64ArrayAttr:$dim),
                        "detail::inferRowwiseShape(loc, operands, adaptor.getDimAttr())",
-                       traits>;
+                       traits> {
+  let aten = [];
+}
 
 defvar Unary = (ins Promoted:$self);
 defvar Binary = (ins Promoted:$self, Promoted:$other);

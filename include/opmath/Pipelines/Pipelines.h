@@ -4,15 +4,36 @@
 #define OPMATH_PIPELINES_PIPELINES_H
 
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
 
 namespace mlir::opmath {
 
-/// `--opmath-to-linalg`. An empty `precision` stands for the module's.
-void buildToLinalgPipeline(OpPassManager &manager, StringRef precision = "");
+struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
+  Option<std::string> precision{
+      *this, "precision",
+      llvm::cl::desc(
+          "eager, fused or native. By default the module's, or else eager")};
+  ListOption<std::string> exclude{
+      *this, "exclude",
+      llvm::cl::desc(
+          "Names of primitive or foreign ops that are never folded")};
+  Option<bool> remarks{
+      *this, "remarks",
+      llvm::cl::desc("Say which constant ops are kept, and why")};
+};
 
-/// `--opmath-to-cpu`, for the processor that LLVM calls `cpu`.
-void buildToCPUPipeline(OpPassManager &manager, StringRef precision = "",
-                        StringRef cpu = "native");
+struct ToCPUOptions : ToLinalgOptions {
+  Option<std::string> cpu{*this, "cpu",
+                          llvm::cl::desc("The processor, by its name in LLVM"),
+                          llvm::cl::init("native")};
+};
+
+/// `--opmath-to-linalg`.
+void buildToLinalgPipeline(OpPassManager &manager,
+                           const ToLinalgOptions &options);
+
+/// `--opmath-to-cpu`.
+void buildToCPUPipeline(OpPassManager &manager, const ToCPUOptions &options);
 
 /// Adds our dialects, and those that our pipelines read or write.
 void registerDialects(DialectRegistry &registry);

@@ -39,7 +39,7 @@ using KernelFunction = void (*)(void *const *pointers, int64_t begin,
   X("avx2")                                                                    \
   X("fma")                                                                     \
   X("f16c")                                                                    \
-  X("bmi2") X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl")             \
-      X("avx512vbmi")
+  X("bmi2")                                                                    \
+  X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl") X("avx512vbmi")
 
 #endif // OPMATH_RUNTIME_FORMAT_H

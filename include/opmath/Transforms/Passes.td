@@ -5,6 +5,16 @@
 
 include "mlir/Pass/PassBase.td"
 
+def RaiseDequantizePass : Pass<"opmath-raise-dequantize"> {
+  let summary = "Recognize a dequantize that is spelt as a cast, a difference and a product";
+  let description = [{
+    Matches `(codes - zero_point) * scale` on 8-bit codes, with or without the zero point,
+    and with the casts and views that tracing leaves in between. No result changes. It runs
+    before `--opmath-widen`.
+  }];
+  let dependentDialects = ["OpmathDialect"];
+}
+
 def WidenPass : Pass<"opmath-widen", "::mlir::ModuleOp"> {
   let summary = "Insert every promotion cast and opmath cast";
   let description = [{
@@ -38,7 +48,7 @@ def SimplifyCastsPass : Pass<"opmath-simplify-casts"> {
 }
 
 def SinkDequantizePass : Pass<"opmath-sink-dequantize"> {
-  let summary = "Move dequantize past views, toward the op that computes with it";
+  let summary = "Move dequantize past views, gathers and casts, toward the op that computes with it";
 }
 
 def FuseDequantizePass : Pass<"opmath-fuse-dequantize"> {

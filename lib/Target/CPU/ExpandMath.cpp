@@ -113,24 +113,15 @@ static Expr expand(Operation *op, const Processor &cpu,
       .Case([&](math::CosOp) { return emitCos(x); })
       .Case([&](math::TanOp) { return emitTan(x); })
       .Case([&](math::Atan2Op) { return emitAtan2(x, y); })
-      .Case([&](math::Log10Op) {
-        return isF32 ? emitLog10(x) : emitLibraryCall("log10", x);
-      })
-      .Case([&](math::ErfOp) {
-        return isF32 ? emitErf(x, cpu) : emitLibraryCall("erf", x);
-      })
+      .Case([&](math::Log10Op) { return emitLog10(x); })
+      .Case([&](math::ErfOp) { return emitErf(x, cpu); })
       .Case([&](math::ErfcOp erfc) {
-        if (!isF32)
-          return emitLibraryCall("erfc", x);
-        return mayApproximate(erfc.getFastmath()) ? emitApproximateErfc(x, cpu)
-                                                  : emitErfc(x, cpu);
+        return isF32 && mayApproximate(erfc.getFastmath())
+                   ? emitApproximateErfc(x, cpu)
+                   : emitErfc(x, cpu);
       })
-      .Case([&](math::PowFOp) {
-        return isF32 ? emitPow(x, y, cpu) : emitLibraryCall("pow", {x, y});
-      })
-      .Case([&](arith::RemFOp) {
-        return isF32 ? emitFmod(x, y) : emitLibraryCall("fmod", {x, y});
-      })
+      .Case([&](math::PowFOp) { return emitPow(x, y, cpu); })
+      .Case([&](arith::RemFOp) { return emitFmod(x, y); })
       .Default(Expr());
 }
 

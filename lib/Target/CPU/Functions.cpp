@@ -111,7 +111,8 @@ static Expr scale(Expr x, Whole n, const Processor &cpu) {
   return x * powerOfTwo(half, x) * powerOfTwo(n.lowBits - half, x);
 }
 
-Expr cpu::emitLibraryCall(StringRef name, ArrayRef<Expr> arguments) {
+/// Calls the C library's function `name`, such as "sin", for each lane.
+static Expr emitLibraryCall(StringRef name, ArrayRef<Expr> arguments) {
   Expr result = arguments.front();
   ImplicitLocOpBuilder &b = result.getBuilder();
   Type type = result.getElementType();
@@ -239,14 +240,25 @@ Expr cpu::emitTanh(Expr x) {
   return isTiny(x).select(x, (half / (half + 1)).copySign(x));
 }
 
-/// erfc(a) for a >= 0, as exp(-a^2) times a smooth function of (a - 2) / (a +
+/// erfc(a) for a >= 0.7, as exp(-a^2) times a smooth function of (a - 2) / (a +
 /// 2).
-static Expr erfcPositive(Expr a, const Processor &cpu) {
-  a = a.atMost(10.1);
+static Expr erfcTail(Expr a, const Processor &cpu) {
+  static constexpr double kSingle[] = {
+      1.02158272,    -0.687160909,    0.279469967,
+      -0.0364359245, -0.0214852095,   0.00643960759,
+      0.00298236427, -0.000756874855, -0.000464037497};
+  static constexpr double kDouble[] = {
+      1.021582705242023,       -0.6871606844138106,     0.2794720925560608,
+      -0.036442231506883076,   -0.021510661890065317,   0.006479185068265566,
+      0.003090612080448764,    -0.0008372960889949428,  -0.0006630738922331948,
+      3.437207013274734e-05,   0.00014447458640930532,  3.41407449317022e-05,
+      -2.1716735719002095e-05, -1.6061460348635813e-05, -1.0789028992352054e-06,
+      3.3999248853459543e-06,  2.050882994350941e-06,   5.088695781238364e-07,
+      -1.027304922866579e-06,  -6.584649088424169e-07,  6.598738038650533e-07,
+      -1.2768665281194048e-07};
+  a = a.atMost(pick(a, 10.1, 27.3));
   Expr smooth = polynomial((a - 2) / (a + 2),
-                           {1.02158272, -0.687160909, 0.279469967,
-                            -0.0364359245, -0.0214852095, 0.00643960759,
-                            0.00298236427, -0.000756874855, -0.000464037497});
+                           pick<ArrayRef<double>>(a, kSingle, kDouble));
   // The square is never rounded: exp would magnify that error a hundredfold.
   Whole n = Whole::round(a * a, -numbers::log2e);
   Expr r = n.real.fma(-getLn2Low(a), (-a).fma(a, n.real * -getLn2High(a)));
@@ -255,6 +267,14 @@ static Expr erfcPositive(Expr a, const Processor &cpu) {
 
 /// erf(x) for |x| <= 1.
 static Expr erfNearZero(Expr x) {
+  if (x.getWidth() == 64)
+    return x.fma(series(x * x, 18,
+                        [](int k) {
+                          return 2 * numbers::inv_sqrtpi * alternate(k) *
+                                     inverseFactorial(k) / (2 * k + 1) -
+                                 (k == 0);
+                        }),
+                 x);
   return x.fma(
       polynomial(x * x, {0.128379166, -0.37612626, 0.112835787, -0.0268533472,
                          0.0051871622, -0.00079978531, 7.80690316e-05}),
@@ -262,7 +282,7 @@ static Expr erfNearZero(Expr x) {
 }
 
 Expr cpu::emitErfc(Expr x, const Processor &cpu) {
-  Expr tail = erfcPositive(x.abs(), cpu);
+  Expr tail = erfcTail(x.abs(), cpu);
   return (x.abs() < 0.7)
       .select(x.like(1) - erfNearZero(x),
               (x < 0).select(x.like(2) - tail, tail));
@@ -271,7 +291,7 @@ Expr cpu::emitErfc(Expr x, const Processor &cpu) {
 Expr cpu::emitErf(Expr x, const Processor &cpu) {
   Expr a = x.abs();
   return (a < 1)
-      .select(erfNearZero(a), a.like(1) - erfcPositive(a, cpu))
+      .select(erfNearZero(a), a.like(1) - erfcTail(a, cpu))
       .copySign(x);
 }
 
@@ -279,22 +299,26 @@ Expr cpu::emitErf(Expr x, const Processor &cpu) {
 // Logarithms and powers
 //===----------------------------------------------------------------------===//
 
-/// n and log(m), where x = m * 2^n is positive and finite, and m is near 1.
-static std::pair<Expr, Expr> splitLog(Expr x) {
+/// n and f, where x = (1 + f) * 2^n is positive and finite, and f is near 0.
+static std::pair<Expr, Expr> splitExponent(Expr x) {
   Type type = x.getElementType();
   int mantissa = getMantissaBits(x);
   Expr isSubnormal = x < std::ldexp(1.0, 1 - getExponentBias(x));
   Expr bits = isSubnormal.select(x * std::ldexp(1.0, mantissa), x).bits();
   Expr n = (bits - x.like(1 / numbers::sqrt2).bits()) >> mantissa;
-  Expr f = (bits - (n << mantissa)).bitcast(type) - 1;
+  return {n.resize(32).to<arith::SIToFPOp>(type) -
+              isSubnormal.select(x.like(mantissa), 0),
+          (bits - (n << mantissa)).bitcast(type) - 1};
+}
 
+/// n and log(1 + f).
+static std::pair<Expr, Expr> splitLog(Expr x) {
+  auto [n, f] = splitExponent(x);
   // log(1 + f) = 2 atanh(s), arranged so that the exact f carries most of it.
   Expr s = f / (f + 2), z = s * s;
   Expr tail =
       z * series(z, pick(x, 4, 10), [](int k) { return 2.0 / (2 * k + 3); });
-  return {n.resize(32).to<arith::SIToFPOp>(type) -
-              isSubnormal.select(x.like(mantissa), 0),
-          s.fma(tail - f, f)};
+  return {n, s.fma(tail - f, f)};
 }
 
 static Expr withLogLimits(Expr x, Expr usual) {
@@ -312,9 +336,50 @@ Expr cpu::emitLog2(Expr x) {
   return withLogLimits(x, rest.fma(numbers::log2e, n));
 }
 
-// In f64, so that powers of ten give whole numbers.
+namespace {
+/// A number of twice the precision, as an unevaluated sum.
+struct Pair {
+  /// `small` must not be larger than this.
+  Pair operator+(Pair small) const {
+    Expr sum = high + small.high;
+    return {sum, ((high - sum) + small.high) + (low + small.low)};
+  }
+  Pair operator*(Pair other) const {
+    Expr product = high * other.high;
+    return {product,
+            low.fma(other.high,
+                    high.fma(other.low, high.fma(other.high, -product)))};
+  }
+  Expr high, low;
+};
+} // namespace
+
+/// log(x) to about 65 bits, for a positive and finite f64.
+static Pair longLog(Expr x) {
+  auto [n, f] = splitExponent(x);
+  Pair divisor = Pair{x.like(2), x.like(0)} + Pair{f, x.like(0)};
+  Expr quotient = f / divisor.high;
+  Pair s{quotient,
+         (-quotient).fma(divisor.low, (-quotient).fma(divisor.high, f)) /
+             divisor.high};
+  Pair z = s * s;
+  Expr rest =
+      z.high * series(z.high, 10, [](int k) { return 2.0 / (2 * k + 5); });
+  Pair tail =
+      Pair{x.like(0x1.5555555555555p-1), x.like(0x1.5555555555555p-55)} +
+      Pair{rest, x.like(0)};
+  Pair sum = Pair{n * getLn2High(x), n * getLn2Low(x)} +
+             (Pair{s.high * 2, s.low * 2} + s * z * tail);
+  return Pair{sum.high, x.like(0)} + Pair{sum.low, x.like(0)};
+}
+
+// With extra precision, so that powers of ten give whole numbers.
 Expr cpu::emitLog10(Expr x) {
-  return narrow(emitLog(widen(x)) * numbers::log10e);
+  if (x.getWidth() == 32)
+    return narrow(emitLog(widen(x)) * numbers::log10e);
+  Pair log = longLog(x) *
+             Pair{x.like(0x1.bcb7b1526e50ep-2), x.like(0x1.95355baaafad3p-57)};
+  return withLogLimits(x, log.high + log.low);
 }
 
 Expr cpu::emitLog1p(Expr x) {
@@ -323,11 +388,24 @@ Expr cpu::emitLog1p(Expr x) {
   return isTiny(x).select(x, emitLog(sum) + lost);
 }
 
+/// a^y for a >= 0. The logarithm needs extra precision, since exp magnifies its
+/// error.
+static Expr powerOfMagnitude(Expr a, Expr y, const Processor &cpu) {
+  if (a.getWidth() == 32)
+    return narrow(emitExp2(widen(y) * emitLog2(widen(a)), cpu));
+  Pair log = longLog(a);
+  Pair product = Pair{withLogLimits(a, log.high), log.low} * Pair{y, y.like(0)};
+  Expr x = product.high.atLeast(-746).atMost(710);
+  Whole n = Whole::round(x, numbers::log2e);
+  return scale(expReduced(reduceByLn2(x, n) +
+                          x.equals(product.high).select(product.low, 0)),
+               n, cpu);
+}
+
 Expr cpu::emitPow(Expr base, Expr exponent, const Processor &cpu) {
   Expr a = base.abs();
-  Expr magnitude = narrow(emitExp2(widen(exponent) * emitLog2(widen(a)), cpu));
-  magnitude =
-      a.equals(1).select(exponent.isNaN().select(exponent, 1), magnitude);
+  Expr magnitude = a.equals(1).select(exponent.isNaN().select(exponent, 1),
+                                      powerOfMagnitude(a, exponent, cpu));
 
   auto isWhole = [](Expr x) { return x.apply<math::TruncOp>().equals(x); };
   Expr isOdd = isWhole(exponent) & ~isWhole(exponent * 0.5);
@@ -338,11 +416,14 @@ Expr cpu::emitPow(Expr base, Expr exponent, const Processor &cpu) {
 }
 
 Expr cpu::emitFmod(Expr x, Expr y) {
-  // In f64, a quotient below 2^28 cannot round across a whole number.
-  Expr quotient = (widen(x) / widen(y)).apply<math::TruncOp>();
-  Expr rest = narrow((-quotient).fma(widen(y), widen(x))).copySign(x);
-  return withFallback(rest,
-                      (quotient.abs() >= 0x1p28) | y.abs().equals(INFINITY),
+  // The rest is exact. The quotient is one too large if it was rounded up to a
+  // whole number.
+  Expr a = x.abs(), b = y.abs();
+  Expr quotient = (a / b).apply<math::TruncOp>();
+  Expr rest = (-quotient).fma(b, a);
+  return withFallback((rest < 0).select(rest + b, rest).copySign(x),
+                      (quotient >= std::ldexp(1.0, getMantissaBits(x))) |
+                          b.equals(INFINITY),
                       "fmod", {x, y});
 }
 

@@ -25,8 +25,6 @@ Expr emitSin(Expr x);
 Expr emitCos(Expr x);
 Expr emitTan(Expr x);
 Expr emitAtan2(Expr y, Expr x);
-
-// f32 only.
 Expr emitLog10(Expr x);
 Expr emitErf(Expr x, const Processor &cpu);
 Expr emitErfc(Expr x, const Processor &cpu);
@@ -36,9 +34,6 @@ Expr emitFmod(Expr x, Expr y);
 // f32 only, and within a small part of the last place of a 16-bit result.
 Expr emitApproximateExp(Expr x, const Processor &cpu);
 Expr emitApproximateErfc(Expr x, const Processor &cpu);
-
-/// Calls the C library's function `name`, such as "sin", for each lane.
-Expr emitLibraryCall(StringRef name, ArrayRef<Expr> arguments);
 
 } // namespace mlir::opmath::cpu
 

@@ -36,11 +36,8 @@ class Call:
         has_floats = any(isinstance(x, Value) and x.dtype.is_floating_point for x in operands)
         # The dialect promotes integers as if the default dtype were float32.
         if self.dtype.is_floating_point and self.dtype != torch.float32 and not has_floats:
-            first = 1 if name == "where" else 0
-            operands = (
-                *operands[:first],
-                *(self.b.tensor(x, self.dtype) for x in operands[first:]),
-            )
+            kept = 1 if name == "where" else 0
+            operands = (*operands[:kept], *(self.b.tensor(x, self.dtype) for x in operands[kept:]))
         return self.b.add_op(name, operands, self.shape, self.dtype, **attributes)
 
 

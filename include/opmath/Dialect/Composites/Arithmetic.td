@@ -6,7 +6,9 @@
 include "opmath/Dialect/Composites/Logic.td"
 
 def AddScaledOp : Opmath_Composite<"add_scaled", "self + alpha * other",
-    (ins Promoted:$self, Promoted:$other, Rounded:$alpha), OnAll>;
+    (ins Promoted:$self, Promoted:$other, Rounded:$alpha), OnAll> {
+  let aten = [];
+}
 def : Pat<(AddScaledOp $x, $y, $alpha), (FmaOp $y, $alpha, $x)>;
 
 defvar Ternary = (ins Promoted:$self, Promoted:$tensor1, Promoted:$tensor2, Parameter:$value);

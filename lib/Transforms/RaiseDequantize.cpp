@@ -1,0 +1,170 @@
+//===- RaiseDequantize.cpp - Recognize a spelt-out dequantize -------------===//
+//
+// The one place that infers a dequantize from what a program computes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Views.h"
+#include "mlir/Dialect/Traits.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Transforms/Passes.h"
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_RAISEDEQUANTIZEPASS
+#include "opmath/Transforms/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+static bool isCodes(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.hasStaticShape() && type.getElementTypeBitWidth() == 8;
+}
+
+/// The 8-bit data that `value` is, or that it converts exactly. Otherwise null.
+static Value findCodes(Value value) {
+  while (!isCodes(value)) {
+    auto cast = value.getDefiningOp<CastOp>();
+    if (!cast || !isExactConversion(getElementTypeOrSelf(cast.getSelf()),
+                                    getElementTypeOrSelf(value)))
+      return nullptr;
+    value = cast.getSelf();
+  }
+  return value;
+}
+
+/// view(cast(codes)) is cast(view(codes)), which brings the cast next to its
+/// product.
+template <typename ViewOp>
+static LogicalResult sinkCast(ViewOp view, PatternRewriter &rewriter) {
+  Value codes = findCodes(view.getSelf());
+  if (!codes || codes == view.getSelf())
+    return failure();
+  rewriter.replaceOpWithNewOp<CastOp>(view, view.getType(),
+                                      cloneViewOn(rewriter, view, codes));
+  return success();
+}
+
+namespace {
+struct Difference {
+  Value codes, zeroPoint;
+  Type type;
+};
+} // namespace
+
+/// A tensor, or a Python number that is known.
+static bool isParameter(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type ? type.hasStaticShape() : matchPattern(value, m_Constant());
+}
+
+static std::optional<Difference> matchDifference(Value value, Type product) {
+  // The product converts an integer difference in just this way.
+  if (auto cast = value.getDefiningOp<CastOp>();
+      cast && getElementTypeOrSelf(value) == product &&
+      isa<IntegerType>(getElementTypeOrSelf(cast.getSelf())))
+    value = cast.getSelf();
+
+  Difference found{findCodes(value), nullptr, getElementTypeOrSelf(value)};
+  if (auto sub = value.getDefiningOp<SubOp>()) {
+    found.codes = findCodes(sub.getSelf());
+    found.zeroPoint = sub.getOther();
+    if (Value stored = findCodes(found.zeroPoint))
+      found.zeroPoint = stored;
+    Type stored = getElementTypeOrSelf(found.zeroPoint);
+    if (!isParameter(found.zeroPoint) || stored.isInteger(1) ||
+        stored.isFloat(8))
+      return std::nullopt;
+  }
+  if (!found.codes || found.type.isFloat(8) ||
+      getTensorType(found.codes).getShape() != getTensorType(value).getShape())
+    return std::nullopt;
+  return found;
+}
+
+static Value toTensor(ImplicitLocOpBuilder &b, Value value, Type element) {
+  Attribute number;
+  if (isa<TensorType>(value.getType()) ||
+      !matchPattern(value, m_Constant(&number)))
+    return value;
+  return ConstantOp::create(b, getScalarTensorAttr(number, element));
+}
+
+/// `(codes - zeroPoint) * scale`, where operand `position` of `op` is the
+/// scale.
+static LogicalResult raiseWithScale(MulOp op, unsigned position,
+                                    PatternRewriter &rewriter) {
+  Value scale = op->getOperand(position);
+  Type product = op.getType().getElementType();
+  std::optional<Difference> found =
+      matchDifference(op->getOperand(1 - position), product);
+  if (!found || !isParameter(scale) || !isa<FloatType>(product) ||
+      product.isFloat(8) ||
+      getTensorType(found->codes).getShape() != op.getType().getShape())
+    return failure();
+  // A full tensor of scales is just another operand.
+  auto scaleType = dyn_cast<RankedTensorType>(scale.getType());
+  int64_t count = scaleType ? scaleType.getNumElements() : 1;
+  if (count >= op.getType().getNumElements())
+    return failure();
+
+  // As `mul` reads it: a lone factor on the right is not rounded to the
+  // product's type.
+  Type scaleElement =
+      count == 1 && position == 1 ? getComputeType(product) : product;
+  if (scaleElement != product && found->type != product &&
+      !isExactConversion(found->type, product))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  scale = toTensor(b, scale, scaleElement);
+  if (promoteElementTypes(found->type, getElementTypeOrSelf(scale)) !=
+          scaleElement ||
+      !isa<FloatType>(getElementTypeOrSelf(scale)) ||
+      getElementTypeOrSelf(scale).isFloat(8))
+    scale = b.createOrFold<CastOp>(scale, scaleElement);
+
+  int64_t rank = op.getType().getRank();
+  scale = createWithRank(b, scale, rank);
+  Value zeroPoint = found->zeroPoint;
+  if (zeroPoint) {
+    zeroPoint = createWithRank(b, toTensor(b, zeroPoint, found->type), rank);
+    SmallVector<int64_t> grid;
+    (void)OpTrait::util::getBroadcastedShape(
+        getTensorType(scale).getShape(), getTensorType(zeroPoint).getShape(),
+        grid);
+    for (Value *parameter : {&scale, &zeroPoint})
+      *parameter = b.createOrFold<ExpandOp>(
+          getTensorType(*parameter).clone(grid), *parameter);
+  }
+  rewriter.replaceOpWithNewOp<DequantizeOp>(op, op.getType(), found->codes,
+                                            scale, zeroPoint,
+                                            TypeAttr::get(found->type));
+  return success();
+}
+
+static LogicalResult raiseProduct(MulOp op, PatternRewriter &rewriter) {
+  return success(succeeded(raiseWithScale(op, 1, rewriter)) ||
+                 succeeded(raiseWithScale(op, 0, rewriter)));
+}
+
+namespace {
+struct RaiseDequantize
+    : opmath::impl::RaiseDequantizePassBase<RaiseDequantize> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add(raiseProduct)
+        .add(sinkCast<PermuteOp>)
+        .add(sinkCast<ExpandOp>)
+        .add(sinkCast<SliceOp>)
+        .add(sinkCast<ReshapeOp>)
+        .add(sinkCast<GatherOp>);
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,18 @@
+//===- Views.h - Build views while moving other ops past them -------------===//
+
+#ifndef OPMATH_LIB_TRANSFORMS_VIEWS_H
+#define OPMATH_LIB_TRANSFORMS_VIEWS_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::opmath {
+
+/// The same view as `view`, of `source`, which may have another element type.
+Value cloneViewOn(OpBuilder &b, Operation *view, Value source);
+
+/// `tensor` with leading dimensions of size 1, up to `rank`.
+Value createWithRank(ImplicitLocOpBuilder &b, Value tensor, int64_t rank);
+
+} // namespace mlir::opmath
+
+#endif // OPMATH_LIB_TRANSFORMS_VIEWS_H

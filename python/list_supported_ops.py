@@ -1,0 +1,38 @@
+"""Prints docs/supported-ops.md."""
+
+from opmath._converters.registry import CONVERTERS, get_table
+
+HEADER = """\
+# Supported ops
+
+<!-- Written by `./dev docs`. -->
+
+These ops are imported directly. Any other op is expanded by PyTorch's own decomposition, if it has
+one that needs only these. That covers most of the rest, such as padding, upsampling, `grid_sample`,
+batch norm, attention, `nll_loss` and the gradients of the norms.
+
+Not supported: convolution, most pooling, `embedding_bag`, sorting and selection, linear algebra,
+FFTs, the gamma and Bessel functions, ops whose shape depends on the data, and complex or sparse
+tensors. They run in PyTorch with a warning, or with `fallback=False` are an error.
+
+Random ops always run in PyTorch, without a warning, since only its generator gives eager's numbers.
+
+A name stands for all of an op's overloads. `build/docs/ops.md` describes the dialect's ops.
+
+| Op | Becomes |
+|---|---|"""
+
+
+def main() -> None:
+    rows = {name: f"`opmath.{row['name']}`" for name, row in get_table().items()}
+    for name, converter in CONVERTERS.items():
+        family = converter.__module__.rpartition(".")[2]
+        rows[name] = f"[{family}](../python/opmath/_converters/{family}.py)"
+    print(HEADER)
+    for name in sorted(rows, key=lambda name: ("::" in name, name.lstrip("_"))):
+        if not name.startswith("prims::"):
+            print(f"| `{name}` | {rows[name]} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+// RUN: opmath-opt %s --opmath-raise-dequantize | FileCheck %s
+
+// CHECK-LABEL: @groups
+// CHECK-NEXT:    %[[Q:.*]] = opmath.reshape %arg0
+// CHECK-NEXT:    %[[W:.*]] = opmath.dequantize %[[Q]], %arg1, %arg2 {difference_type = bf16}
+// CHECK-NEXT:    return %[[W]]
+func.func @groups(%q: tensor<4x64xi8>, %s: tensor<4x2x1xbf16>, %z: tensor<4x2x1xi8>) -> tensor<4x2x32xbf16> {
+  %0 = opmath.cast %q : tensor<4x64xi8> to tensor<4x64xbf16>
+  %1 = opmath.reshape %0 : (tensor<4x64xbf16>) -> tensor<4x2x32xbf16>
+  %2 = opmath.cast %z : tensor<4x2x1xi8> to tensor<4x2x1xbf16>
+  %3 = opmath.sub %1, %2 : (tensor<4x2x32xbf16>, tensor<4x2x1xbf16>) -> tensor<4x2x32xbf16>
+  %4 = opmath.mul %3, %s : (tensor<4x2x32xbf16>, tensor<4x2x1xbf16>) -> tensor<4x2x32xbf16>
+  return %4 : tensor<4x2x32xbf16>
+}
+
+// CHECK-LABEL: @scale_on_the_left
+// CHECK:         opmath.dequantize %arg0, %{{.*}} (tensor<4x8xf8E4M3FN>, tensor<1x8xf32>)
+func.func @scale_on_the_left(%q: tensor<4x8xf8E4M3FN>, %s: tensor<8xf32>) -> tensor<4x8xf32> {
+  %0 = opmath.cast %q : tensor<4x8xf8E4M3FN> to tensor<4x8xf32>
+  %1 = opmath.mul %s, %0 : (tensor<8xf32>, tensor<4x8xf32>) -> tensor<4x8xf32>
+  return %1 : tensor<4x8xf32>
+}
+
+// CHECK-LABEL: @not_a_scale
+// CHECK-NOT:     opmath.dequantize
+func.func @not_a_scale(%q: tensor<4x8xi8>, %x: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %0 = opmath.mul %q, %x : (tensor<4x8xi8>, tensor<4x8xf32>) -> tensor<4x8xf32>
+  return %0 : tensor<4x8xf32>
+}
