@@ -19,7 +19,8 @@ static int64_t getBytes(ValueRange values) {
   int64_t bytes = 0;
   for (Type type : values.getTypes())
     if (auto tensor = dyn_cast<RankedTensorType>(type);
-        tensor && tensor.hasStaticShape())
+        tensor && tensor.hasStaticShape() &&
+        isSupportedElement(tensor.getElementType()))
       bytes += getTensorBytes(tensor);
   return bytes;
 }

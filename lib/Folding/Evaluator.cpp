@@ -15,18 +15,20 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 bool opmath::canEvaluate(Operation *op) {
-  bool isStatic = llvm::all_of(op->getResultTypes(), [](Type type) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && tensor.hasStaticShape() &&
-           tensor.getElementType().isIntOrFloat() &&
-           (tensor.getElementType().isInteger(1) ||
-            tensor.getElementTypeBitWidth() % 8 == 0);
-  });
+  auto isSupported = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return (!tensor || tensor.hasStaticShape()) &&
+           isSupportedElement(getElementTypeOrSelf(type));
+  };
+  if (!llvm::all_of(op->getOperandTypes(), isSupported) ||
+      !llvm::all_of(op->getResultTypes(), isSupported) ||
+      !llvm::all_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+    return false;
   // Not linalg, whose ops may be a lowered dequantize that has lost its policy.
-  return isStatic && (isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
-                      (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
-                           op->getDialect()) &&
-                       OpTrait::hasElementwiseMappableTraits(op)));
+  return isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
+         (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+              op->getDialect()) &&
+          OpTrait::hasElementwiseMappableTraits(op));
 }
 
 OpPassManager opmath::buildEvaluationPipeline() {

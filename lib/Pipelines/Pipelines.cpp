@@ -32,7 +32,7 @@ static void buildFrontPipeline(OpPassManager &manager,
                                const ToLinalgOptions &options) {
   buildNumericsPipeline(manager, options.precision);
   FoldConstantsPassOptions folding;
-  folding.exclude = llvm::to_vector(*options.exclude);
+  folding.exclude.assign(options.exclude.begin(), options.exclude.end());
   folding.remarks = options.remarks;
   manager.addPass(createFoldConstantsPass(folding));
 }

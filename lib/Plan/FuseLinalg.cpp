@@ -247,16 +247,25 @@ static void populateCleanupPatterns(RewritePatternSet &patterns) {
   tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
 }
 
-static LogicalResult verifyStaticShapes(Operation *root) {
-  auto isDynamic = [](Type type) {
-    auto tensor = dyn_cast<TensorType>(type);
-    return tensor && !tensor.hasStaticShape();
-  };
-  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
-    if (llvm::any_of(op->getOperandTypes(), isDynamic) ||
-        llvm::any_of(op->getResultTypes(), isDynamic))
-      return emitError(op->getLoc(), "code generation needs static shapes");
-    return success();
+static LogicalResult verifyType(Type type, Location loc) {
+  auto tensor = dyn_cast<TensorType>(type);
+  if (tensor && !tensor.hasStaticShape())
+    return emitError(loc, "code generation needs static shapes");
+  if (tensor && !isSupportedElement(tensor.getElementType()))
+    return emitError(loc, "code generation does not support elements of type ")
+           << tensor.getElementType();
+  return success();
+}
+
+static LogicalResult verifyTypes(Operation *root) {
+  WalkResult result = root->walk([](Operation *op) {
+    SmallVector<Type> types(op->getResultTypes());
+    for (Region &region : op->getRegions())
+      llvm::append_range(types, region.getArgumentTypes());
+    for (Type type : types)
+      if (failed(verifyType(type, op->getLoc())))
+        return WalkResult::interrupt();
+    return WalkResult::advance();
   });
   return failure(result.wasInterrupted());
 }
@@ -264,7 +273,7 @@ static LogicalResult verifyStaticShapes(Operation *root) {
 namespace {
 struct FuseLinalg : opmath::impl::FuseLinalgPassBase<FuseLinalg> {
   void runOnOperation() override {
-    if (failed(verifyStaticShapes(getOperation())))
+    if (failed(verifyTypes(getOperation())))
       return signalPassFailure();
     getOperation()->walk(generalize);
     run(linalg::populateElementwiseToLinalgConversionPatterns);

@@ -77,8 +77,8 @@ static bool canJoin(const Kernel &kernel, GenericOp op,
   return true;
 }
 
-/// Whether `view` only drops dimensions of size 1 from a tensor that has no
-/// other user.
+/// Whether `view` only adds or drops dimensions of size 1, of a tensor that has
+/// no other user.
 static bool isSqueeze(AsStridedOp view) {
   auto squeeze = [](Value value) {
     return llvm::filter_to_vector(getTensorType(value).getShape(),

@@ -29,7 +29,8 @@ def compile_for_dynamo(
             return _specialize_on_call(graph, lambda fixed: compile_graph(fixed, parsed, frozen))
         return compile_graph(graph, parsed, frozen)
 
-    return _torch_private.lower_to_aten(module, example_inputs, compile_aten)
+    compiled = _torch_private.lower_to_aten(module, example_inputs, compile_aten)
+    return _torch_private.forward_versions(compiled, example_inputs) if parsed.freeze else compiled
 
 
 def _is_symbolic(value: object) -> bool:

@@ -42,6 +42,8 @@ def describe_unsupported(node: fx.Node, reason: UnsupportedError) -> str:
 def _check_supported(example: Any) -> Any:
     if isinstance(example, torch.SymInt | torch.SymFloat | torch.SymBool):
         raise UnsupportedError("it has a value that depends on the data")
+    if isinstance(example, int) and not -(2**63) <= example < 2**63:
+        raise UnsupportedError("it has an integer that does not fit int64")
     if isinstance(example, complex):
         raise UnsupportedError("it has a complex number")
     if isinstance(example, torch.Tensor):

@@ -22,6 +22,17 @@ def get_memory_order(tensor: torch.Tensor) -> list[int] | None:
     return order
 
 
+def is_plain(tensor: torch.Tensor) -> bool:
+    """Whether it is dense, from the start of its memory."""
+    if tensor.layout != torch.strided or not all(isinstance(size, int) for size in tensor.shape):
+        return True
+    return tensor.storage_offset() == 0 and get_memory_order(tensor) is not None
+
+
+def get_dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[dim + 1 :]) for dim in range(len(shape)))
+
+
 def get_span(shape: Sequence[int], strides: Sequence[int]) -> int:
     """How many elements of memory lie from a tensor's first to its last."""
     if math.prod(shape) == 0:
@@ -44,7 +55,7 @@ def get_result_strides(tensor: torch.Tensor) -> tuple[int, ...]:
     """Those of `tensor`, unless it is not dense."""
     if get_memory_order(tensor) is not None:
         return tensor.stride()
-    return tuple(math.prod(tensor.shape[dim + 1 :]) for dim in range(tensor.dim()))
+    return get_dense_strides(tensor.shape)
 
 
 def restride(tensor: torch.Tensor, strides: tuple[int, ...]) -> torch.Tensor:

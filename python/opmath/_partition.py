@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import fx
 
+from opmath import _layout
 from opmath._errors import CompileError, FallbackWarning, UnsupportedError
 from opmath._executable import Executable
 from opmath._importer import Importer, describe_unsupported, get_example
@@ -44,6 +45,25 @@ def _draws_random_numbers(node: fx.Node) -> bool:
     return isinstance(node.target, OpOverload) and draws_random_numbers(node.target)
 
 
+def _shows_odd_layout(node: fx.Node) -> bool:
+    """Whether gaps or an offset in the node's memory, which our results lack, can be seen."""
+    example = get_example(node)
+    if not _is_view(node) and (not isinstance(example, torch.Tensor) or _layout.is_plain(example)):
+        return False
+    return any(
+        "as_strided" in str(user.target) or _shows_odd_layout(user)
+        for user in node.users
+        if user.op == "call_function"
+    )
+
+
+def _check_result(result: torch.Tensor, expected: tuple[object, ...], op: str) -> torch.Tensor:
+    """A kernel would read out of bounds if an op's fake kernel does not tell the truth."""
+    if (found := (result.dtype, *result.shape)) != expected:
+        raise RuntimeError(f"{op} gave a tensor of {found}, but its fake kernel said {expected}")
+    return result
+
+
 class _Partition:
     """Each run of nodes that the importer takes becomes one call in `graph`."""
 
@@ -61,6 +81,8 @@ class _Partition:
             self._finish_run()
         elif node.op == "call_function" and not is_part:
             try:
+                if not _is_view(node) and _shows_odd_layout(node):
+                    raise UnsupportedError("as_strided reads its result, which is not dense")
                 self._importer.add(node)
             except UnsupportedError as reason:
                 message = describe_unsupported(node, reason)
@@ -80,6 +102,13 @@ class _Partition:
     def _copy(self, node: fx.Node) -> None:
         self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
 
+    def _get_checked(self, node: fx.Node) -> fx.Node:
+        if node.op != "call_function":
+            return self._copies[node]
+        example, op = get_example(node), str(_get_producer(node).target)
+        arguments = self._copies[node], (example.dtype, *example.shape), op
+        return self.graph.call_function(_check_result, arguments)
+
     def _finish_run(self) -> None:
         # A view that leaves the run must alias its base, so PyTorch makes it. It computes nothing.
         results: list[fx.Node] = []
@@ -98,7 +127,7 @@ class _Partition:
             text = self._importer.finish(results)
             inputs = self._importer.inputs
             executable = Executable(text, map(get_example, inputs), map(get_example, results))
-            call = self.graph.call_function(executable.call, tuple(self._copies[x] for x in inputs))
+            call = self.graph.call_function(executable.call, tuple(map(self._get_checked, inputs)))
             for position, node in enumerate(results):
                 self._copies[node] = self.graph.call_function(operator.getitem, (call, position))
         for node in reversed(views):

@@ -24,3 +24,13 @@ func.func @out_of_range() -> tensor<2xf32> {
   %0 = opmath.gather %x, %i : (tensor<3xf32>, tensor<2xi64>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
+
+// RUN: opmath-run %t --function=upstream_ops | FileCheck %s --check-prefix=UPSTREAM
+// UPSTREAM: tensor<3xi32> [4, 3, 3]
+func.func @upstream_ops() -> tensor<3xi32> {
+  %a = arith.constant dense<[8, 9, 3]> : tensor<3xi32>
+  %b = arith.constant dense<[2, 3, 1]> : tensor<3xi32>
+  %empty = tensor.empty() : tensor<3xi32>
+  %0 = linalg.div ins(%a, %b : tensor<3xi32>, tensor<3xi32>) outs(%empty : tensor<3xi32>) -> tensor<3xi32>
+  return %0 : tensor<3xi32>
+}

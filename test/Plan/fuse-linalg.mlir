@@ -36,7 +36,15 @@ func.func @costly_broadcast(%x: tensor<4x6xf32>, %y: tensor<6xf32>) -> tensor<4x
 
 // -----
 
-func.func @dynamic(%x: tensor<?xf32>) -> tensor<?xf32> {
-  // expected-error @below {{code generation needs static shapes}}
-  return %x : tensor<?xf32>
+// expected-error @below {{code generation needs static shapes}}
+func.func @dynamic(%x: tensor<?xf32>) {
+  return
+}
+
+// -----
+
+func.func @odd_elements() -> tensor<4xi4> {
+  // expected-error @below {{does not support elements of type 'i4'}}
+  %0 = arith.constant dense<[1, 2, 3, -1]> : tensor<4xi4>
+  return %0 : tensor<4xi4>
 }

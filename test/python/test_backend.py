@@ -158,3 +158,41 @@ def test_calls_from_several_threads():
     run(inputs[0])
     with ThreadPoolExecutor(4) as pool:
         assert_same_bits(list(pool.map(run, inputs)), [program(x) for x in inputs])
+
+
+@pytest.mark.filterwarnings("ignore::opmath.FallbackWarning")
+@pytest.mark.parametrize(
+    ("view", "window"),
+    [(lambda x: x[:, :8], ((2,), (14,))), (lambda x: x[1:], ((2, 2), (1, 2), 15))],
+)
+def test_as_strided_sees_gaps_and_offsets(view, window):
+    def program(x):
+        x[0] = 1
+        return x.as_strided(*window) + 1, x.as_strided(*window)
+
+    x = torch.randn(8, 14)
+    assert_same_bits(compiled(program, fallback=True)(view(x.clone())), program(view(x.clone())))
+
+
+def test_windows_on_a_slice():
+    def program(x):
+        part = (x * 2)[:, :8]
+        return part.diagonal(-1) + 1, part.diagonal(2, 1, 0) + 1, part.unfold(-1, 3, 2) + 1
+
+    assert_exact(program, torch.randn(8, 14))
+
+
+@pytest.mark.filterwarnings("ignore::opmath.FallbackWarning")
+def test_an_integer_past_int64_is_not_wrapped():
+    assert_exact(lambda x: x * 2**63, torch.randn(3), fallback=True)
+
+
+@pytest.mark.filterwarnings("ignore::opmath.FallbackWarning")
+def test_a_fake_kernel_that_lies_is_caught():
+    @torch.library.custom_op("test_backend::halve", mutates_args=())
+    def halve(x: torch.Tensor) -> torch.Tensor:
+        return x.half()
+
+    halve.register_fake(lambda x: torch.empty_like(x))
+    with pytest.raises(RuntimeError, match=r"halve.*but its fake kernel said"):
+        compiled(lambda x: halve(x) + 1, fallback=True)(torch.ones(64))

@@ -6,6 +6,7 @@ import pytest
 import torch
 from support import compiled, run_tool
 from torch import nn
+from torchao import quantization
 
 PROGRAM = Path(__file__).parent.parent / "Folding" / "any-order.mlir"
 PASSES = ["widen,opmath-decompose", "sink-dequantize", "fuse-dequantize", "fold-constants"]
@@ -69,3 +70,15 @@ def test_a_buffer_that_the_model_writes_is_not_frozen():
     run = compiled(Counter(), freeze=True)
     with torch.inference_mode():
         assert [float(run(torch.zeros(()))) for _ in range(3)] == [2, 4, 6]
+
+
+@torch.no_grad()
+def test_loading_into_a_tensor_subclass_is_seen():
+    first, second = (nn.Linear(32, 16).bfloat16() for _ in range(2))
+    second.weight.mul_(3)
+    for model in (first, second):
+        quantization.quantize_(model, quantization.Int8WeightOnlyConfig())
+    run, x = compiled(first, freeze=True), torch.randn(4, 32).bfloat16()
+    run(x)
+    first.load_state_dict(second.state_dict())
+    torch.testing.assert_close(run(x), second(x), atol=0.02, rtol=0.02)

@@ -94,6 +94,14 @@ def test_consumers_that_are_and_are_not_epilogues(m, n):
     assert_exact(program, whole(m, 9).abs(), [whole(9, n).abs() for _ in range(5)])
 
 
+def test_products_with_dimensions_of_size_one():
+    def program(a, b, v):
+        stacked = torch.stack([a @ b, (a + 1) @ b], 2), torch.stack([a @ v, (a + 1) @ v], 1)
+        return stacked, torch.cat([((a + 2) @ v[:, None]).T, a.T]), a[:1] @ b + b, v.dot(v) * v
+
+    assert_exact(program, whole(5, 7).abs(), whole(7, 9).abs(), whole(7).abs())
+
+
 def test_batches_and_strided_operands(each_cpu):
     a, b = whole(3, 2, 20, 33), whole(3, 33, 2, 18)
     assert_exact(lambda a, b: (a @ b.transpose(1, 2) + a[..., :1]).mT.contiguous() + 0, a, b)

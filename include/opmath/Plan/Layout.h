@@ -7,6 +7,8 @@
 
 namespace mlir::opmath {
 
+/// Whether kernels can keep such elements in memory: those of the dialect.
+bool isSupportedElement(Type element);
 /// The bytes of one element in memory: a bool takes a whole one.
 int64_t getElementBytes(Type element);
 /// The bytes of a dense tensor, which must have a static shape.

@@ -115,6 +115,10 @@ Expr Payload::emit(Operation *op) {
     kernel.reportIf(varies ? failed & lanes.getMask(kernel.b) : failed, op);
     return operands[0].select(operands[1], operands[2]);
   }
+  // An inactive lane holds zero, by which an integer division would trap.
+  if (varies && lanes.isPartial() &&
+      isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    operands[1] = lanes.getMask(kernel.b).select(operands[1], 1);
   trackConsecutive(op);
   return emitElementwise(op, operands);
 }

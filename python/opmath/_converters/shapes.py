@@ -95,6 +95,27 @@ def roll(call: Call, x: Value, shifts: Sequence[int], dims: Sequence[int]) -> Va
     return b.reshape(x, call.shape)
 
 
+@converts("diagonal.default")
+def diagonal(call: Call, x: Value, offset: int, first: int, second: int) -> Value:
+    first, second = wrap_dim(first, x.rank), wrap_dim(second, x.rank)
+    dense = _layout.get_dense_strides(x.shape)
+    strides = [stride for dim, stride in enumerate(dense) if dim not in (first, second)]
+    start = offset * dense[second] if offset >= 0 else -offset * dense[first]
+    return call.emit(
+        "as_strided", x, offset=start, strides=[*strides, dense[first] + dense[second]]
+    )
+
+
+@converts("unfold")
+def unfold(call: Call, x: Value, dim: int, _: int, step: int) -> Value:
+    if x.rank == 0:
+        return call.b.reshape(x, call.shape)
+    strides = list(_layout.get_dense_strides(x.shape))
+    strides.append(strides[dim])
+    strides[wrap_dim(dim, x.rank)] *= step
+    return call.emit("as_strided", x, offset=0, strides=strides)
+
+
 @converts("as_strided")
 def as_strided(
     call: Call, x: Value, shape: Sequence[int], strides: Sequence[int], offset: int | None
@@ -103,5 +124,5 @@ def as_strided(
     order = _layout.get_memory_order(base)
     offset = 0 if offset is None else offset - base.storage_offset()
     if order is None or not 0 <= offset <= base.numel() - _layout.get_span(shape, strides):
-        raise UnsupportedError("it reads memory that is not its operand's")
+        raise UnsupportedError("its operand is not dense, or it reads outside it")
     return call.emit("as_strided", call.b.permute(x, order), offset=offset, strides=list(strides))

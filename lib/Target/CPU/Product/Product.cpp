@@ -72,32 +72,36 @@ void Product::finishTile(const Buffer &tile, Expr mBegin, Expr mEnd,
     return;
   }
 
-  // The epilogue may read C through a view that drops its dimensions of size 1.
+  // The epilogue may read C through a view that adds or drops dimensions of
+  // size 1.
   OpOperand *use = &*op->use_begin();
   if (use->getOwner() != epilogue)
     use = &*use->getOwner()->use_begin();
   ArrayRef<int64_t> shape = op.getType().getShape();
-  SmallVector<size_t> dims;
-  sums.strides.clear();
+  AffineMap map = epilogue.getMatchingIndexingMap(use);
+  // For each dimension of C that is longer than 1, it and the epilogue's loop
+  // along it.
+  SmallVector<std::pair<size_t, unsigned>> loops;
+  sums.strides.assign(map.getNumResults(), 0);
   size_t dim = 0;
-  for (int64_t size : getTensorType(use->get()).getShape()) {
-    while (shape[dim] != size)
+  for (auto [position, size] :
+       llvm::enumerate(getTensorType(use->get()).getShape())) {
+    if (size == 1)
+      continue;
+    while (shape[dim] == 1)
       ++dim;
-    dims.push_back(dim);
-    sums.strides.push_back(
-        dim < batch.size() ? 0 : tile.strides[dim - batch.size()]);
-    ++dim;
+    if (dim >= batch.size())
+      sums.strides[position] = tile.strides[dim - batch.size()];
+    loops.emplace_back(dim++, map.getDimPosition(position));
   }
   kernel.setBuffer(use->get(), sums);
 
   LoopNest nest(kernel, epilogue);
   nest.vectorizeAlong(std::nullopt, columns);
-  AffineMap map = epilogue.getMatchingIndexingMap(use);
-  for (auto [position, productDim] : llvm::enumerate(dims)) {
-    unsigned loop = map.getDimPosition(position);
-    if (productDim < batch.size()) {
-      nest.fix(loop, batch[productDim]);
-    } else if (productDim == batch.size()) {
+  for (auto [along, loop] : loops) {
+    if (along < batch.size()) {
+      nest.fix(loop, batch[along]);
+    } else if (along == batch.size()) {
       nest.restrict(loop, mBegin, mEnd);
     } else {
       nest.restrict(loop, nBegin, nEnd);
