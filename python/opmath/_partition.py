@@ -15,6 +15,11 @@ from opmath._importer import Importer, describe_unsupported, get_example
 from opmath._options import Options
 from opmath._torch_private import OpOverload, draws_random_numbers
 
+_UPDATES = {
+    getattr(torch.ops.aten, name).default
+    for name in ("copy", "diagonal_scatter", "select_scatter", "slice_scatter")
+}
+
 
 def compile_graph(module: fx.GraphModule, options: Options, frozen: Set[int]) -> Callable[..., Any]:
     """`frozen` has the positions of the inputs that are constant."""
@@ -45,15 +50,32 @@ def _draws_random_numbers(node: fx.Node) -> bool:
     return isinstance(node.target, OpOverload) and draws_random_numbers(node.target)
 
 
-def _shows_odd_layout(node: fx.Node) -> bool:
-    """Whether gaps or an offset in the node's memory, which our results lack, can be seen."""
-    example = get_example(node)
-    if not _is_view(node) and (not isinstance(example, torch.Tensor) or _layout.is_plain(example)):
-        return False
+def _get_base(node: fx.Node) -> fx.Node:
+    """The node that owns the memory of a view."""
+    while _is_view(node):
+        node = _get_producer(node).all_input_nodes[0]
+    return node
+
+
+def _reads_raw_memory(node: fx.Node) -> bool:
+    return isinstance(node.target, OpOverload) and "as_strided" in node.target.name()
+
+
+def _has_odd_layout(node: fx.Node) -> bool:
+    """Whether its memory has gaps or an offset. Our results have neither."""
+    while not isinstance(example := get_example(node), torch.Tensor) or _layout.is_plain(example):
+        # These keep their operand's offset, though their examples do not show it.
+        if node.target not in _UPDATES:
+            return False
+        node = node.all_input_nodes[0]
+    return True
+
+
+def _is_read_raw(node: fx.Node) -> bool:
     return any(
-        "as_strided" in str(user.target) or _shows_odd_layout(user)
+        _reads_raw_memory(user)
+        or ((_is_view(user) or user.target in _UPDATES) and _is_read_raw(user))
         for user in node.users
-        if user.op == "call_function"
     )
 
 
@@ -77,11 +99,13 @@ class _Partition:
 
     def add(self, node: fx.Node) -> None:
         is_part = node.target is operator.getitem and _get_producer(node) not in self._run
-        if node.op == "output" or _draws_random_numbers(node):
+        # Only PyTorch knows the offset of a tensor that comes from outside.
+        is_window = _reads_raw_memory(node) and _is_view(node) and _get_base(node) not in self._run
+        if node.op == "output" or is_window or _draws_random_numbers(node):
             self._finish_run()
         elif node.op == "call_function" and not is_part:
             try:
-                if not _is_view(node) and _shows_odd_layout(node):
+                if not _is_view(node) and _has_odd_layout(node) and _is_read_raw(node):
                     raise UnsupportedError("as_strided reads its result, which is not dense")
                 self._importer.add(node)
             except UnsupportedError as reason:
