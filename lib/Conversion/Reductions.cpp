@@ -27,6 +27,10 @@ static Value lowerReduction(ImplicitLocOpBuilder &b, OpTy op,
   Type type = op.getType().getElementType();
   GenericBuilder generic(b, getTensorType(op.getSelf()).getShape());
   generic.addInput(adaptor.getSelf());
+  if (op.getSelf().getType() == op.getType() && op.getType().hasStaticShape())
+    return generic.build(type, [&](ArrayRef<Expr> x) {
+      return combineElements(mode, type, createIdentity(b, mode, type), x[0]);
+    });
   Value result = generic.buildReduction(
       op.getDim(), createIdentity(b, mode, type), [&](ArrayRef<Expr> x) {
         return combineElements(mode, type, x[1], x[0]);

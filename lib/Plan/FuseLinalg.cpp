@@ -82,6 +82,11 @@ static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
       countOps(producer) + countOps(consumer) > kMaxBodyOps ||
       producer.getNumOperands() + consumer.getNumOperands() > kMaxOperands)
     return Fusion::None;
+  // Upstream would keep such a result, and broadcast it as if it were a
+  // reduction.
+  if (llvm::any_of(producer.getRegionOutputArgs(),
+                   [](Value old) { return !old.use_empty(); }))
+    return Fusion::None;
   // A product reads a transposed operand in place.
   if (isCopy(consumer) && !isCopy(producer) &&
       llvm::any_of(consumer->getUsers(), llvm::IsaPred<FusedMatmulOp>))

@@ -26,7 +26,7 @@ def is_plain(tensor: torch.Tensor) -> bool:
     """Whether it is dense, from the start of its memory."""
     if tensor.layout != torch.strided or not all(isinstance(size, int) for size in tensor.shape):
         return True
-    return tensor.storage_offset() == 0 and get_memory_order(tensor) is not None
+    return not tensor.storage_offset() and get_memory_order(tensor) is not None
 
 
 def get_dense_strides(shape: Sequence[int]) -> tuple[int, ...]:

@@ -3,9 +3,7 @@ import torch
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--all", action="store_true", help="every OpInfo sample, and 10,000 random graphs"
-    )
+    parser.addoption("--all", action="store_true", help="every OpInfo, and 10,000 random graphs")
 
 
 def pytest_configure(config):

@@ -199,7 +199,8 @@ def compare(graph, outputs):
             assert_same_bits(got + 0.0, eager + 0.0)
         else:
             wide = [x.double() for x in operands]
-            terms = None
+            # In f64 the only reference is eager, whose gelu cancels in 1 + erf.
+            terms = 4 * wide[0].abs() if eager.dtype == f64 and "gelu" in step.code else None
             if step.rule == "sum":
                 is_softmax = "softmax" in step.code
                 terms = 4 * (

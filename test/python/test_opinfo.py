@@ -12,7 +12,8 @@ from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils import _pytree as pytree
 
 QUICK_SHARE = 12
-QUICK_SAMPLES = 4
+# Samples are taken evenly. A few ops have more than a thousand.
+QUICK_SAMPLES, ALL_SAMPLES = 4, 24
 SAMPLES_PER_GRAPH = 12
 
 
@@ -56,6 +57,8 @@ def compare(function, call, got):
         for x in get_tensors((call, exact))
         if x.is_floating_point() and x.numel()
     ]
+    if not get_tensors(call):  # A window function sums cosines.
+        sizes.append(1)
     for g, e, x in zip(*map(pytree.tree_leaves, (got, eager, exact)), strict=True):
         if not isinstance(e, torch.Tensor):
             assert g == e or e != e
@@ -109,8 +112,8 @@ def is_tracing_failure(function, calls):
 def test_op(op, dtype, request, record_property):
     warnings.simplefilter("ignore")
     calls = [((s.input, *s.args), s.kwargs) for s in op.sample_inputs("cpu", dtype)]
-    if not request.config.getoption("--all"):
-        calls = calls[:: -(-len(calls) // QUICK_SAMPLES)]
+    limit = ALL_SAMPLES if request.config.getoption("--all") else QUICK_SAMPLES
+    calls = calls[:: -(-len(calls) // limit)]
     for start in range(0, len(calls), SAMPLES_PER_GRAPH):
         outcome = check(op.op, calls[start : start + SAMPLES_PER_GRAPH])
         if outcome != "right":

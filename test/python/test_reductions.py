@@ -64,3 +64,10 @@ def test_other_policies_stay_close(dtype, precision):
     ):
         assert got.dtype == dtype
         assert (got - want).float().norm() <= 8 * torch.finfo(dtype).eps * want.float().norm()
+
+
+def test_reducing_one_element_then_broadcasting():
+    def program(x, one):
+        return x / one.amin(0, keepdim=True), x + one[0, 0].sum(0), one.amax(1).expand(3).argmax(0)
+
+    assert_exact(program, torch.randn(4, 1), torch.randn(1, 1))

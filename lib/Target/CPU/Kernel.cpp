@@ -80,6 +80,20 @@ Expr Buffer::gather(Expr positions, Lanes lanes) const {
                      element);
 }
 
+/// Stores the first `count` lanes, in whole vectors of falling size. A masked
+/// store would be no faster, and LLVM 22 writes too many bytes for one that
+/// truncates a single lane.
+static void storePieces(Value memref, Expr position, Expr vector,
+                        int64_t count) {
+  for (int64_t start = 0, size = vector.getLanes(); start < count; size /= 2) {
+    if (start + size > count)
+      continue;
+    vector::StoreOp::create(position.getBuilder(), slice(vector, start, size),
+                            memref, Value(position + start));
+    start += size;
+  }
+}
+
 void Buffer::store(Expr value, Expr position, Lanes lanes,
                    int64_t stride) const {
   ImplicitLocOpBuilder &b = position.getBuilder();
@@ -90,10 +104,8 @@ void Buffer::store(Expr value, Expr position, Lanes lanes,
   else if (stride != 1)
     vector::ScatterOp::create(b, Type(), memref, at, lanes.getSteps(b) * stride,
                               lanes.getMask(b), stored);
-  else if (lanes.isPartial())
-    vector::MaskedStoreOp::create(b, memref, at, lanes.getMask(b), stored);
   else
-    vector::StoreOp::create(b, stored, memref, at);
+    storePieces(memref, position, {b, stored}, lanes.active);
 }
 
 void Buffer::prefetch(Expr position) const {

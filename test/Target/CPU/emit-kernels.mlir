@@ -3,7 +3,7 @@
 
 #map = affine_map<(i, j) -> (i, j)>
 
-// Both loops become one, of four registers a step, with a masked tail.
+// Both loops become one, of four registers a step, and a tail of 8 + 4 + 2 + 1.
 // CHECK-LABEL: @pointwise(%arg0: memref<111xf32>
 // CHECK-SAME:    opmath_plan.tasks = 1
 // CHECK:         scf.for %{{.*}} = %c0 to %c96 step %c32
@@ -11,7 +11,7 @@
 // CHECK-NEXT:      arith.negf
 // CHECK-NEXT:      vector.store
 // CHECK:         vector.maskedload
-// CHECK:         vector.maskedstore
+// CHECK-COUNT-4: vector.store
 func.func @pointwise(%x: tensor<3x37xf32>) -> tensor<3x37xf32> attributes {opmath_plan.kernel} {
   %empty = tensor.empty() : tensor<3x37xf32>
   %0 = linalg.generic {indexing_maps = [#map, #map], iterator_types = ["parallel", "parallel"]}
