@@ -11,8 +11,11 @@ from dataclasses import dataclass, replace
 
 import torch
 import torch.nn.functional as F
-from support import assert_as_accurate, assert_same_bits, bf16, compiled, e4m3, e5m2, f16, f32, f64
+from opmath._options import Options
+from opmath._partition import compile_graph
+from support import assert_as_accurate, assert_same_bits, bf16, e4m3, e5m2, f16, f32, f64
 from torch import Tensor
+from torch.fx.experimental.proxy_tensor import make_fx
 
 DTYPES = (
     [f16, bf16] * 4
@@ -153,38 +156,31 @@ def generate(seed):
         step = Step(code, (first, *(rng.randrange(len(values)) for _ in range(arity - 1))), rule)
         try:
             result = step.function(*(values[i] for i in step.operands))
-            # PyTorch's tracing rejects some programs that eager takes.
-            traced = (
-                step.function(*(values[i].to("meta") for i in step.operands))
-                if "arange" not in code
-                else result
-            )
         except (RuntimeError, IndexError, TypeError, ValueError):
             continue
-        if result.numel() <= MAX_ELEMENTS and (traced.dtype, traced.shape) == (
-            result.dtype,
-            result.shape,
-        ):
+        if result.numel() <= MAX_ELEMENTS:
             steps.append(step)
             values.append(result)
     return Graph(inputs, tuple(steps))
 
 
 def run_compiled(graphs):
-    """Compiles the graphs as one, which is quicker."""
-    plans = [([(s.function, s.operands) for s in g.steps], g.get_outputs()) for g in graphs]
+    """Compiles the graphs as one, and traces them without Dynamo, which is quicker."""
 
-    def run_all(all_inputs):
-        results = []
-        for (steps, outputs), inputs in zip(plans, all_inputs, strict=True):
-            values = list(inputs)
-            for function, operands in steps:
-                values.append(function(*[values[i] for i in operands]))
-            results.append({n: values[n] for n in outputs})
+    def run_all(*inputs):
+        results, remaining = [], iter(inputs)
+        for graph in graphs:
+            values = [next(remaining) for _ in graph.inputs]
+            for step in graph.steps:
+                values.append(step.function(*(values[i] for i in step.operands)))
+            results += [values[n] for n in graph.get_outputs()]
         return results
 
-    torch.compiler.reset()
-    return compiled(run_all)([graph.inputs for graph in graphs])
+    inputs = [x for graph in graphs for x in graph.inputs]
+    results = iter(
+        compile_graph(make_fx(run_all)(*inputs), Options(fallback=False), set())(*inputs)
+    )
+    return [{n: next(results) for n in graph.get_outputs()} for graph in graphs]
 
 
 def compare(graph, outputs):

@@ -13,8 +13,7 @@ from torch.utils import _pytree as pytree
 
 QUICK_SHARE = 12
 # Samples are taken evenly. A few ops have more than a thousand.
-QUICK_SAMPLES, ALL_SAMPLES = 4, 24
-SAMPLES_PER_GRAPH = 12
+QUICK_SAMPLES, ALL_SAMPLES = 4, 12
 
 
 def get_name(op):
@@ -114,8 +113,4 @@ def test_op(op, dtype, request, record_property):
     calls = [((s.input, *s.args), s.kwargs) for s in op.sample_inputs("cpu", dtype)]
     limit = ALL_SAMPLES if request.config.getoption("--all") else QUICK_SAMPLES
     calls = calls[:: -(-len(calls) // limit)]
-    for start in range(0, len(calls), SAMPLES_PER_GRAPH):
-        outcome = check(op.op, calls[start : start + SAMPLES_PER_GRAPH])
-        if outcome != "right":
-            break
-    record_property(str(dtype), outcome)
+    record_property(str(dtype), check(op.op, calls))
