@@ -66,7 +66,8 @@ static std::pair<double, double> getRange(Type type) {
 LogicalResult QuantizeOp::verify() {
   auto [least, greatest] = getRange(getType().getElementType());
   double min = getMin().convertToDouble(), max = getMax().convertToDouble();
-  if (!(least <= min && min <= max && max <= greatest))
+  bool isInRange = least <= min && min <= max && max <= greatest;
+  if (!isInRange)
     return emitOpError("needs min <= max, both within the range of ")
            << getType().getElementType();
   return verifyParameters(*this, getSelf(), getScale(), getZeroPoint());

@@ -80,7 +80,8 @@ static GridView getGridView(ReshapeOp op, ArrayRef<int64_t> blocks) {
       count *= next->varies ? taken : 1;
       inBlock = !next->varies;
       size /= taken;
-      if ((next->size /= taken) == 1)
+      next->size /= taken;
+      if (next->size == 1)
         ++next;
     }
     shape.push_back(count);

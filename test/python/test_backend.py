@@ -108,7 +108,14 @@ def test_integer_division(function):
 
 @pytest.mark.parametrize(
     "function",
-    [lambda x: x + x[:2, :3], lambda x: x.sum(2), lambda x: x @ x, lambda x: x.softmax(-3)],
+    [
+        lambda x: x + x[:2, :3],
+        lambda x: x.sum(2),
+        lambda x: x @ x,
+        lambda x: x.softmax(-3),
+        lambda x: x.half().masked_fill(x > 0, -1e9),
+        lambda x: x.int() ** -1,
+    ],
 )
 def test_what_eager_rejects_raises(function):
     with pytest.raises((IndexError, RuntimeError)):
