@@ -178,7 +178,9 @@ def run_compiled(graphs):
 
     inputs = [x for graph in graphs for x in graph.inputs]
     results = iter(
-        compile_graph(make_fx(run_all)(*inputs), Options(fallback=False), set())(*inputs)
+        compile_graph(
+            make_fx(torch.func.functionalize(run_all))(*inputs), Options(fallback=False), set()
+        )(*inputs)
     )
     return [{n: next(results) for n in graph.get_outputs()} for graph in graphs]
 

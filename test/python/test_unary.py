@@ -200,6 +200,13 @@ def test_casts(source, each_cpu):
     assert_exact(casts, x, small)
 
 
+def test_a_scalar_f64_reaches_f16_without_a_library():
+    def casts(x):
+        return x.to(e5m2).to(f16), x.float().abs().copysign(-x.float()).to(f16)
+
+    assert_exact(casts, torch.tensor(-1.3, dtype=f64))
+
+
 def test_nan_payloads_do_not_carry_into_the_sign():
     x = torch.tensor([0x7FFFFFFF, -1, 0x7F800001]).int().view(f32).repeat(50)
     halves = torch.tensor([0x7FFF, -1]).short().view(f16).repeat(50)

@@ -8,6 +8,7 @@
 #include "NarrowFloats.h"
 
 #include "Vectors.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -93,6 +94,17 @@ static Expr takeHighHalves(Expr words) {
                           [](int64_t lane) { return 2 * lane + 1; }));
 }
 
+/// LLVM moves a scalar's rounding to f16 into the ops before it, and may then
+/// need to round an f64 by a library function that does not exist.
+static Expr fenceScalar(Expr wide) {
+  if (isa<VectorType>(wide.getType()))
+    return wide;
+  ImplicitLocOpBuilder &b = wide.getBuilder();
+  auto fence = LLVM::CallIntrinsicOp::create(
+      b, wide.getType(), b.getStringAttr("llvm.arithmetic.fence"), Value(wide));
+  return {b, fence.getResult(0)};
+}
+
 /// The magnitude of `wide` rounded to `format`, with no upper limit but that a
 /// large value stays large.
 static Expr roundMagnitude(Expr wide, Float8 format) {
@@ -119,7 +131,7 @@ Expr cpu::roundFloat(Expr wide, FloatType type) {
 
 Expr cpu::narrowFloat(Expr wide, FloatType type) {
   if (type.isF16())
-    return wide.to<arith::TruncFOp>(type);
+    return fenceScalar(wide).to<arith::TruncFOp>(type);
   if (type.isBF16())
     return takeHighHalves(roundBF16Bits(wide)).bitcast(type);
 
