@@ -2,7 +2,8 @@
 //
 // One OpenMP region spans the whole call, and its threads meet between launches
 // by spinning. A thread always gets the same share of a launch, so it finds its
-// weights in its own cache on the next call.
+// weights in its own cache on the next call. In a long launch it then helps
+// with the other shares.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,12 +28,24 @@ using namespace mlir::opmath::runtime;
 
 /// After this many spins, the thread that is awaited probably needs our core.
 constexpr int kSpinsBeforeYield = 4096;
+constexpr int64_t kPiecesPerShare = 16;
 
 static int64_t countWorkers(const Launch &launch, int threads) {
   return std::clamp<int64_t>(launch.tasks / launch.grain, 1, threads);
 }
 
+/// Whether a launch is long enough that balancing it repays the lost locality.
+static bool isStolenFrom(const Launch &launch, int64_t workers) {
+  return workers > 1 &&
+         launch.tasks / launch.grain >= 4 * kPiecesPerShare * workers;
+}
+
 namespace {
+/// Counts the pieces of one thread's shares that are taken, over all launches.
+struct alignas(kAlignment) Cursor {
+  std::atomic<int64_t> next = 0;
+};
+
 class Call {
 public:
   Call(const Function &function, std::vector<std::byte *> buffers, int threads);
@@ -41,7 +54,9 @@ public:
 
 private:
   void work(int thread, int team);
-  void runShare(const Launch &launch, int thread, int64_t workers);
+  void runTasks(const Launch &launch, int thread, int64_t begin, int64_t end);
+  void runShare(const Launch &launch, int thread, int64_t workers,
+                int64_t round);
   void waitFor(int64_t shares) const;
 
   const Function &function;
@@ -50,6 +65,7 @@ private:
   int threads;
   size_t pointersPerThread = 0;
   std::vector<void *> pointers;
+  std::vector<Cursor> cursors;
   std::atomic<const std::string *> failedCheck = nullptr;
   /// How many shares of launches are done, from the first launch on.
   alignas(kAlignment) std::atomic<int64_t> finishedShares = 0;
@@ -58,7 +74,8 @@ private:
 
 Call::Call(const Function &function, std::vector<std::byte *> buffers,
            int threads)
-    : function(function), buffers(std::move(buffers)), threads(threads) {
+    : function(function), buffers(std::move(buffers)), threads(threads),
+      cursors(threads) {
   for (const Launch &launch : function.launches)
     pointersPerThread = std::max(pointersPerThread, launch.slots.size());
   // Room for scratch and status, and a gap so that threads share no cache line.
@@ -77,7 +94,8 @@ void Call::waitFor(int64_t shares) const {
   }
 }
 
-void Call::runShare(const Launch &launch, int thread, int64_t workers) {
+void Call::runTasks(const Launch &launch, int thread, int64_t begin,
+                    int64_t end) {
   void **own = &pointers[thread * pointersPerThread], **next = own;
   for (Launch::Slot slot : launch.slots)
     *next++ = buffers[slot.buffer] + slot.offset;
@@ -85,11 +103,32 @@ void Call::runShare(const Launch &launch, int thread, int64_t workers) {
   next[0] =
       buffers.back() + function.workspaceBytes + thread * function.scratchBytes;
   next[1] = &status;
-  launch.kernel(own, launch.tasks * thread / workers,
-                launch.tasks * (thread + 1) / workers);
+  launch.kernel(own, begin, end);
   const std::string *none = nullptr;
   if (status > 0 && static_cast<size_t>(status) <= launch.checks.size())
     failedCheck.compare_exchange_strong(none, &launch.checks[status - 1]);
+}
+
+void Call::runShare(const Launch &launch, int thread, int64_t workers,
+                    int64_t round) {
+  int64_t pieces = workers * kPiecesPerShare;
+  if (!isStolenFrom(launch, workers))
+    return runTasks(launch, thread, launch.tasks * thread / workers,
+                    launch.tasks * (thread + 1) / workers);
+  // Its own share first, then what slower threads have left of theirs.
+  for (int64_t step = 0; step < workers; ++step) {
+    int64_t owner = (thread + step) % workers;
+    std::atomic<int64_t> &cursor = cursors[owner].next;
+    for (int64_t next = cursor; next < (round + 1) * kPiecesPerShare;) {
+      int64_t taken = std::max(next, round * kPiecesPerShare);
+      if (!cursor.compare_exchange_weak(next, taken + 1))
+        continue;
+      int64_t piece = owner * kPiecesPerShare + taken % kPiecesPerShare;
+      runTasks(launch, thread, launch.tasks * piece / pieces,
+               launch.tasks * (piece + 1) / pieces);
+      next = cursor;
+    }
+  }
 }
 
 void Call::work(int thread, int team) {
@@ -99,7 +138,7 @@ void Call::work(int thread, int team) {
     if (thread < workers) {
       waitFor(earlierShares);
       if (launch.tasks > 0)
-        runShare(launch, thread, workers);
+        runShare(launch, thread, workers, &launch - function.launches.data());
       finishedShares.fetch_add(1, std::memory_order_release);
     }
     earlierShares += workers;

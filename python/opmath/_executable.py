@@ -1,5 +1,6 @@
 """A compiled function, called on PyTorch's tensors."""
 
+import itertools
 import weakref
 from collections.abc import Iterable, Sequence
 
@@ -25,15 +26,13 @@ class Executable:
         self._results = [(tuple(x.shape), _layout.get_result_strides(x), x.dtype) for x in results]
         self._allocate = _torch_private.get_cpu_allocator()
 
-    def call(self, *given: Tensor) -> list[Tensor]:
-        inputs = list(given)
+    def call(self, *inputs: Tensor) -> list[Tensor]:
         # An op that ran in PyTorch may have chosen other strides than its example has.
         if list(map(Tensor.stride, inputs)) != self._strides:
-            inputs = list(map(_layout.restride, inputs, self._strides))
-        if self._prepared:
-            inputs += self._prepared.get(inputs)
-        results = [self._allocate(*layout) for layout in self._results]
-        self._main(inputs + results)
+            inputs = tuple(map(_layout.restride, inputs, self._strides))
+        prepared = self._prepared.get(inputs) if self._prepared else ()
+        results = list(itertools.starmap(self._allocate, self._results))
+        self._main((*inputs, *prepared, *results))
         return results
 
 

@@ -177,11 +177,11 @@ def run_compiled(graphs):
         return results
 
     inputs = [x for graph in graphs for x in graph.inputs]
-    results = iter(
-        compile_graph(
-            make_fx(torch.func.functionalize(run_all))(*inputs), Options(fallback=False), set()
-        )(*inputs)
-    )
+    traced = make_fx(run_all)(*inputs)
+    # A vector times a matrix ends by squeezing its own result in place.
+    for node in traced.graph.find_nodes(op="call_function", target=torch.ops.aten.squeeze_.dim):
+        node.target = torch.ops.aten.squeeze.dim
+    results = iter(compile_graph(traced, Options(fallback=False), set())(*inputs))
     return [{n: next(results) for n in graph.get_outputs()} for graph in graphs]
 
 

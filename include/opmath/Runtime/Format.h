@@ -40,6 +40,7 @@ using KernelFunction = void (*)(void *const *pointers, int64_t begin,
   X("fma")                                                                     \
   X("f16c")                                                                    \
   X("bmi2")                                                                    \
-  X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl") X("avx512vbmi")
+  X("avx512f")                                                                 \
+  X("avx512bw") X("avx512dq") X("avx512vl") X("avx512vbmi") X("avx512bf16")
 
 #endif // OPMATH_RUNTIME_FORMAT_H

@@ -2,6 +2,7 @@
 
 #include "Functions.h"
 #include "NarrowFloats.h"
+#include "Vectors.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -68,10 +69,10 @@ static void computeInF32(Operation *op) {
   result.replaceAllUsesExcept(rounded, rounded);
 }
 
-static Expr expandExtension(Expr x) {
+static Expr expandExtension(Expr x, const Processor &cpu) {
   auto type = cast<FloatType>(x.getElementType());
   auto rounding = Value(x).getDefiningOp<arith::TruncFOp>();
-  return rounding ? roundFloat({x.getBuilder(), rounding.getIn()}, type)
+  return rounding ? roundFloat({x.getBuilder(), rounding.getIn()}, type, cpu)
                   : widenFloat(x);
 }
 
@@ -89,15 +90,19 @@ static Expr expand(Operation *op, const Processor &cpu,
   Type result = getElementTypeOrSelf(op->getResult(0));
   return TypeSwitch<Operation *, Expr>(op)
       .Case([&](arith::ExtFOp) {
-        return result.isF32() ? expandExtension(x) : Expr();
+        return result.isF32() ? expandExtension(x, cpu) : Expr();
       })
       .Case([&](arith::TruncFOp) {
-        return isF32 ? narrowFloat(x, cast<FloatType>(result)) : Expr();
+        return isF32 ? narrowFloat(x, cast<FloatType>(result), cpu) : Expr();
       })
-      // Only reductions use these, and eager does not order their zeros.
-      .Case(
-          [&](arith::MaximumFOp) { return x.isNaN().select(x, y.atLeast(x)); })
-      .Case([&](arith::MinimumFOp) { return x.isNaN().select(x, y.atMost(x)); })
+      // Only reductions use these, and eager does not order their zeros. The
+      // fence keeps the inner select one instruction.
+      .Case([&](arith::MaximumFOp) {
+        return x.isNaN().select(x, fence(y.atLeast(x)));
+      })
+      .Case([&](arith::MinimumFOp) {
+        return x.isNaN().select(x, fence(y.atMost(x)));
+      })
       .Case([&](math::ExpOp exp) {
         return isF32 && mayApproximate(exp.getFastmath())
                    ? emitApproximateExp(x, cpu)

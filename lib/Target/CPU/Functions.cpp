@@ -186,25 +186,27 @@ Expr cpu::emitExp2(Expr x, const Processor &cpu) {
   return scale(expReduced((x - n.real) * numbers::ln2), n, cpu);
 }
 
-static Expr approximateExp2(Expr x, const Processor &cpu) {
-  auto ofFraction = [](Expr fraction) {
-    return polynomial(fraction, {1, 0.693151295, 0.240164593, 0.0557995141,
-                                 0.00901748054, 0.00186695252});
-  };
+/// `ofFraction` has the coefficients of 2^f on [0, 1].
+static Expr approximateExp2(Expr x, ArrayRef<double> ofFraction,
+                            const Processor &cpu) {
   // Both instructions take the floor of x, and need no clamp.
   if (fillsAVX512(x, cpu)) {
     ImplicitLocOpBuilder &b = x.getBuilder();
     Expr roundDown = Expr::constant(b, b.getI32Type(), 9);
-    return emitAVX512("scalef", ofFraction(emitAVX512("reduce", x, roundDown)),
-                      x);
+    return emitAVX512(
+        "scalef", polynomial(emitAVX512("reduce", x, roundDown), ofFraction),
+        x);
   }
   x = x.atLeast(-151).atMost(129);
   Expr floor = x.apply<math::FloorOp>();
-  return scale(ofFraction(x - floor), Whole::round(floor, 1), cpu);
+  return scale(polynomial(x - floor, ofFraction), Whole::round(floor, 1), cpu);
 }
 
 Expr cpu::emitApproximateExp(Expr x, const Processor &cpu) {
-  return approximateExp2(x * numbers::log2e, cpu);
+  return approximateExp2(
+      x * numbers::log2e,
+      {1, 0.693151295, 0.240164593, 0.0557995141, 0.00901748054, 0.00186695252},
+      cpu);
 }
 
 Expr cpu::emitApproximateErfc(Expr x, const Processor &cpu) {
@@ -215,7 +217,7 @@ Expr cpu::emitApproximateErfc(Expr x, const Processor &cpu) {
       a * polynomial(a, {-1.62773228, -0.918351769, -0.150850326, 0.0330997482,
                          -0.00507782074, 0.000500295253, -2.7990458e-05,
                          6.69351721e-07}),
-      cpu);
+      {1, 0.693044841, 0.241280228, 0.0522424318, 0.0134267071}, cpu);
   return (x < 0).select(x.like(2) - tail, tail);
 }
 

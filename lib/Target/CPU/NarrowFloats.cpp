@@ -15,6 +15,7 @@
 
 using namespace mlir;
 using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
 
 constexpr int kMantissaBits = 23, kExponentBias = 127;
 constexpr int64_t kExponentMask = 0x7f800000, kQuietNaN = 0x7fc00000;
@@ -94,15 +95,35 @@ static Expr takeHighHalves(Expr words) {
                           [](int64_t lane) { return 2 * lane + 1; }));
 }
 
-/// LLVM moves a scalar's rounding to f16 into the ops before it, and may then
-/// need to round an f64 by a library function that does not exist.
-static Expr fenceScalar(Expr wide) {
-  if (isa<VectorType>(wide.getType()))
-    return wide;
+/// Rounds two registers at a time by instruction. That flushes subnormals, so a
+/// vector that has one takes the long way.
+static Expr convertToBF16(Expr wide) {
   ImplicitLocOpBuilder &b = wide.getBuilder();
-  auto fence = LLVM::CallIntrinsicOp::create(
-      b, wide.getType(), b.getStringAttr("llvm.arithmetic.fence"), Value(wide));
-  return {b, fence.getResult(0)};
+  Exprs parts;
+  for (int64_t start = 0; start < wide.getLanes(); start += 32) {
+    auto call = LLVM::CallIntrinsicOp::create(
+        b, VectorType::get(32, b.getBF16Type()),
+        b.getStringAttr("llvm.x86.avx512bf16.cvtne2ps2bf16.512"),
+        ValueRange{slice(wide, start + 16, 16), slice(wide, start, 16)});
+    parts.push_back(Expr(b, call.getResult(0)).bits());
+  }
+  Value subnormalClass = Expr::constant(b, b.getI32Type(), 0x20);
+  Expr isSubnormal;
+  for (int64_t start = 0; start < wide.getLanes(); start += 16) {
+    auto call = LLVM::CallIntrinsicOp::create(
+        b, VectorType::get(16, b.getI1Type()),
+        b.getStringAttr("llvm.x86.avx512.fpclass.ps.512"),
+        ValueRange{slice(wide, start, 16), subnormalClass});
+    Expr found(b, call.getResult(0));
+    isSubnormal = isSubnormal ? isSubnormal | found : found;
+  }
+  return emitIf(
+      anyLane(isSubnormal), [&] { return takeHighHalves(roundBF16Bits(wide)); },
+      concatenate(parts));
+}
+
+static bool canConvertToBF16(Expr wide, const Processor &cpu) {
+  return cpu.has("avx512bf16") && wide.getLanes() >= 32;
 }
 
 /// The magnitude of `wide` rounded to `format`, with no upper limit but that a
@@ -117,9 +138,9 @@ static Expr roundMagnitude(Expr wide, Float8 format) {
   return power.fma(-shift, power.fma(shift, magnitude));
 }
 
-Expr cpu::roundFloat(Expr wide, FloatType type) {
+Expr cpu::roundFloat(Expr wide, FloatType type, const Processor &cpu) {
   if (type.isF16())
-    return widenFloat(narrowFloat(wide, type));
+    return widenFloat(narrowFloat(wide, type, cpu));
   if (type.isBF16())
     return (roundBF16Bits(wide) & 0xffff0000).bitcast(wide.getElementType());
   Float8 format(type);
@@ -129,9 +150,14 @@ Expr cpu::roundFloat(Expr wide, FloatType type) {
       .copySign(wide);
 }
 
-Expr cpu::narrowFloat(Expr wide, FloatType type) {
+Expr cpu::narrowFloat(Expr wide, FloatType type, const Processor &cpu) {
+  // LLVM would move a scalar's rounding into the ops before it, and might then
+  // need to round an f64 by a library function that does not exist.
   if (type.isF16())
-    return fenceScalar(wide).to<arith::TruncFOp>(type);
+    return (wide.getLanes() == 1 ? fence(wide) : wide)
+        .to<arith::TruncFOp>(type);
+  if (type.isBF16() && canConvertToBF16(wide, cpu))
+    return convertToBF16(wide).bitcast(type);
   if (type.isBF16())
     return takeHighHalves(roundBF16Bits(wide)).bitcast(type);
 

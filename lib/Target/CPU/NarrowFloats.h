@@ -3,6 +3,7 @@
 #ifndef OPMATH_LIB_TARGET_CPU_NARROWFLOATS_H
 #define OPMATH_LIB_TARGET_CPU_NARROWFLOATS_H
 
+#include "Processor.h"
 #include "opmath/Support/Expr.h"
 
 namespace mlir::opmath::cpu {
@@ -10,9 +11,9 @@ namespace mlir::opmath::cpu {
 /// A narrow float as f32.
 Expr widenFloat(Expr narrow);
 /// An f32 rounded to the narrow `type`, ties to even.
-Expr narrowFloat(Expr wide, FloatType type);
+Expr narrowFloat(Expr wide, FloatType type, const Processor &cpu);
 /// widenFloat(narrowFloat(wide)), without leaving the 32-bit lanes.
-Expr roundFloat(Expr wide, FloatType type);
+Expr roundFloat(Expr wide, FloatType type, const Processor &cpu);
 
 /// An e4m3fn's bits moved into an f16, whose exponent has a larger bias. So the
 /// result is too small by this factor.

@@ -2,6 +2,7 @@
 
 #include "Vectors.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -72,6 +73,14 @@ Expr cpu::anyLane(Expr condition) {
   ImplicitLocOpBuilder &b = condition.getBuilder();
   return {b,
           vector::ReductionOp::create(b, vector::CombiningKind::OR, condition)};
+}
+
+Expr cpu::fence(Expr value) {
+  ImplicitLocOpBuilder &b = value.getBuilder();
+  auto call = LLVM::CallIntrinsicOp::create(
+      b, value.getType(), b.getStringAttr("llvm.arithmetic.fence"),
+      Value(value));
+  return {b, call.getResult(0)};
 }
 
 void cpu::transpose(MutableArrayRef<Expr> rows) {

@@ -40,6 +40,8 @@ Expr reinterpret(Expr vector, Type element);
 Expr reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine);
 /// Whether any lane of a condition, or the scalar itself, is true.
 Expr anyLane(Expr condition);
+/// `value`, hidden from LLVM's algebra. It costs no instruction.
+Expr fence(Expr value);
 /// Transposes a square matrix that is held as one vector for each row.
 void transpose(MutableArrayRef<Expr> rows);
 
