@@ -29,9 +29,17 @@ using namespace mlir::opmath::runtime;
 /// After this many spins, the thread that is awaited probably needs our core.
 constexpr int kSpinsBeforeYield = 4096;
 constexpr int64_t kPiecesPerShare = 16;
+constexpr int64_t kPageBytes = 4096;
 
 static int64_t countWorkers(const Launch &launch, int threads) {
   return std::clamp<int64_t>(launch.tasks / launch.grain, 1, threads);
+}
+
+/// A page lies between threads' scratch memory, or each one's prefetcher would
+/// take cache lines from the next.
+static int64_t getScratchOffset(const Function &function, int64_t thread) {
+  return function.workspaceBytes +
+         thread * (function.scratchBytes + kPageBytes);
 }
 
 /// Whether a launch is long enough that balancing it repays the lost locality.
@@ -100,8 +108,7 @@ void Call::runTasks(const Launch &launch, int thread, int64_t begin,
   for (Launch::Slot slot : launch.slots)
     *next++ = buffers[slot.buffer] + slot.offset;
   int32_t status = 0;
-  next[0] =
-      buffers.back() + function.workspaceBytes + thread * function.scratchBytes;
+  next[0] = buffers.back() + getScratchOffset(function, thread);
   next[1] = &status;
   launch.kernel(own, begin, end);
   const std::string *none = nullptr;
@@ -164,7 +171,7 @@ void Program::call(const Function &function, void *const *buffers,
   int64_t useful = 1;
   for (const Launch &launch : function.launches)
     useful = std::max(useful, countWorkers(launch, std::max(threads, 1)));
-  size_t bytes = function.workspaceBytes + useful * function.scratchBytes;
+  size_t bytes = getScratchOffset(function, useful);
 
   std::optional<Allocation> workspace;
   if (std::scoped_lock lock(mutex); !idleWorkspaces.empty()) {
