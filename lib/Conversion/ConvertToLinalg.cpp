@@ -69,7 +69,7 @@ struct ConvertToLinalg
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     target.addIllegalDialect<OpmathDialect>();
     if (keepKernelOps)
-      target.addLegalOp<FusedMatmulOp, ScatterOp, AsStridedOp, GuardOp>();
+      target.addLegalOp<EmbeddingBagOp, ScatterOp, AsStridedOp, GuardOp>();
     else
       convertSignatures(converter, target, patterns);
 

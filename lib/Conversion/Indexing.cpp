@@ -78,6 +78,73 @@ static Value lowerScatter(ImplicitLocOpBuilder &b, ScatterOp op,
       .results.front();
 }
 
+/// Element (row, column) of the bag's table.
+static Expr readTable(EmbeddingBagOp op, EmbeddingBagOp::Adaptor adaptor,
+                      Expr row, Expr column) {
+  ImplicitLocOpBuilder &b = row.getBuilder();
+  SmallVector<Expr> elements;
+  SmallVector<Value> tensors;
+  for (auto [original, converted] :
+       std::initializer_list<std::pair<Value, Value>>{
+           {op.getTable(), adaptor.getTable()},
+           {op.getScale(), adaptor.getScale()},
+           {op.getZeroPoint(), adaptor.getZeroPoint()}}) {
+    if (!original)
+      continue;
+    SmallVector<int64_t> blocks = getBlockSizes(op.getTable(), original);
+    SmallVector<Value> position = {row / blocks[0], column / blocks[1]};
+    position.truncate(getTensorType(original).getRank());
+    elements.emplace_back(b, tensor::ExtractOp::create(b, converted, position));
+    tensors.push_back(original);
+  }
+  return decodeWeight(elements, tensors, op.getWraps(),
+                      op.getType().getElementType());
+}
+
+static Value lowerBag(ImplicitLocOpBuilder &b, EmbeddingBagOp op,
+                      EmbeddingBagOp::Adaptor adaptor) {
+  Type type = op.getType().getElementType();
+  auto extract = [&](Value tensor, Value position) {
+    return Expr(b, tensor::ExtractOp::create(b, tensor, position));
+  };
+  GenericBuilder generic(b, op.getType().getShape());
+  return generic.build(type, [&](ArrayRef<Expr>) {
+    Expr bag(b, linalg::IndexOp::create(b, 0)),
+        column(b, linalg::IndexOp::create(b, 1));
+    Expr begin = extract(adaptor.getOffsets(), bag),
+         end = extract(adaptor.getOffsets(), bag + 1);
+    cf::AssertOp::create(b,
+                         (begin >= 0) & (begin <= end) &
+                             (end <= op.getIndices().getType().getDimSize(0)) &
+                             (bag.differs(0) | begin.equals(0)),
+                         EmbeddingBagOp::kOffsetsMessage);
+
+    // Carries the result so far, and the number of rows in it.
+    auto addRow = [&](OpBuilder &, Location, Value position, ValueRange state) {
+      Expr old(b, state[0]), count(b, state[1]);
+      Expr index = guardIndex(extract(adaptor.getIndices(), position),
+                              op.getTable().getType().getDimSize(0));
+      Expr value = readTable(op, adaptor, {b, toIndex(index)}, column);
+      if (Value weights = adaptor.getWeights())
+        value = value * convertElement(extract(weights, position),
+                                       getElementTypeOrSelf(weights), type);
+      value = op.getMode() == BagMode::Max
+                  ? count.equals(0).select(value, old.atLeast(value))
+                  : old + value;
+      Expr isUsed = index.differs(op.getPadding().value_or(-1));
+      scf::YieldOp::create(b, ValueRange{isUsed.select(value, old),
+                                         isUsed.select(count + 1, count)});
+    };
+    auto loop = scf::ForOp::create(
+        b, toIndex(begin), toIndex(end), bag.like(1),
+        ValueRange{Expr::constant(b, type, 0), begin.like(0)}, addRow);
+    Expr result(b, loop.getResult(0)), count(b, loop.getResult(1));
+    return op.getMode() == BagMode::Mean
+               ? result / count.atLeast(1).to<arith::SIToFPOp>(type)
+               : result;
+  });
+}
+
 static Value lowerGuard(ImplicitLocOpBuilder &b, GuardOp op,
                         GuardOp::Adaptor adaptor) {
   cf::AssertOp::create(b, adaptor.getCondition(), op.getMessage());
@@ -89,5 +156,6 @@ void opmath::populateIndexingLowerings(Lowerings &lowerings) {
   lowerings.add<CheckOp>(lowerCheck);
   lowerings.add<GatherOp>(lowerGather);
   lowerings.add<ScatterOp>(lowerScatter);
+  lowerings.add<EmbeddingBagOp>(lowerBag);
   lowerings.add<GuardOp>(lowerGuard);
 }

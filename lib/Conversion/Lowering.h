@@ -90,6 +90,11 @@ private:
   SmallVector<AffineMap> maps;
 };
 
+/// `(code - zeroPoint) * scale` in `type`, as the fused ops take it. `elements`
+/// are those of `tensors`: the codes, then perhaps a scale and a zero point.
+Expr decodeWeight(ArrayRef<Expr> elements, ValueRange tensors, bool wraps,
+                  Type type);
+
 /// `tensor` with the same elements in the same order, in `shape`.
 Value createReshape(ImplicitLocOpBuilder &b, Value tensor,
                     ArrayRef<int64_t> shape);

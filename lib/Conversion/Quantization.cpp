@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -88,7 +89,49 @@ static Typed dequantize(DequantizeOp op, ArrayRef<Typed> operands) {
   return x.with(operands[1], std::multiplies());
 }
 
+Expr opmath::decodeWeight(ArrayRef<Expr> elements, ValueRange tensors,
+                          bool wraps, Type type) {
+  auto read = [&](unsigned index, Type target) {
+    return convertElement(elements[index], getElementTypeOrSelf(tensors[index]),
+                          target);
+  };
+  Type difference = wraps ? getElementTypeOrSelf(tensors[0]) : type;
+  Expr value = read(0, difference);
+  if (tensors.size() == 3)
+    value = value - read(2, difference);
+  value = convertElement(value, difference, type);
+  return tensors.size() > 1 ? value * read(1, type) : value;
+}
+
+static Value lowerUnpack(ImplicitLocOpBuilder &b, UnpackOp op,
+                         UnpackOp::Adaptor adaptor) {
+  SmallVector<int64_t> shape(op.getSelf().getType().getShape());
+  auto loops = llvm::to_vector(llvm::seq<int64_t>(shape.size()));
+  shape.push_back(2);
+  // The table is two integers, so that no tensor is gathered from.
+  std::array<uint64_t, 2> halves = {0, 0};
+  for (auto [index, value] : llvm::enumerate(getTableBytes(op.getValues())))
+    halves[index / 8] |= uint64_t{static_cast<uint8_t>(value)}
+                         << (index % 8 * 8);
+
+  Type element = op.getType().getElementType();
+  GenericBuilder generic(b, shape);
+  generic.addInput(adaptor.getSelf(), loops);
+  Value pairs = generic.build(element, [&](ArrayRef<Expr> x) {
+    Expr isLow = Expr(b, linalg::IndexOp::create(b, loops.size()))
+                     .equals(op.getHighFirst() ? 1 : 0);
+    Expr nibble = (isLow.select(x[0], x[0] >> 4) & 15).resize(64);
+    return (nibble < 8)
+        .select(nibble.like(halves[0]), halves[1])
+        .shiftRightUnsigned((nibble & 7) * 8)
+        .resize(8)
+        .bitcast(element);
+  });
+  return createReshape(b, pairs, op.getType().getShape());
+}
+
 void opmath::populateQuantizationLowerings(Lowerings &lowerings) {
+  lowerings.add<UnpackOp>(lowerUnpack);
   lowerings.add<QuantizeOp>([](auto &b, auto op, auto adaptor) {
     return mapBlocks(b, op, adaptor.getOperands(), quantize);
   });

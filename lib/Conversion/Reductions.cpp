@@ -41,7 +41,7 @@ static Value lowerReduction(ImplicitLocOpBuilder &b, OpTy op,
 /// The loops are the batch, M, K and N, where the weight's blocks may split any
 /// but M in two.
 static Value lowerProduct(ImplicitLocOpBuilder &b, Operation *op,
-                          ValueRange operands, Value scale) {
+                          ValueRange operands, Value scale, bool wraps) {
   RankedTensorType result = getTensorType(op->getResult(0));
   BlockSplit split(op->getOperand(1), scale);
   int64_t nLoops = split.parts.end()[-1], kLoops = split.parts.end()[-2];
@@ -68,16 +68,11 @@ static Value lowerProduct(ImplicitLocOpBuilder &b, Operation *op,
   Value sums = generic.buildReduction(
       ArrayRef(lhsLoops).take_back(kLoops),
       createIdentity(b, ScatterMode::Sum, type), [&](ArrayRef<Expr> x) {
-        auto read = [&](unsigned i) {
-          return convertElement(x[i], getElementTypeOrSelf(op->getOperand(i)),
-                                type);
-        };
-        Expr weight = read(1);
-        if (operands.size() == 4)
-          weight = weight - read(3);
-        if (scale)
-          weight = weight * read(2);
-        return x.back() + read(0) * weight;
+        return x.back() +
+               convertElement(x[0], getElementTypeOrSelf(op->getOperand(0)),
+                              type) *
+                   decodeWeight(x.drop_front(), op->getOperands().drop_front(),
+                                wraps, type);
       });
   return createReshape(b, sums, result.getShape());
 }
@@ -88,9 +83,10 @@ void opmath::populateReductionLowerings(Lowerings &lowerings) {
   lowerings.add<AmaxOp>(lowerReduction<AmaxOp, ScatterMode::Amax>);
   lowerings.add<AminOp>(lowerReduction<AminOp, ScatterMode::Amin>);
   lowerings.add<MatmulOp>([](auto &b, auto op, auto adaptor) {
-    return lowerProduct(b, op, adaptor.getOperands(), nullptr);
+    return lowerProduct(b, op, adaptor.getOperands(), nullptr, false);
   });
   lowerings.add<FusedMatmulOp>([](auto &b, auto op, auto adaptor) {
-    return lowerProduct(b, op, adaptor.getOperands(), op.getScale());
+    return lowerProduct(b, op, adaptor.getOperands(), op.getScale(),
+                        op.getWraps());
   });
 }

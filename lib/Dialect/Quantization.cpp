@@ -7,7 +7,12 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 SmallVector<int64_t> opmath::getBlockSizes(Value data, Value parameter) {
-  SmallVector<int64_t> blocks(getTensorType(data).getShape());
+  return getBlockSizes(getTensorType(data).getShape(), parameter);
+}
+
+SmallVector<int64_t> opmath::getBlockSizes(ArrayRef<int64_t> shape,
+                                           Value parameter) {
+  SmallVector<int64_t> blocks(shape);
   for (auto [block, count] :
        llvm::zip(blocks, getTensorType(parameter).getShape()))
     if (count != 1)
@@ -77,8 +82,72 @@ Type DequantizeOp::getDifferenceElementType() {
   return getDifferenceType().value_or(getType().getElementType());
 }
 
+bool DequantizeOp::mayWrap() {
+  Type difference = getDifferenceElementType();
+  return isa<IntegerType>(difference) && getZeroPoint() &&
+         getSplatValue(getZeroPoint()) != 0 &&
+         difference.getIntOrFloatBitWidth() <=
+             getSelf().getType().getElementTypeBitWidth();
+}
+
+static LogicalResult verifyCodeRange(Operation *op, Value codes,
+                                     DenseI64ArrayAttr range) {
+  Type type = getElementTypeOrSelf(codes);
+  auto [least, greatest] = getRange(type);
+  if (range && (range[0] > range[1] || static_cast<double>(range[0]) < least ||
+                static_cast<double>(range[1]) > greatest))
+    return op->emitOpError("needs a rising code_range within that of ") << type;
+  return success();
+}
+
+static LogicalResult verifyWraps(Operation *op, bool wraps, Value codes,
+                                 Value zeroPoint) {
+  if (wraps && !(zeroPoint && isa<IntegerType>(getElementTypeOrSelf(codes))))
+    return op->emitOpError("can wrap only integer codes with a zero point");
+  return success();
+}
+
 LogicalResult DequantizeOp::verify() {
+  if (failed(verifyCodeRange(*this, getSelf(), getCodeRangeAttr())))
+    return failure();
   return verifyParameters(*this, getSelf(), getScale(), getZeroPoint());
+}
+
+SmallVector<int8_t> opmath::getTableBytes(ElementsAttr values) {
+  Type byte = IntegerType::get(values.getContext(), 8);
+  return llvm::to_vector(
+      cast<DenseElementsAttr>(values).bitcast(byte).getValues<int8_t>());
+}
+
+LogicalResult UnpackOp::verify() {
+  SmallVector<int64_t> shape(getSelf().getType().getShape());
+  if (!shape.empty())
+    shape.back() *= 2;
+  if (shape.empty() || ArrayRef(shape) != getType().getShape())
+    return emitOpError("must double the last dimension");
+  if (!isa<DenseElementsAttr>(getValues()) ||
+      getValues().getType() != getType().clone(16))
+    return emitOpError("needs 16 dense values of the result's element type");
+  return success();
+}
+
+LogicalResult EmbeddingBagOp::verify() {
+  RankedTensorType table = getTable().getType(),
+                   indices = getIndices().getType();
+  RankedTensorType offsets = getOffsets().getType();
+  if (table.getRank() != 2 || indices.getRank() != 1 ||
+      offsets.getRank() != 1 || !table.hasStaticShape() ||
+      !indices.hasStaticShape() || !offsets.hasStaticShape() ||
+      getType().getShape() !=
+          ArrayRef{offsets.getDimSize(0) - 1, table.getDimSize(1)})
+    return emitOpError(
+        "needs static shapes RxC, N and B+1, and the result BxC");
+  if (getWeights() && (getMode() != BagMode::Sum ||
+                       getWeights().getType().getShape() != indices.getShape()))
+    return emitOpError("takes weights only for a sum, and one for each index");
+  if (failed(verifyWraps(*this, getWraps(), getTable(), getZeroPoint())))
+    return failure();
+  return verifyParameters(*this, getTable(), getScale(), getZeroPoint());
 }
 
 LogicalResult FusedMatmulOp::verify() {
@@ -94,5 +163,8 @@ LogicalResult FusedMatmulOp::verify() {
   });
   if (sum.isInteger(1) || (readsFloats && !isa<FloatType>(sum)))
     return emitOpError("cannot sum its operands in ") << sum;
+  if (failed(verifyCodeRange(*this, getRhs(), getCodeRangeAttr())) ||
+      failed(verifyWraps(*this, getWraps(), getRhs(), getZeroPoint())))
+    return failure();
   return verifyParameters(*this, getRhs(), getScale(), getZeroPoint());
 }

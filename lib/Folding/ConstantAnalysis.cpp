@@ -85,7 +85,7 @@ bool ConstantAnalysis::isTooLarge(Value value, const Constant &constant) {
   int64_t bytes = getBytes(value);
   Operation *op = value.getDefiningOp();
   if (constant.protectedBytes)
-    return bytes > *constant.protectedBytes;
+    return !limits.expands && bytes > *constant.protectedBytes;
   int64_t sourceBytes = getBytes(constant.sources.getArrayRef());
   if (bytes <= std::max(sourceBytes, limits.smallBytes))
     return false;
@@ -100,6 +100,8 @@ void ConstantAnalysis::demand(Value value) {
     return;
   Operation *op = value.getDefiningOp();
   FoldPolicy policy = getPolicy(op);
+  if (policy == FoldPolicy::Protect && limits.expands)
+    policy = FoldPolicy::Store;
   if (policy == FoldPolicy::Protect)
     kept.emplace_back(
         op,

@@ -11,6 +11,8 @@ namespace mlir::opmath {
 struct FoldLimits {
   ArrayRef<std::string> excludedOps;
   int64_t smallBytes;
+  /// Protects nothing, and lets what protected ops give be of any size.
+  bool expands;
 };
 
 /// Finds the values of a block that depend on constants alone, and of those,

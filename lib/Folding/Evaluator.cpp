@@ -7,6 +7,8 @@
 #include "opmath-c/Runtime.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
 #include "opmath/Target/CPU/Emit.h"
 #include "opmath/Target/CPU/Passes.h"
 #include "opmath/Transforms/Passes.h"
@@ -26,6 +28,7 @@ bool opmath::canEvaluate(Operation *op) {
     return false;
   // Not linalg, whose ops may be a lowered dequantize that has lost its policy.
   return isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
+         isa<plan::PackOp>(op) ||
          (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
               op->getDialect()) &&
           OpTrait::hasElementwiseMappableTraits(op));
@@ -34,6 +37,8 @@ bool opmath::canEvaluate(Operation *op) {
 OpPassManager opmath::buildEvaluationPipeline() {
   OpPassManager manager(ModuleOp::getOperationName());
   buildNumericsPipeline(manager, /*precision=*/"");
+  manager.addPass(cpu::createPrepareProductsPass());
+  buildOutliningPipeline(manager);
   cpu::buildCodegenPipeline(manager, "native");
   return manager;
 }

@@ -130,7 +130,7 @@ struct FoldConstants : opmath::impl::FoldConstantsPassBase<FoldConstants> {
 
   LogicalResult fold(func::FuncOp function, SymbolTable &symbols) {
     Block &body = function.front();
-    FoldLimits limits{exclude, smallBytes};
+    FoldLimits limits{exclude, smallBytes, expand};
     ConstantAnalysis literals(body, {}, limits);
     if (!literals.getValuesToStore().empty() &&
         failed(foldLiterals(function, literals.getValuesToStore())))

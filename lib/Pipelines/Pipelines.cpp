@@ -27,12 +27,26 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
+static FoldConstantsPassOptions
+getQuietFolding(const ToLinalgOptions &options) {
+  FoldConstantsPassOptions folding;
+  folding.exclude.assign(options.exclude.begin(), options.exclude.end());
+  folding.remarks = false;
+  return folding;
+}
+
 /// All that the targets share.
 static void buildFrontPipeline(OpPassManager &manager,
                                const ToLinalgOptions &options) {
+  FoldConstantsPassOptions folding = getQuietFolding(options);
+  if (options.expandWeights) {
+    // Before anything is fused.
+    folding.expand = true;
+    manager.addPass(createFoldConstantsPass(folding));
+    folding.expand = false;
+  }
+  manager.addPass(createRaiseUnpackPass());
   buildNumericsPipeline(manager, options.precision);
-  FoldConstantsPassOptions folding;
-  folding.exclude.assign(options.exclude.begin(), options.exclude.end());
   folding.remarks = options.remarks;
   manager.addPass(createFoldConstantsPass(folding));
 }
@@ -44,9 +58,20 @@ void opmath::buildToLinalgPipeline(OpPassManager &manager,
   manager.addPass(createCSEPass());
 }
 
+void opmath::buildToCPUKernelsPipeline(OpPassManager &manager,
+                                       const ToCPUOptions &options) {
+  buildFrontPipeline(manager, options);
+  manager.addPass(cpu::createPrepareProductsPass({options.cpu}));
+  // A weight that several products share is packed once.
+  manager.addPass(createCSEPass());
+  manager.addPass(createFoldConstantsPass(getQuietFolding(options)));
+  buildOutliningPipeline(manager);
+}
+
 void opmath::buildToCPUPipeline(OpPassManager &manager,
                                 const ToCPUOptions &options) {
-  buildFrontPipeline(manager, options);
+  buildToCPUKernelsPipeline(manager, options);
+  manager.addPass(createWarnWidenedPass());
   cpu::buildCodegenPipeline(manager, options.cpu);
 }
 

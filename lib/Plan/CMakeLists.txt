@@ -1,10 +1,14 @@
 opmath_library(OpmathPlan
   Artifact.cpp
   FuseLinalg.cpp
+  Kernels.cpp
   Layout.cpp
   OutlineKernels.cpp
+  Pipeline.cpp
   Plan.cpp
   PlanMemory.cpp
+  Report.cpp
   ResolveViews.cpp
   SplitReductions.cpp
-  LINK OpmathDialect)
+  Weights.cpp
+  LINK OpmathConversion)

@@ -13,6 +13,7 @@
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_FUSELINALGPASS
@@ -52,7 +53,7 @@ static bool isCheap(GenericOp op) {
 static bool isProduct(Value value) {
   while (auto expand = value.getDefiningOp<tensor::ExpandShapeOp>())
     value = expand.getSrc();
-  return value.getDefiningOp<FusedMatmulOp>();
+  return value.getDefiningOp<plan::ProductOp>();
 }
 
 static bool isFirstUser(Operation *consumer, Operation *producer) {
@@ -89,7 +90,8 @@ static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
     return Fusion::None;
   // A product reads a transposed operand in place.
   if (isCopy(consumer) && !isCopy(producer) &&
-      llvm::any_of(consumer->getUsers(), llvm::IsaPred<FusedMatmulOp>))
+      llvm::any_of(consumer->getUsers(),
+                   llvm::IsaPred<plan::ProductOp, plan::PackOp>))
     return Fusion::None;
   if (isCheap(producer))
     return Fusion::Recompute;

@@ -5,6 +5,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Plan.h"
@@ -147,7 +148,7 @@ static Kernel *findHost(GenericOp op,
     Kernel *kernel = kernelOf.lookup(producer);
     if (!kernel)
       continue;
-    if (isa<FusedMatmulOp>(producer) && canBeEpilogue(operand, op)) {
+    if (isa<plan::ProductOp>(producer) && canBeEpilogue(operand, op)) {
       if (view)
         kernel->ops.push_back(view);
       return kernel;
@@ -162,10 +163,9 @@ static FailureOr<std::deque<Kernel>> findKernels(Block &body) {
   std::deque<Kernel> kernels;
   DenseMap<Operation *, Kernel *> kernelOf;
   for (Operation &op : body.without_terminator()) {
-    if (isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
-            tensor::ConcatOp, AsStridedOp>(op))
+    if (plan::needsNoKernel(&op))
       continue;
-    if (!isa<GenericOp, FusedMatmulOp, ScatterOp>(op) ||
+    if (!(isa<GenericOp>(op) || plan::isKernelOp(&op)) ||
         op.getNumResults() == 0)
       return op.emitOpError("is not supported by code generation");
 

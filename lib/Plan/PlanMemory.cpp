@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Plan.h"
@@ -120,23 +121,13 @@ static SmallVector<Layout> getPlacements(func::CallOp call) {
   return layouts;
 }
 
-/// For each guard of `kernel`, its message with the source line.
-static SmallVector<Attribute> getChecks(func::FuncOp kernel) {
+/// For each check of `kernel`, its message with the source line.
+static SmallVector<Attribute> getMessages(func::FuncOp kernel) {
   SmallVector<Attribute> checks;
-  auto add = [&](Location loc, const Twine &message) {
-    std::string prefix;
-    if (auto line = loc->findInstanceOf<FileLineColLoc>())
-      prefix =
-          (line.getFilename().getValue() + ":" + Twine(line.getLine()) + ": ")
-              .str();
-    checks.push_back(StringAttr::get(kernel.getContext(), prefix + message));
-  };
-  kernel.walk([&](Operation *op) {
-    if (auto guard = dyn_cast<GuardOp>(op))
-      add(op->getLoc(), guard.getMessage());
-    if (isa<ScatterOp>(op))
-      add(op->getLoc(), "index out of range in a scatter");
-  });
+  for (const plan::Check &check : plan::getChecks(kernel))
+    checks.push_back(StringAttr::get(kernel.getContext(),
+                                     plan::getSourcePrefix(check.op->getLoc()) +
+                                         check.message));
   return checks;
 }
 
@@ -174,7 +165,7 @@ void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
       kernel.setResultAttr(index - numArguments, plan::kStridesAttrName,
                            strides);
   }
-  ArrayAttr checks = b.getArrayAttr(getChecks(kernel));
+  ArrayAttr checks = b.getArrayAttr(getMessages(kernel));
   plan::LaunchOp::create(b, call.getLoc(),
                          FlatSymbolRefAttr::get(kernels.merge(kernel)),
                          b.getArrayAttr(slots), checks);
@@ -191,9 +182,7 @@ LogicalResult Planner::run() {
   DenseMap<Value, Operation *> lastUser;
   for (Operation &op : body.without_terminator()) {
     auto call = dyn_cast<func::CallOp>(op);
-    if (call ? !kernels.lookup(call)
-             : !isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
-                    tensor::ConcatOp, AsStridedOp>(op))
+    if (call ? !kernels.lookup(call) : !plan::needsNoKernel(&op))
       return op.emitOpError(
           "is in no kernel: run --opmath-outline-kernels first");
     if (call)

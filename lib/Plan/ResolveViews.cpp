@@ -4,8 +4,10 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::opmath {
@@ -132,8 +134,9 @@ static Value createWindow(ImplicitLocOpBuilder &b, const Layout &layout,
 }
 
 static bool isComputed(Value value) {
-  return isa_and_nonnull<linalg::GenericOp, FusedMatmulOp, ScatterOp,
-                         tensor::ConcatOp>(value.getDefiningOp());
+  Operation *op = value.getDefiningOp();
+  return op &&
+         (isa<linalg::GenericOp, tensor::ConcatOp>(op) || plan::isKernelOp(op));
 }
 
 /// Each result needs an owner of its own, which can live in the caller's
@@ -157,16 +160,14 @@ static void copyParts(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
       part.set(createCopy(b, part.get()));
 }
 
-/// A product reads rows of its left operand, and rows or columns of its right.
-static void copyMatrices(ImplicitLocOpBuilder &b, FusedMatmulOp op) {
-  auto isDenseAlong = [](Value matrix, int64_t fromEnd) {
-    return getTensorType(matrix).getShape().end()[-fromEnd] == 1 ||
-           Layout::of(matrix).strides.end()[-fromEnd] == 1;
-  };
-  if (!isDenseAlong(op.getLhs(), 1))
-    op.getLhsMutable().set(createCopy(b, op.getLhs()));
-  if (!isDenseAlong(op.getRhs(), 1) && !isDenseAlong(op.getRhs(), 2))
-    op.getRhsMutable().set(createCopy(b, op.getRhs()));
+/// Kernels read a matrix along one of `dims`, which count from the end.
+static void makeDense(ImplicitLocOpBuilder &b, OpOperand &matrix,
+                      ArrayRef<int64_t> dims) {
+  if (llvm::none_of(dims, [&](int64_t dim) {
+        return getTensorType(matrix.get()).getShape().end()[-dim] == 1 ||
+               Layout::of(matrix.get()).strides.end()[-dim] == 1;
+      }))
+    matrix.set(createCopy(b, matrix.get()));
 }
 
 /// A fill that is read as a tensor becomes a broadcast constant.
@@ -222,7 +223,16 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
       }
       TypeSwitch<Operation *>(&op)
           .Case([&](arith::ConstantOp op) { resolveSplat(b, op); })
-          .Case([&](FusedMatmulOp op) { copyMatrices(b, op); })
+          .Case([&](plan::ProductOp op) {
+            makeDense(b, op.getLhsMutable(), {1});
+            makeDense(b, op.getRhsMutable(), {1, 2});
+          })
+          .Case([&](plan::PackOp op) {
+            makeDense(b, op.getRhsMutable(), {1, 2});
+          })
+          .Case([&](EmbeddingBagOp op) {
+            makeDense(b, op.getTableMutable(), {1});
+          })
           .Case([&](tensor::ConcatOp op) { copyParts(b, op); })
           .Case([&](func::ReturnOp op) { copyResults(b, op); });
     }

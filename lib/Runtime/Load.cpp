@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <sys/auxv.h>
 #include <zlib.h>
 
 using namespace mlir::opmath::runtime;
@@ -50,6 +51,9 @@ static bool hasFeature(const std::string &name) {
     return __builtin_cpu_supports(FEATURE);
   OPMATH_X86_FEATURES(OPMATH_CHECK)
 #undef OPMATH_CHECK
+#elif defined(__aarch64__)
+  if (name == "dotprod")
+    return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
 #endif
   return false;
 }

@@ -1,6 +1,8 @@
 opmath_library(OpmathTransforms
+  AffineForm.cpp
   Decompose.cpp
   FuseDequantize.cpp
+  Grids.cpp
   Pipeline.cpp
   RaiseDequantize.cpp
   SimplifyCasts.cpp

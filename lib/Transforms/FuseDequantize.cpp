@@ -1,5 +1,6 @@
 //===- FuseDequantize.cpp - Read weights in their stored type -------------===//
 
+#include "Views.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -17,23 +18,20 @@ using namespace mlir::opmath;
 namespace {
 /// An operand of a matrix product, as it is stored.
 struct Stored {
-  Value data, scale, zeroPoint;
-
   /// Greater for the operand that is more worth reading in place. That is the
-  /// weight: narrow, large, and not quantized on the fly.
+  /// weight: narrow, not quantized on the fly, and large.
   auto getRank() const {
     RankedTensorType type = getTensorType(data);
-    return std::tuple(scale && !isQuantizedHere(data),
-                      scale && type.hasStaticShape() ? type.getNumElements()
-                                                     : 0);
+    bool isWeight =
+        (scale || type.getElementTypeBitWidth() == 8) && !isQuantizedHere(data);
+    return std::tuple(isWeight, isWeight && type.hasStaticShape()
+                                    ? type.getNumElements()
+                                    : 0);
   }
 
-  static bool isQuantizedHere(Value value) {
-    while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp>(
-        value.getDefiningOp()))
-      value = value.getDefiningOp()->getOperand(0);
-    return value.getDefiningOp<QuantizeOp>();
-  }
+  Value data, scale, zeroPoint;
+  bool wraps = false;
+  DenseI64ArrayAttr codeRange;
 };
 } // namespace
 
@@ -49,25 +47,18 @@ static Value skipExactCasts(Value value) {
   return value;
 }
 
-/// Whether the difference that `op` takes cannot wrap around. The fused op
-/// takes it in floats, which would hide that.
-static bool hasPlainDifference(DequantizeOp op) {
-  Type difference = op.getDifferenceElementType();
-  return isa<FloatType>(difference) || !op.getZeroPoint() ||
-         getSplatValue(op.getZeroPoint()) == 0 ||
-         difference.getIntOrFloatBitWidth() >
-             op.getSelf().getType().getElementTypeBitWidth();
-}
-
 static Stored findStored(Value operand) {
-  Value value = skipExactCasts(operand);
-  auto dequantize = value.getDefiningOp<DequantizeOp>();
-  if (!dequantize || !hasPlainDifference(dequantize))
-    return {value, nullptr, nullptr};
-  Value zeroPoint = dequantize.getZeroPoint();
+  Stored stored;
+  stored.data = skipExactCasts(operand);
+  auto op = stored.data.getDefiningOp<DequantizeOp>();
+  if (!op || (op.mayWrap() && op.getDifferenceElementType() !=
+                                  getElementTypeOrSelf(op.getSelf())))
+    return stored;
+  Value zeroPoint = op.getZeroPoint();
   if (zeroPoint && getSplatValue(zeroPoint) == 0)
     zeroPoint = nullptr;
-  return {dequantize.getSelf(), dequantize.getScale(), zeroPoint};
+  return {op.getSelf(), op.getScale(), zeroPoint, op.mayWrap(),
+          op.getCodeRangeAttr()};
 }
 
 static Value transpose(ImplicitLocOpBuilder &b, Value matrix) {
@@ -94,15 +85,15 @@ static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
     // The fused op decodes its right operand: W @ x is (x^T @ W^T)^T.
     SmallVector<int64_t> shape(type.getShape());
     std::swap(shape.end()[-1], shape.end()[-2]);
-    product =
-        transpose(b, FusedMatmulOp::create(b, type.clone(shape),
-                                           transpose(b, skipExactCasts(rhs)),
-                                           transpose(b, left.data),
-                                           transpose(b, left.scale),
-                                           transpose(b, left.zeroPoint)));
+    product = transpose(
+        b, FusedMatmulOp::create(
+               b, type.clone(shape), transpose(b, skipExactCasts(rhs)),
+               transpose(b, left.data), transpose(b, left.scale),
+               transpose(b, left.zeroPoint), left.wraps, left.codeRange));
   } else {
     product = FusedMatmulOp::create(b, type, skipExactCasts(lhs), right.data,
-                                    right.scale, right.zeroPoint);
+                                    right.scale, right.zeroPoint, right.wraps,
+                                    right.codeRange);
   }
   if (type != op.getType())
     product = NarrowOp::create(b, product, element);
@@ -110,11 +101,26 @@ static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+static LogicalResult fuseTable(EmbeddingBagOp op, PatternRewriter &rewriter) {
+  Stored table = findStored(op.getTable());
+  if (op.getScale() || table.data == op.getTable())
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] {
+    op.getTableMutable().set(table.data);
+    if (table.scale)
+      op.getScaleMutable().assign(table.scale);
+    if (table.zeroPoint)
+      op.getZeroPointMutable().assign(table.zeroPoint);
+    op.setWraps(table.wraps);
+  });
+  return success();
+}
+
 namespace {
 struct FuseDequantize : opmath::impl::FuseDequantizePassBase<FuseDequantize> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    patterns.add(fuse);
+    patterns.add(fuse).add(fuseTable);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

@@ -1,15 +1,19 @@
 //===- RaiseDequantize.cpp - Recognize a spelt-out dequantize -------------===//
 //
-// The one place that infers a dequantize from what a program computes.
+// The one place that infers a dequantize from what a program computes. The
+// patterns here change no bit. What a sum reads may be rounded less often, so
+// there AffineForm.h finds far more spellings.
 //
 //===----------------------------------------------------------------------===//
 
+#include "AffineForm.h"
 #include "Views.h"
 #include "mlir/Dialect/Traits.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "opmath/Dialect/Composites.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Transforms/Passes.h"
 
@@ -141,9 +145,9 @@ static LogicalResult raiseWithScale(MulOp op, unsigned position,
       *parameter = b.createOrFold<ExpandOp>(
           getTensorType(*parameter).clone(grid), *parameter);
   }
-  rewriter.replaceOpWithNewOp<DequantizeOp>(op, op.getType(), found->codes,
-                                            scale, zeroPoint,
-                                            TypeAttr::get(found->type));
+  rewriter.replaceOpWithNewOp<DequantizeOp>(
+      op, op.getType(), found->codes, scale, zeroPoint,
+      TypeAttr::get(found->type), DenseI64ArrayAttr());
   return success();
 }
 
@@ -152,10 +156,27 @@ static LogicalResult raiseProduct(MulOp op, PatternRewriter &rewriter) {
                  succeeded(raiseWithScale(op, 0, rewriter)));
 }
 
+/// The operands of `op` that it sums and that may be weights.
+static MutableArrayRef<OpOperand> getMatrices(Operation *op) {
+  if (isa<MatmulOp>(op))
+    return op->getOpOperands();
+  if (isa<AddmmOp>(op))
+    return op->getOpOperands().slice(1, 2);
+  return op->getOpOperands().take_front(isa<EmbeddingBagOp>(op) ? 1 : 0);
+}
+
+static void raiseMatrices(Operation *op) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  for (OpOperand &matrix : getMatrices(op))
+    if (Value raised = rebuildAsDequantize(b, matrix.get()))
+      matrix.set(raised);
+}
+
 namespace {
 struct RaiseDequantize
     : opmath::impl::RaiseDequantizePassBase<RaiseDequantize> {
   void runOnOperation() override {
+    getOperation()->walk(raiseMatrices);
     RewritePatternSet patterns(&getContext());
     patterns.add(raiseProduct)
         .add(sinkCast<PermuteOp>)

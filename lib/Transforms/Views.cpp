@@ -23,3 +23,10 @@ Value opmath::createWithRank(ImplicitLocOpBuilder &b, Value tensor,
   llvm::append_range(shape, type.getShape());
   return b.createOrFold<ReshapeOp>(type.clone(shape), tensor);
 }
+
+bool opmath::isQuantizedHere(Value codes) {
+  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, AsStridedOp>(
+      codes.getDefiningOp()))
+    codes = codes.getDefiningOp()->getOperand(0);
+  return codes.getDefiningOp<QuantizeOp>();
+}

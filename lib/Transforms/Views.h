@@ -13,6 +13,9 @@ Value cloneViewOn(OpBuilder &b, Operation *view, Value source);
 /// `tensor` with leading dimensions of size 1, up to `rank`.
 Value createWithRank(ImplicitLocOpBuilder &b, Value tensor, int64_t rank);
 
+/// Whether `codes` is a view of what the program itself quantizes: no weight.
+bool isQuantizedHere(Value codes);
+
 } // namespace mlir::opmath
 
 #endif // OPMATH_LIB_TRANSFORMS_VIEWS_H

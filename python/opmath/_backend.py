@@ -1,14 +1,19 @@
 """The `torch.compile` backend."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 from torch import fx
 
 from opmath import _torch_private
+from opmath._errors import FallbackWarning
+from opmath._executable import Executable
+from opmath._importer import get_example
 from opmath._options import Options
-from opmath._partition import compile_graph
+from opmath._partition import partition
+from opmath._weights import Weight
 
 
 def compile_for_dynamo(
@@ -22,15 +27,29 @@ def compile_for_dynamo(
         raise ValueError(f"opmath has no mode {mode!r}: use `options` instead")
     parsed = Options.parse(options or {})
 
-    def compile_aten(graph: fx.GraphModule, weights: Set[int]) -> Callable[..., Any]:
-        frozen = weights if parsed.freeze else set()
+    def compile_aten(graph: fx.GraphModule, weights: dict[int, Weight]) -> Callable[..., Any]:
         inputs = [node.meta.get("val") for node in graph.graph.find_nodes(op="placeholder")]
         if any(map(_is_symbolic, inputs)):
-            return _specialize_on_call(graph, lambda fixed: compile_graph(fixed, parsed, frozen))
-        return compile_graph(graph, parsed, frozen)
+            return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, parsed, weights))
+        return _compile_graph(graph, parsed, weights)
 
     compiled = _torch_private.lower_to_aten(module, example_inputs, compile_aten)
     return _torch_private.forward_versions(compiled, example_inputs) if parsed.freeze else compiled
+
+
+def _compile_graph(
+    module: fx.GraphModule, options: Options, weights: Mapping[int, Weight]
+) -> Callable[..., Any]:
+    def build(
+        text: str, inputs: Sequence[fx.Node], results: Sequence[fx.Node]
+    ) -> Callable[..., Any]:
+        return Executable(text, options, map(get_example, inputs), map(get_example, results)).call
+
+    graph, fallbacks = partition(module.graph, options, weights, build)
+    if fallbacks:
+        lines = "".join(f"\n  {reason}" for reason in fallbacks)
+        warnings.warn(f"some ops run in PyTorch:{lines}", FallbackWarning, stacklevel=1)
+    return fx.GraphModule(module, graph).forward
 
 
 def _is_symbolic(value: object) -> bool:

@@ -80,6 +80,10 @@ class Builder(Function):
             return x
         return self.add_op("permute", [x], [x.shape[d] for d in dims], x.dtype, dims=list(dims))
 
+    def transpose(self, matrices: Value) -> Value:
+        rank = matrices.rank
+        return self.permute(matrices, [*range(rank - 2), rank - 1, rank - 2])
+
     def unpermute(self, x: Value, dims: Sequence[int]) -> Value:
         return self.permute(x, [list(dims).index(dim) for dim in range(x.rank)])
 
@@ -102,6 +106,17 @@ class Builder(Function):
             if len(parts) == 1
             else self.add_op("cat", parts, shape, parts[0].dtype, dim=dim)
         )
+
+    def pad(self, x: Value, dim: int, before: int, after: int, value: Operand) -> Value:
+        """A negative width cuts."""
+        kept = self.slice(x, dim, max(-before, 0), x.shape[dim] - max(-after, 0))
+        first, last = (
+            [self.expand(self.tensor(value, x.dtype), (*x.shape[:dim], width, *x.shape[dim + 1 :]))]
+            if width > 0
+            else []
+            for width in (before, after)
+        )
+        return self.cat([*first, *[kept] * (kept.shape[dim] > 0), *last] or [kept], dim)
 
     def gather(self, x: Value, indices: Sequence[Value]) -> Value:
         indices = [self.cast(index, torch.int64) for index in indices]

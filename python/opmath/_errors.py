@@ -9,5 +9,9 @@ class FallbackWarning(UserWarning):
     """An op that opmath does not support runs in PyTorch."""
 
 
+class WideningWarning(UserWarning):
+    """A quantized weight is converted whole on each call."""
+
+
 class UnsupportedError(Exception):
     """Raised by the importer for one node. The message says why, and may be empty."""

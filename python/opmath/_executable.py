@@ -9,6 +9,7 @@ from torch import Tensor
 
 from opmath import _compiler, _layout, _torch_private
 from opmath._ir import ELEMENT_TYPES
+from opmath._options import Options
 from opmath._runtime import NativeFunction, Program
 
 _DTYPES = {name: dtype for dtype, name in ELEMENT_TYPES.items()}
@@ -17,8 +18,10 @@ _DTYPES = {name: dtype for dtype, name in ELEMENT_TYPES.items()}
 class Executable:
     """Inputs are read in place. The examples give the layout of each input and result."""
 
-    def __init__(self, text: str, inputs: Iterable[Tensor], results: Iterable[Tensor]) -> None:
-        program = Program(_compiler.compile_to_artifact(text))
+    def __init__(
+        self, text: str, options: Options, inputs: Iterable[Tensor], results: Iterable[Tensor]
+    ) -> None:
+        program = Program(_compiler.compile_to_artifact(text, options))
         self._main = program.functions["main"]
         prepare = self._main.manifest.get("prepare")
         self._prepared = _PreparedWeights(program.functions[prepare]) if prepare else None

@@ -1,10 +1,11 @@
 """From nodes of an ATen graph to a function of the opmath dialect."""
 
+import functools
 import operator
 import os
 import re
-from collections.abc import Callable, Sequence, Set
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 import torch
 from torch import fx
@@ -14,12 +15,15 @@ from opmath import _layout, _torch_private
 from opmath._builder import Builder
 from opmath._converters import Call, find_converter
 from opmath._errors import UnsupportedError
-from opmath._ir import ELEMENT_TYPES, Value
+from opmath._ir import ELEMENT_TYPES, OPAQUE_TYPES, Value
+from opmath._options import Options
 from opmath._torch_private import OpOverload
+from opmath._weights import Weight
 
 # A larger constant of the graph is passed like a weight.
 _MAX_LITERAL_ELEMENTS = 1024
 _MAX_DECOMPOSITION_DEPTH = 12
+_MOVES_BITS = (torch.ops.aten.clone.default, torch.ops.aten._unsafe_view.default)
 _LIBRARY_PATHS = ("<", *(os.path.dirname(path) + os.sep for path in (torch.__file__, __file__)))
 
 
@@ -58,11 +62,22 @@ def _check_supported(example: Any) -> Any:
     return example
 
 
+def _check_computable(example: Any) -> None:
+    if (dtype := getattr(example, "dtype", None)) in OPAQUE_TYPES:
+        raise UnsupportedError(f"it computes on {dtype}")
+
+
 def get_example(node: fx.Node) -> Any:
     """A value like the node's result: tensors have its metadata, but may have no data."""
     if node.op == "get_attr" and "val" not in node.meta:
         return _get_constant(node)
     return node.meta.get("val")
+
+
+def _find_used_results(node: fx.Node) -> set[int]:
+    if any(user.target is not operator.getitem for user in node.users):
+        return set(range(len(get_example(node))))
+    return {cast(int, user.args[1]) for user in node.users if user.users}
 
 
 def _get_constant(node: fx.Node) -> Any:
@@ -72,11 +87,14 @@ def _get_constant(node: fx.Node) -> Any:
 class Importer:
     """Takes nodes in order. Those that they use, and it was not given, become its `inputs`."""
 
-    def __init__(self, precision: str, frozen: Set[fx.Node], *, keep_strides: bool = True) -> None:
+    def __init__(
+        self, options: Options, weights: Mapping[fx.Node, Weight], *, keep_strides: bool = True
+    ) -> None:
         """With `keep_strides`, arguments and results are laid out as their examples are."""
         self.inputs: list[fx.Node] = []
-        self._precision = precision
-        self._frozen = frozen
+        self._precision = options.precision
+        self._freeze = options.freeze
+        self._weights = weights
         self._keep_strides = keep_strides
         self._builder = Builder()
         self._values: dict[fx.Node, Any] = {}
@@ -115,10 +133,17 @@ class Importer:
         if node.op == "get_attr" and example.numel() <= _MAX_LITERAL_ELEMENTS:
             return self._add_literal(node)
         self.inputs.append(node)
-        frozen = node in self._frozen or node.op == "get_attr"
+        weight = self._weights.get(node)
+        frozen = node.op == "get_attr" or bool(self._freeze and weight and not weight.is_written)
+        add = functools.partial(
+            self._builder.add_argument,
+            dtype=example.dtype,
+            frozen=frozen,
+            name=weight and weight.name,
+        )
         if self._keep_strides:
-            return _layout.add_strided_argument(self._builder, example, frozen=frozen)
-        return self._builder.add_argument(example.shape, example.dtype, frozen=frozen)
+            return _layout.add_strided_argument(self._builder, example, add)
+        return add(example.shape)
 
     def _add_literal(self, node: fx.Node) -> Value:
         tensor = _check_supported(_get_constant(node))
@@ -143,19 +168,20 @@ class Importer:
         if isinstance(result, torch.Tensor) and result.numel() == 0:
             return self._builder.full(0, result.shape, result.dtype)
 
+        if not (op.is_view or op in _MOVES_BITS):
+            map_aggregate((args, kwargs, result), _check_computable)
         arguments = _torch_private.bind_arguments(op, args, kwargs)
+        used = _find_used_results(node) if isinstance(result, list | tuple) else {0}
         if converter := find_converter(op, arguments):
             examples = map_arg(node.args, get_example)
-            value = converter(Call(self._builder, result, examples), *arguments.values())
+            value = converter(Call(self._builder, result, examples, used), *arguments.values())
             if value is not NotImplemented:
                 return value
         value = self._decompose(node, op, lookup, within)
         if isinstance(result, list | tuple):
-            used = {user.args[-1] for user in node.users if user.target is operator.getitem}
             if "attention" in op.name() and used - {0}:
                 raise UnsupportedError("its decomposition gives no log-sum-exp for the gradient")
-            if all(user.target is operator.getitem for user in node.users):
-                result = [example if i in used else None for i, example in enumerate(result)]
+            result = [example if i in used else None for i, example in enumerate(result)]
         return self._conform(value, result)
 
     def _conform(self, value: Any, example: Any) -> Any:

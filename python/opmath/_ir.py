@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 import torch
 
+# These are only moved and reinterpreted, so the dialect sees their bytes.
+OPAQUE_TYPES = (torch.float8_e8m0fnu, torch.float4_e2m1fn_x2)
 ELEMENT_TYPES = {
+    **dict.fromkeys(OPAQUE_TYPES, "ui8"),
     torch.bool: "i1",
     torch.uint8: "ui8",
     torch.int8: "i8",
@@ -88,9 +91,13 @@ class Function:
     def roll_back(self, checkpoint: tuple[int, int]) -> None:
         del self._arguments[checkpoint[0] :], self._lines[checkpoint[1] :]
 
-    def add_argument(self, shape: Sequence[int], dtype: torch.dtype, *, frozen: bool) -> Value:
+    def add_argument(
+        self, shape: Sequence[int], dtype: torch.dtype, *, frozen: bool, name: str | None
+    ) -> Value:
+        """Only a weight has a `name`."""
         value = Value(f"%arg{len(self._arguments)}", tuple(shape), dtype)
-        self._arguments.append(f"{value.name}: {value.type}{' {opmath.frozen}' * frozen}")
+        marks = " {opmath.frozen}" * frozen + (f" loc({quote(name)})" if name else "")
+        self._arguments.append(f"{value.name}: {value.type}{marks}")
         return value
 
     def add_op(

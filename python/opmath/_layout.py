@@ -1,7 +1,7 @@
 """Between PyTorch's strided tensors and the dialect's dense ones."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -40,12 +40,14 @@ def get_span(shape: Sequence[int], strides: Sequence[int]) -> int:
     return 1 + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
 
 
-def add_strided_argument(b: Builder, tensor: torch.Tensor, *, frozen: bool) -> Value:
-    """An argument that has the memory of `tensor` as it is, and the view that reads it."""
+def add_strided_argument(
+    b: Builder, tensor: torch.Tensor, add: Callable[[Sequence[int]], Value]
+) -> Value:
+    """Has `add` make an argument for the memory of `tensor`, and returns the view that reads it."""
     if (order := get_memory_order(tensor)) is not None:
         shape = [tensor.shape[dim] for dim in order]
-        return b.unpermute(b.add_argument(shape, tensor.dtype, frozen=frozen), order)
-    memory = b.add_argument([get_span(tensor.shape, tensor.stride())], tensor.dtype, frozen=frozen)
+        return b.unpermute(add(shape), order)
+    memory = add([get_span(tensor.shape, tensor.stride())])
     return b.add_op(
         "as_strided", [memory], tensor.shape, tensor.dtype, offset=0, strides=tensor.stride()
     )

@@ -8,6 +8,7 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "precision": ("eager", "fused", "native"),
     "freeze": (False, True),
     "fallback": (False, True),
+    "expand_weights": (False, True),
 }
 
 
@@ -16,6 +17,7 @@ class Options:
     precision: str = "eager"
     freeze: bool = False
     fallback: bool = True
+    expand_weights: bool = False
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -25,4 +27,6 @@ class Options:
             if value not in _CHOICES[name]:
                 choices = " or ".join(map(repr, _CHOICES[name]))
                 raise ValueError(f"opmath's option {name!r} must be {choices}, not {value!r}")
+        if given.get("expand_weights") and not given.get("freeze"):
+            raise ValueError("opmath's option 'expand_weights' needs 'freeze'")
         return cls(**given)

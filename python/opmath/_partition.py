@@ -1,19 +1,18 @@
 """Splits an ATen graph into native programs, and the nodes that stay with PyTorch."""
 
 import operator
-import warnings
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 from torch import fx
 
 from opmath import _layout
-from opmath._errors import CompileError, FallbackWarning, UnsupportedError
-from opmath._executable import Executable
+from opmath._errors import CompileError, UnsupportedError
 from opmath._importer import Importer, describe_unsupported, get_example
 from opmath._options import Options
 from opmath._torch_private import OpOverload, draws_random_numbers
+from opmath._weights import Weight
 
 _UPDATES = {
     getattr(torch.ops.aten, name).default
@@ -21,16 +20,19 @@ _UPDATES = {
 }
 
 
-def compile_graph(module: fx.GraphModule, options: Options, frozen: Set[int]) -> Callable[..., Any]:
-    """`frozen` has the positions of the inputs that are constant."""
-    placeholders = module.graph.find_nodes(op="placeholder")
-    partition = _Partition(options, {placeholders[i] for i in frozen})
-    for node in module.graph.nodes:
-        partition.add(node)
-    if partition.fallbacks:
-        lines = "".join(f"\n  {reason}" for reason in partition.fallbacks.values())
-        warnings.warn(f"some ops run in PyTorch:{lines}", FallbackWarning, stacklevel=1)
-    return fx.GraphModule(module, partition.graph).forward
+Build = Callable[[str, Sequence[fx.Node], Sequence[fx.Node]], Callable[..., Any]]
+"""From a module's text, its inputs and its results to what runs it."""
+
+
+def partition(
+    graph: fx.Graph, options: Options, weights: Mapping[int, Weight], build: Build
+) -> tuple[fx.Graph, list[str]]:
+    """Returns the new graph, and a line for each op that it leaves to PyTorch."""
+    placeholders = graph.find_nodes(op="placeholder")
+    parts = _Partition(options, {placeholders[i]: weight for i, weight in weights.items()}, build)
+    for node in graph.nodes:
+        parts.add(node)
+    return parts.graph, list(parts.fallbacks.values())
 
 
 def _get_producer(node: fx.Node) -> fx.Node:
@@ -89,11 +91,12 @@ def _check_result(result: torch.Tensor, expected: tuple[object, ...], op: str) -
 class _Partition:
     """Each run of nodes that the importer takes becomes one call in `graph`."""
 
-    def __init__(self, options: Options, frozen: Set[fx.Node]) -> None:
+    def __init__(self, options: Options, weights: Mapping[fx.Node, Weight], build: Build) -> None:
         self.graph = fx.Graph()
         self.fallbacks: dict[object, str] = {}
         self._options = options
-        self._frozen = frozen
+        self._weights = weights
+        self._build = build
         self._copies: dict[fx.Node, fx.Node] = {}
         self._start_run()
 
@@ -121,7 +124,7 @@ class _Partition:
 
     def _start_run(self) -> None:
         self._run: dict[fx.Node, None] = {}
-        self._importer = Importer(self._options.precision, self._frozen)
+        self._importer = Importer(self._options, self._weights)
 
     def _copy(self, node: fx.Node) -> None:
         self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
@@ -150,8 +153,8 @@ class _Partition:
         if results:
             text = self._importer.finish(results)
             inputs = self._importer.inputs
-            executable = Executable(text, map(get_example, inputs), map(get_example, results))
-            call = self.graph.call_function(executable.call, tuple(map(self._get_checked, inputs)))
+            function = self._build(text, inputs, results)
+            call = self.graph.call_function(function, tuple(map(self._get_checked, inputs)))
             for position, node in enumerate(results):
                 self._copies[node] = self.graph.call_function(operator.getitem, (call, position))
         for node in reversed(views):

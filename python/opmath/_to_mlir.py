@@ -4,21 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.export.graph_signature import InputKind
 
 from opmath import _compiler
 from opmath._errors import CompileError, UnsupportedError
+from opmath._export import trace_model
 from opmath._importer import Importer, describe_unsupported
 from opmath._options import Options
-
-
-class _Function(torch.nn.Module):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__()
-        self.function = function
-
-    def forward(self, *inputs: Any) -> Any:
-        return self.function(*inputs)
 
 
 def to_mlir(model: Callable[..., Any], *inputs: Any, stage: str = "opmath", **options: Any) -> str:
@@ -32,21 +23,12 @@ def to_mlir(model: Callable[..., Any], *inputs: Any, stage: str = "opmath", **op
     if stage not in ("opmath", "linalg"):
         raise ValueError(f"stage must be 'opmath' or 'linalg', not {stage!r}")
     parsed = Options.parse(options)
-    module = model if isinstance(model, torch.nn.Module) else _Function(model)
-    with torch.no_grad():
-        program = torch.export.export(module, inputs, strict=True).run_decompositions({})
+    graph, weights = trace_model(model, inputs)
 
-    placeholders = program.graph.find_nodes(op="placeholder")
-    specs = dict(zip(placeholders, program.graph_signature.input_specs, strict=True))
-    mutated = {spec.target for spec in program.graph_signature.output_specs}
-    frozen = {
-        node
-        for node, spec in specs.items()
-        if parsed.freeze and spec.kind != InputKind.USER_INPUT and spec.target not in mutated
-    }
-
-    importer = Importer(parsed.precision, frozen, keep_strides=False)
-    for node in program.graph.nodes:
+    placeholders = graph.find_nodes(op="placeholder")
+    by_node = {placeholders[i]: weight for i, weight in weights.items()}
+    importer = Importer(parsed, by_node, keep_strides=False)
+    for node in graph.nodes:
         try:
             if node.op == "call_function":
                 importer.add(node)
@@ -54,6 +36,6 @@ def to_mlir(model: Callable[..., Any], *inputs: Any, stage: str = "opmath", **op
                 importer.lookup(node)
         except UnsupportedError as reason:
             raise CompileError(describe_unsupported(node, reason)) from None
-    results = [x for x in program.graph.output_node().args[0] if isinstance(x, torch.fx.Node)]
+    results = [x for x in graph.output_node().args[0] if isinstance(x, torch.fx.Node)]
     text = importer.finish(results)
-    return _compiler.lower_to_linalg(text) if stage == "linalg" else text
+    return _compiler.lower_to_linalg(text, parsed) if stage == "linalg" else text

@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
+import re
 import sys
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from unittest import mock
 
@@ -13,11 +14,13 @@ from torch import fx
 from torch._ops import OpOverload
 from torch.fx.experimental.proxy_tensor import make_fx
 
+from opmath._decompositions import get_decompositions
+from opmath._weights import Weight
+
 __all__ = ["OpOverload"]
 
-aten = torch.ops.aten
 
-GraphCompiler = Callable[[fx.GraphModule, Set[int]], Callable[..., Any]]
+GraphCompiler = Callable[[fx.GraphModule, dict[int, Weight]], Callable[..., Any]]
 
 
 def lower_to_aten(
@@ -25,22 +28,25 @@ def lower_to_aten(
 ) -> Callable[..., Any]:
     """Traces Dynamo's graph into functional ATen graphs: one, or a forward and a backward.
 
-    `compile_aten` gets each, with the positions of its inputs that are weights it does not write.
+    `compile_aten` gets each, with those of its inputs that are weights, by position.
     """
     from torch._dynamo.backends.common import aot_autograd
     from torch._functorch.aot_autograd import make_boxed_func  # type: ignore[attr-defined]
 
+    names = [_get_source_name(node) for node in module.graph.find_nodes(op="placeholder")]
+
     def compile_forward(graph: fx.GraphModule, _: object) -> Any:
         metadata = torch._guards.TracingContext.get().fw_metadata
         assert metadata is not None
-        written = any(info.mutates_data for info in metadata.input_info)
-        weights = set(metadata.static_input_indices)
-        if written:
-            weights = {i for i in weights if not _is_written(metadata, i)}
+        inputs = graph.graph.find_nodes(op="placeholder")
+        weights = {
+            i: _describe_weight(inputs[i].meta.get("desc"), names, metadata)
+            for i in metadata.static_input_indices
+        }
         return make_boxed_func(compile_aten(graph, weights))
 
     def compile_backward(graph: fx.GraphModule, _: object) -> Any:
-        return make_boxed_func(compile_aten(graph, set()))
+        return make_boxed_func(compile_aten(graph, {}))
 
     needs_gradient = torch.is_grad_enabled() and any(
         isinstance(x, torch.Tensor) and x.requires_grad for x in example_inputs
@@ -50,29 +56,53 @@ def lower_to_aten(
         backend = aot_autograd(
             fw_compiler=compile_forward,
             bw_compiler=compile_backward,
-            decompositions={
-                aten.native_dropout.default: _dropout,
-                aten.native_dropout_backward.default: _dropout_backward,
-            },
+            partition_fn=_partition_for_backward,
+            decompositions=get_decompositions(),
         )
         return backend(module, example_inputs)
 
 
-def _dropout(x: torch.Tensor, p: float, train: bool | None) -> tuple[torch.Tensor, torch.Tensor]:
-    """As eager's dropout on the CPU: the same draws, and the scale rounded to the type of `x`."""
-    if train is False or p in (0, 1):
-        kept = train is False or p == 0
-        return x * kept, torch.full_like(x, kept, dtype=torch.bool)
-    noise = aten.bernoulli.p(torch.empty_like(x), 1 - p)
-    return x * (noise / (1 - p)), noise != 0
+def _get_source_name(placeholder: fx.Node) -> str:
+    """L['self']._modules['fc']._parameters['weight'] is fc.weight."""
+    source = getattr(placeholder.meta.get("grapharg"), "source", None)
+    keys = re.findall(r"\['(.*?)'\]", source.name) if source else []
+    return ".".join(keys[1:] or keys) or placeholder.name
 
 
-def _dropout_backward(gradient: torch.Tensor, mask: torch.Tensor, scale: float) -> torch.Tensor:
-    return gradient * (mask.to(gradient.dtype) * scale)
+def _describe_weight(origin: Any, names: Sequence[str], metadata: Any) -> Weight:
+    """`origin` is an input of Dynamo's graph, or a tensor inside one."""
+    fields: list[str] = []
+    while hasattr(origin, "base"):
+        fields.insert(0, str(getattr(origin, "attr", "")))
+        origin = origin.base
+    position = getattr(origin, "idx", None)
+    written = [info.mutates_data for info in metadata.input_info]
+    # The positions differ if some inputs alias each other.
+    if position is None or len(written) != len(names):
+        return Weight("a weight", is_written=any(written))
+    return Weight(".".join([names[position], *fields]), is_written=written[position])
 
 
-def _is_written(metadata: Any, position: int) -> bool:
-    return position >= len(metadata.input_info) or bool(metadata.input_info[position].mutates_data)
+def _partition_for_backward(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+    """The backward graph dequantizes weights again, so that the forward one need not save them."""
+    from torch._functorch.partitioners import default_partition
+    from torch.utils.checkpoint import CheckpointPolicy
+
+    inputs = joint.graph.find_nodes(op="placeholder")
+    static = {inputs[i] for i in kwargs.get("static_lifetime_input_indices") or ()}
+    narrow = {x for x in static if x.meta["val"].element_size() == 1}
+    for node in joint.graph.nodes:
+        if node.op == "get_attr" or (
+            isinstance(node.target, OpOverload)
+            and static.issuperset(node.all_input_nodes)
+            and not (has_side_effects(node.target) or draws_random_numbers(node.target))
+        ):
+            static.add(node)
+            if narrow.intersection(node.all_input_nodes):
+                narrow.add(node)
+                node.meta["recompute"] = CheckpointPolicy.MUST_RECOMPUTE
+                node.meta.setdefault("ac_graph_id", 0)
+    return default_partition(joint, *args, **kwargs)
 
 
 def _hold_quantization_ops() -> contextlib.AbstractContextManager[Any]:

@@ -388,3 +388,68 @@ func.func private @f(tensor<f32>) attributes {opmath.prepare = @g}
 func.func @g() {
   return
 }
+
+// -----
+
+func.func @f(%q: tensor<4xi8>, %s: tensor<f32>) {
+  // expected-error @below {{needs a rising code_range}}
+  %r = opmath.dequantize %q, %s {code_range = array<i64: 7, -8>} : (tensor<4xi8>, tensor<f32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2x4xf32>, %q: tensor<4x3xui8>) {
+  // expected-error @below {{code_range within that of}}
+  %r = opmath.fused_matmul %x, %q {code_range = array<i64: -8, 7>} : (tensor<2x4xf32>, tensor<4x3xui8>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2x4xf32>, %q: tensor<4x3xi8>) {
+  // expected-error @below {{can wrap only integer codes with a zero point}}
+  %r = opmath.fused_matmul %x, %q {wraps} : (tensor<2x4xf32>, tensor<4x3xi8>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%q: tensor<4xui8>) {
+  // expected-error @below {{must double the last dimension}}
+  %r = opmath.unpack %q {values = dense<1> : tensor<16xi8>} : (tensor<4xui8>) -> tensor<4xi8>
+  return
+}
+
+// -----
+
+func.func @f(%q: tensor<4xui8>) {
+  // expected-error @below {{needs 16 dense values}}
+  %r = opmath.unpack %q {values = dense<1> : tensor<8xi8>} : (tensor<4xui8>) -> tensor<8xi8>
+  return
+}
+
+// -----
+
+func.func @f(%t: tensor<9x8xf32>, %i: tensor<5xi64>, %o: tensor<3xi64>) {
+  // expected-error @below {{needs static shapes RxC, N and B+1}}
+  %r = opmath.embedding_bag sum %t, %i, %o : (tensor<9x8xf32>, tensor<5xi64>, tensor<3xi64>) -> tensor<3x8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%t: tensor<9x8xf32>, %i: tensor<5xi64>, %o: tensor<3xi64>, %w: tensor<5xf32>) {
+  // expected-error @below {{takes weights only for a sum}}
+  %r = opmath.embedding_bag max %t, %i, %o, %w
+      : (tensor<9x8xf32>, tensor<5xi64>, tensor<3xi64>, tensor<5xf32>) -> tensor<2x8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%t: tensor<9x8xf32>, %i: tensor<5xi64>, %o: tensor<3xi64>) {
+  // expected-error @below {{can wrap only integer codes}}
+  %r = opmath.embedding_bag sum %t, %i, %o {wraps} : (tensor<9x8xf32>, tensor<5xi64>, tensor<3xi64>) -> tensor<2x8xf32>
+  return
+}

@@ -6,7 +6,7 @@
 
 // Bias, ReLU and the next quantize are the product's epilogue.
 // CHECK-LABEL: func.func private @kernel_0
-// CHECK:         opmath.fused_matmul {{.*}}tensor<16x8xf8E4M3FN>
+// CHECK:         opmath_plan.product {{.*}}tensor<16x8xf8E4M3FN>
 // CHECK:         linalg.generic
 // CHECK:           arith.addf
 // CHECK:           arith.select

@@ -22,12 +22,21 @@ func.func @weight_on_the_left(%q: tensor<4x8xf8E4M3FN>, %s: tensor<f32>, %x: ten
 }
 
 // CHECK-LABEL: @difference_that_may_wrap
-// CHECK-NEXT:    %[[W:.*]] = opmath.dequantize
-// CHECK-NEXT:    opmath.fused_matmul %arg0, %[[W]] :
+// CHECK-NEXT:    opmath.fused_matmul %arg0, %arg1 scale %arg2 zero_point %arg3 {wraps}
 func.func @difference_that_may_wrap(%x: tensor<4x8xf32>, %q: tensor<8x3xi8>, %s: tensor<f32>, %z: tensor<i8>)
     -> tensor<4x3xf32> {
   %w = opmath.dequantize %q, %s, %z {difference_type = i8}
       : (tensor<8x3xi8>, tensor<f32>, tensor<i8>) -> tensor<8x3xf32>
   %y = opmath.matmul %x, %w : (tensor<4x8xf32>, tensor<8x3xf32>) -> tensor<4x3xf32>
   return %y : tensor<4x3xf32>
+}
+
+// CHECK-LABEL: @table
+// CHECK-NEXT:    opmath.embedding_bag mean %arg0, %arg2, %arg3 scale %arg1 :
+func.func @table(%q: tensor<9x8xi8>, %s: tensor<9x1xf32>, %indices: tensor<5xi64>, %offsets: tensor<3xi64>)
+    -> tensor<2x8xf32> {
+  %w = opmath.dequantize %q, %s : (tensor<9x8xi8>, tensor<9x1xf32>) -> tensor<9x8xf32>
+  %y = opmath.embedding_bag mean %w, %indices, %offsets
+      : (tensor<9x8xf32>, tensor<5xi64>, tensor<3xi64>) -> tensor<2x8xf32>
+  return %y : tensor<2x8xf32>
 }

@@ -27,3 +27,21 @@ func.func @not_a_scale(%q: tensor<4x8xi8>, %x: tensor<4x8xf32>) -> tensor<4x8xf3
   %0 = opmath.mul %q, %x : (tensor<4x8xi8>, tensor<4x8xf32>) -> tensor<4x8xf32>
   return %0 : tensor<4x8xf32>
 }
+
+// Only a sum may read a weight that is rounded differently.
+// CHECK-LABEL: @divided_for_a_product
+// CHECK:         %[[S:.*]] = opmath.div {{.*}} -> tensor<1x8xf32>
+// CHECK:         %[[W:.*]] = opmath.dequantize %arg0, %[[S]]
+// CHECK:         opmath.matmul %arg2, %[[W]]
+func.func @divided_for_a_product(%q: tensor<4x8xi8>, %s: tensor<1x8xf32>, %x: tensor<2x4xf32>) -> tensor<2x8xf32> {
+  %w = opmath.div %q, %s : (tensor<4x8xi8>, tensor<1x8xf32>) -> tensor<4x8xf32>
+  %y = opmath.matmul %x, %w : (tensor<2x4xf32>, tensor<4x8xf32>) -> tensor<2x8xf32>
+  return %y : tensor<2x8xf32>
+}
+
+// CHECK-LABEL: @divided_for_a_result
+// CHECK-NOT:     opmath.dequantize
+func.func @divided_for_a_result(%q: tensor<4x8xi8>, %s: tensor<1x8xf32>) -> tensor<4x8xf32> {
+  %w = opmath.div %q, %s : (tensor<4x8xi8>, tensor<1x8xf32>) -> tensor<4x8xf32>
+  return %w : tensor<4x8xf32>
+}

@@ -1,3 +1,4 @@
+import aarch64
 import pytest
 import torch
 
@@ -23,6 +24,14 @@ def each_cpu(request, monkeypatch):
     if request.param != "native" and torch.backends.cpu.get_cpu_capability() != "AVX512":
         pytest.skip("the native run covers it")
     monkeypatch.setenv("OPMATH_CPU", request.param)
+
+
+@pytest.fixture(params=["native", "haswell", "neoverse-n1", "cortex-a53"])
+def each_multiply_step(request, monkeypatch, tmp_path):
+    """Also runs it on AArch64, with dot products and with the portable step."""
+    monkeypatch.setenv("OPMATH_CPU", request.param)
+    if request.param not in ("native", "haswell"):
+        aarch64.install(monkeypatch, tmp_path)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -28,6 +28,23 @@ def count_launches(function, *inputs, **options):
     return run_tool("opmath-opt", "--opmath-to-cpu", text=text).stdout.count("opmath_plan.launch")
 
 
+class Bound(torch.nn.Module):
+    """`function(*weights, *inputs)`, with the weights as parameters."""
+
+    def __init__(self, function, *weights):
+        super().__init__()
+        self.function = function
+        self.weights = torch.nn.ParameterList(torch.nn.Parameter(w, False) for w in weights)
+
+    def forward(self, *inputs):
+        return self.function(*self.weights, *inputs)
+
+
+def whole(*shape, dtype=f32, bound=7):
+    """With these, and scales that are powers of two, every sum is exact in any order."""
+    return torch.randint(-bound, bound + 1, shape).to(dtype)
+
+
 def every(dtype):
     """Every bit pattern of an 8-bit or 16-bit type."""
     half = 2 ** (8 * dtype.itemsize - 1)

@@ -7,6 +7,7 @@ import opmath
 import pytest
 import torch
 from opmath import _compiler, _runtime
+from opmath._options import Options
 from support import assert_same_bits, bf16, e4m3, f16, f32
 
 
@@ -31,7 +32,7 @@ def program(*tensors):
 @pytest.mark.parametrize("dtype", [torch.int8, e4m3, f16, bf16, f32])
 def test_tails_stay_in_bounds(dtype, each_cpu):
     inputs = [torch.randint(1, 4, (3, size)).to(dtype) for size in (2, 9, 17, 33, 65, 79)]
-    artifact = _compiler.compile_to_artifact(opmath.to_mlir(program, *inputs))
+    artifact = _compiler.compile_to_artifact(opmath.to_mlir(program, *inputs), Options())
     want = program(*inputs)
     got = [at_end_of_page(torch.zeros_like(y)) for y in want]
     _runtime.Program(artifact).functions["main"]([*map(at_end_of_page, inputs), *got])

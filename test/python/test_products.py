@@ -16,6 +16,7 @@ from support import (
     f16,
     f32,
     f64,
+    whole,
 )
 
 ao = torch.ops.torchao
@@ -29,10 +30,6 @@ SHAPES = [
     (29, 260, 131),
     (301, 13, 20),
 ]
-
-
-def whole(*shape, dtype=f32, bound=7):
-    return torch.randint(-bound, bound + 1, shape).to(dtype)
 
 
 @pytest.mark.parametrize("dtype", [f32, f64, bf16, f16, torch.int8, torch.int64])
@@ -63,7 +60,7 @@ def test_quantized_weights(codes, blocks, each_cpu):
 
 @pytest.mark.parametrize("codes", [e4m3, e5m2])
 @pytest.mark.parametrize("rows", [1, 40])
-def test_every_fp8_code_is_decoded(codes, rows, each_cpu):
+def test_every_fp8_code_is_decoded(codes, rows, each_multiply_step):
     q = torch.zeros(256, 64, dtype=torch.int8)
     q[:, 5] = every(torch.int8)
 

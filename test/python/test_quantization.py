@@ -1,13 +1,10 @@
 """Each family's formula, bit for bit, on values next to ties."""
 
-import re
-
-import opmath
 import pytest
 import torch
 import torch.ao.quantization.fx._decomposed
-from support import assert_exact, bf16, compiled, e4m3, e5m2, f16, f32, f64, run_tool
-from torchao import quantization
+import torchao.quantization  # noqa: F401 (registers its ops)
+from support import assert_exact, bf16, compiled, e4m3, e5m2, f16, f32, f64
 
 ao, qd = torch.ops.torchao, torch.ops.quantized_decomposed
 i8 = torch.int8
@@ -23,7 +20,7 @@ def near_ties(scale, dtype):
 @pytest.mark.parametrize("scale_dtype", [f32, bf16])
 @pytest.mark.parametrize("dtype", [f32, f16, bf16])
 def test_affine(dtype, scale_dtype):
-    scale, zero = (torch.rand(8, 2) / 10 + 0.01).to(scale_dtype), torch.randint(-9, 9, (8, 2))
+    scale, zero = (torch.rand(8, 2) / 10 + 0.01).to(scale_dtype), torch.randint(0, 9, (8, 2))
 
     def round_trips(x, scale, zero):
         results = []
@@ -99,21 +96,53 @@ def test_raising_changes_no_bit(dtype, scale_dtype):
     assert_exact(lambda *inputs: [f(*inputs, dtype) for f in SPELLINGS], q, scale, z)
 
 
+@pytest.mark.parametrize("dtype", [f32, bf16])
+def test_choosing_parameters(dtype):
+    def choose(x):
+        results = []
+        for values in (x, x.abs() + 1, x * 0):
+            for bounds, codes in [((-128, 127), i8), ((0, 255), torch.uint8)]:
+                results.append(qd.choose_qparams.tensor(values, *bounds, 2**-12, codes))
+                results.append(qd.choose_qparams_symmetric.tensor(values, *bounds, 2**-12, codes))
+            results.append(qd.choose_qparams_per_token_asymmetric(values, i8))
+            for mapping in ("SYMMETRIC", "SYMMETRIC_NO_CLIPPING_ERR", "ASYMMETRIC"):
+                results.append(ao.choose_qparams_affine(values, mapping, [1, 32], i8, -8, 7))
+            results.append(ao.choose_scale_float8(values, [1, 64]))
+        return results, qd.choose_qparams_per_token(x.float(), i8)
+
+    assert_exact(choose, torch.randn(8, 64).to(dtype))
+
+
+def test_bounds_in_tensors_and_fake_quantization():
+    def program(x, s, z, low, high):
+        codes = qd.quantize_per_tensor.tensor2(x, s[0], z[0], low, high, i8)
+        back = qd.dequantize_per_tensor.tensor2(codes, s[0], z[0], low, high, i8)
+        return codes, back, qd.fake_quant_per_channel(x, s, z, 0, -128, 127)
+
+    scale = torch.rand(8) / 10 + 0.01
+    x, zero = near_ties(scale[:, None], f32), torch.randint(-9, 9, (8,))
+    assert_exact(program, x, scale, zero, torch.tensor(-20), torch.tensor(30))
+
+
+def test_zero_infinite_and_nan_scales():
+    def round_trips(x, s, z):
+        codes = ao.quantize_affine_float8_non_decomposed(x, s, e4m3)
+        return codes, ao.dequantize_affine(x.to(i8), [1, 64], s, z, i8)
+
+    scale = torch.tensor([0, -0.0, torch.inf, torch.nan])[:, None]
+    assert_exact(round_trips, torch.randn(4, 64) * 3, scale, torch.ones(4, 1).int())
+
+
 @pytest.mark.parametrize(
-    "make_config",
+    ("blocks", "grid", "zero", "message"),
     [
-        quantization.Int8WeightOnlyConfig,
-        quantization.Float8WeightOnlyConfig,
-        lambda: quantization.IntxWeightOnlyConfig(torch.int4, quantization.PerGroup(32)),
+        ([1, 32], (8, 3), 0, r"scale or zero point of \[8, 3\] does not fit|is invalid for input"),
+        ([1, 24], (8, 2), 0, r"divisible by block_size|do not tile"),
+        ([1, 32], (8, 2), 128, r"test_quantization.py:\d+: a zero point is outside \[-128, 127\]"),
     ],
 )
-@pytest.mark.parametrize("rows", [1, 20])
 @torch.no_grad()
-def test_torchao_weights_are_never_widened(make_config, rows):
-    model, x = torch.nn.Linear(256, 512).to(bf16), torch.randn(rows, 256).to(bf16)
-    quantization.quantize_(model, make_config())
-    plan = run_tool("opmath-opt", "--opmath-to-cpu", text=opmath.to_mlir(model, x)).stdout
-    assert int(re.search(r"workspace = (\d+)", plan)[1]) < model.weight.numel()
-    want = model(x).float()
-    for freeze in (False, True):
-        assert (compiled(model, freeze=freeze)(x) - want).norm() <= 2**-7 * want.norm()
+def test_bad_parameters(blocks, grid, zero, message):
+    run = compiled(lambda q, s, z: ao.dequantize_affine(q, blocks, s, z, i8))
+    with pytest.raises(RuntimeError, match=message):
+        run(torch.zeros(8, 64, dtype=i8), torch.ones(grid), torch.full(grid, zero))

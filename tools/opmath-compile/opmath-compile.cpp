@@ -4,6 +4,7 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
 #include "opmath/Pipelines/Pipelines.h"
+#include "opmath/Plan/Report.h"
 #include "opmath/Target/CPU/Emit.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
@@ -11,11 +12,11 @@
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
-using opmath::cpu::Output;
 namespace cl = llvm::cl;
 
 namespace {
 enum class Target : uint8_t { CPU };
+enum class Output : uint8_t { Artifact, LLVM, Assembly, Report };
 } // namespace
 
 static cl::OptionCategory category("opmath-compile options");
@@ -35,13 +36,19 @@ static cl::opt<std::string> precision(
     "precision",
     cl::desc("eager, fused or native. By default the module's, or else eager"),
     cl::cat(category));
-static cl::opt<Output>
-    output("emit", cl::desc("What to write"), cl::init(Output::Artifact),
-           cl::values(clEnumValN(Output::Artifact, "artifact",
-                                 "An artifact for the runtime (default)"),
-                      clEnumValN(Output::LLVM, "llvm", "LLVM IR"),
-                      clEnumValN(Output::Assembly, "asm", "Assembly")),
-           cl::cat(category));
+static cl::opt<bool> expandWeights(
+    "expand-weights",
+    cl::desc("Dequantize constant weights once, and keep the result"),
+    cl::cat(category));
+static cl::opt<Output> output(
+    "emit", cl::desc("What to write"), cl::init(Output::Artifact),
+    cl::values(clEnumValN(Output::Artifact, "artifact",
+                          "An artifact for the runtime (default)"),
+               clEnumValN(Output::LLVM, "llvm", "LLVM IR"),
+               clEnumValN(Output::Assembly, "asm", "Assembly"),
+               clEnumValN(Output::Report, "report",
+                          "What became of each weight, and the kernels")),
+    cl::cat(category));
 
 static FailureOr<std::string>
 compile(std::unique_ptr<llvm::MemoryBuffer> input) {
@@ -64,10 +71,25 @@ compile(std::unique_ptr<llvm::MemoryBuffer> input) {
   opmath::ToCPUOptions options;
   options.precision = precision.getValue();
   options.cpu = processor.getValue();
-  opmath::buildToCPUPipeline(manager, options);
+  options.expandWeights = expandWeights.getValue();
+  if (output == Output::Report)
+    opmath::buildToCPUKernelsPipeline(manager, options);
+  else
+    opmath::buildToCPUPipeline(manager, options);
   if (failed(manager.run(*module)))
     return failure();
-  return opmath::cpu::emit(*module, processor, output);
+
+  switch (output) {
+  case Output::Artifact:
+    return opmath::cpu::emit(*module, processor, opmath::cpu::Output::Artifact);
+  case Output::LLVM:
+    return opmath::cpu::emit(*module, processor, opmath::cpu::Output::LLVM);
+  case Output::Assembly:
+    return opmath::cpu::emit(*module, processor, opmath::cpu::Output::Assembly);
+  case Output::Report:
+    return opmath::plan::createReport(*module);
+  }
+  llvm_unreachable("unknown output");
 }
 
 int main(int argc, char **argv) {

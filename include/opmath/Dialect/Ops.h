@@ -18,10 +18,14 @@ DenseElementsAttr getScalarTensorAttr(Attribute number, Type element);
 /// one.
 std::optional<double> getSplatValue(Value value);
 
+/// The bytes of the 16 `values` of an `opmath.unpack`.
+SmallVector<int8_t> getTableBytes(ElementsAttr values);
+
 /// The number of elements along each dimension of `data` that share one element
 /// of `parameter`, a scale or a zero point. Dynamic if all of a dynamic
 /// dimension do.
 SmallVector<int64_t> getBlockSizes(Value data, Value parameter);
+SmallVector<int64_t> getBlockSizes(ArrayRef<int64_t> shape, Value parameter);
 
 } // namespace mlir::opmath
 

@@ -22,7 +22,19 @@ def FoldConstantsPass : Pass<"opmath-fold-constants", "::mlir::ModuleOp"> {
            "The size up to which a result may outgrow its constants">,
     Option<"remarks", "remarks", "bool", "true",
            "Say which constant ops are kept, and why">,
+    Option<"expand", "expand", "bool", "false",
+           "Store what protected ops give too, however large">,
   ];
+}
+
+def RaiseUnpackPass : Pass<"opmath-raise-unpack", "::mlir::ModuleOp"> {
+  let summary = "Recognize the unpacking of four-bit codes";
+  let description = [{
+    Finds two elementwise functions of the same bytes that are interleaved, with the
+    elementwise ops that follow, and runs them on all 256 bytes. If each depends on one
+    half of the byte in the same way, and 8 bits hold the results, they become an
+    `opmath.unpack`. No result changes.
+  }];
 }
 
 #endif // OPMATH_FOLDING_PASSES_TD

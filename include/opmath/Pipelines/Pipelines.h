@@ -20,6 +20,9 @@ struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
   Option<bool> remarks{
       *this, "remarks",
       llvm::cl::desc("Say which constant ops are kept, and why")};
+  Option<bool> expandWeights{
+      *this, "expand-weights",
+      llvm::cl::desc("Dequantize constant weights once, and keep the result")};
 };
 
 struct ToCPUOptions : ToLinalgOptions {
@@ -31,6 +34,10 @@ struct ToCPUOptions : ToLinalgOptions {
 /// `--opmath-to-linalg`.
 void buildToLinalgPipeline(OpPassManager &manager,
                            const ToLinalgOptions &options);
+
+/// `--opmath-to-cpu` as far as kernels on tensors, for plan::createReport.
+void buildToCPUKernelsPipeline(OpPassManager &manager,
+                               const ToCPUOptions &options);
 
 /// `--opmath-to-cpu`.
 void buildToCPUPipeline(OpPassManager &manager, const ToCPUOptions &options);

@@ -11,6 +11,9 @@ namespace mlir::opmath {
 #define GEN_PASS_REGISTRATION
 #include "opmath/Plan/Passes.h.inc"
 
+/// From widened primitives, with products prepared, to kernels on tensors.
+void buildOutliningPipeline(OpPassManager &manager);
+
 } // namespace mlir::opmath
 
 #endif // OPMATH_PLAN_PASSES_H

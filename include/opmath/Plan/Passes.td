@@ -42,11 +42,19 @@ def ResolveViewsPass : Pass<"opmath-resolve-views", "::mlir::func::FuncOp"> {
 def OutlineKernelsPass : Pass<"opmath-outline-kernels", "::mlir::ModuleOp"> {
   let summary = "Group ops into kernels";
   let description = [{
-    A kernel is a matrix product with its epilogue, a scatter, a single
-    `linalg.generic`, or several that can run one row at a time, such as the
+    A kernel is a matrix product with its epilogue, the packing of a weight, an
+    embedding bag, a scatter, a single `linalg.generic`, or several that can run one row at a time, such as the
     passes of a softmax.
   }];
   let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
+}
+
+def WarnWidenedPass : Pass<"opmath-warn-widened", "::mlir::ModuleOp"> {
+  let summary = "Warn of each 8-bit weight of which a kernel stores a wider copy";
+  let description = [{
+    A weight is an argument that is frozen, or whose location is a name, as in
+    `%w: tensor<8x8xi8> loc("layer.weight")`, or that a product reads on its right.
+  }];
 }
 
 def PlanMemoryPass : Pass<"opmath-plan-memory", "::mlir::ModuleOp"> {

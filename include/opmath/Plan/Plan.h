@@ -8,6 +8,8 @@
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "opmath/Runtime/Format.h"
 
 #include "opmath/Plan/Dialect.h.inc"
 #include "opmath/Plan/Enums.h.inc"
@@ -32,7 +34,7 @@ constexpr StringLiteral kScratchAttrName =
     PlanDialect::ScratchAttrHelper::getNameStr();
 
 /// Buffers and their parts start at multiples of a cache line.
-constexpr int64_t kAlignment = 64;
+constexpr int64_t kAlignment = runtime::kAlignment;
 
 } // namespace mlir::opmath::plan
 

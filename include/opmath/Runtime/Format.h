@@ -35,12 +35,11 @@ using KernelFunction = void (*)(void *const *pointers, int64_t begin,
 } // namespace mlir::opmath::runtime
 
 /// Applies X to the name of each x86 feature that code may use.
-#define OPMATH_X86_FEATURES(X)                                                 \
-  X("avx2")                                                                    \
-  X("fma")                                                                     \
-  X("f16c")                                                                    \
-  X("bmi2")                                                                    \
-  X("avx512f")                                                                 \
-  X("avx512bw") X("avx512dq") X("avx512vl") X("avx512vbmi") X("avx512bf16")
+// clang-format off
+#define OPMATH_X86_FEATURES(X) \
+  X("avx2") X("fma") X("f16c") X("bmi2") X("avxvnni") \
+  X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl") \
+  X("avx512vbmi") X("avx512vnni") X("avx512bf16")
+// clang-format on
 
 #endif // OPMATH_RUNTIME_FORMAT_H

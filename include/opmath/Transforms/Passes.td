@@ -9,8 +9,11 @@ def RaiseDequantizePass : Pass<"opmath-raise-dequantize"> {
   let summary = "Recognize a dequantize that is spelt as a cast, a difference and a product";
   let description = [{
     Matches `(codes - zero_point) * scale` on 8-bit codes, with or without the zero point,
-    and with the casts and views that tracing leaves in between. No result changes. It runs
-    before `--opmath-widen`.
+    and with the casts and views that tracing leaves in between. That changes no result.
+
+    The operand of a product or an embedding bag may be any chain of views, concatenations,
+    casts, scales, divisors and offsets. Only there are the roundings in between dropped.
+    The pass runs before `--opmath-widen`.
   }];
   let dependentDialects = ["OpmathDialect"];
 }
@@ -52,10 +55,11 @@ def SinkDequantizePass : Pass<"opmath-sink-dequantize"> {
 }
 
 def FuseDequantizePass : Pass<"opmath-fuse-dequantize"> {
-  let summary = "Make matrix products read their operands in the stored type";
+  let summary = "Make matrix products and embedding bags read their operands in the stored type";
   let description = [{
     Turns `opmath.matmul` into `opmath.fused_matmul`, which absorbs a dequantized
-    weight, and exact conversions of either operand.
+    weight, and exact conversions of either operand. `opmath.embedding_bag` absorbs
+    the same from its table.
   }];
 }
 

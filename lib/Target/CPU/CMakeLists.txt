@@ -1,4 +1,5 @@
 opmath_library(OpmathCPU
+  Bags.cpp
   ConvertToLLVM.cpp
   Emit.cpp
   EmitKernels.cpp
@@ -12,8 +13,12 @@ opmath_library(OpmathCPU
   Pipeline.cpp
   PrepareProducts.cpp
   Processor.cpp
+  Product/Activations.cpp
+  Product/ColumnReader.cpp
+  Product/Columns.cpp
   Product/Decoder.cpp
-  Product/Panel.cpp
+  Product/MultiplyStep.cpp
+  Product/Packing.cpp
   Product/Product.cpp
   Product/Streaming.cpp
   Vectors.cpp

@@ -1,6 +1,8 @@
 //===- EmitKernels.cpp - Tile and vectorize each kernel -------------------===//
 
+#include "Bags.h"
 #include "LoopNest.h"
+#include "Product/Packing.h"
 #include "Product/Product.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -8,8 +10,10 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "opmath/Conversion/Elements.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Plan.h"
 #include "opmath/Target/CPU/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::opmath::cpu {
 #define GEN_PASS_DEF_EMITKERNELSPASS
@@ -141,12 +145,17 @@ static LogicalResult emitKernel(func::FuncOp function, const Processor &cpu) {
       return failure();
 
   Kernel kernel(function, cpu);
-  if (auto products = body.getOps<FusedMatmulOp>(); !products.empty()) {
-    if (failed(emitProduct(kernel, *products.begin(),
-                           generics.empty() ? nullptr : generics.front())))
-      return failure();
-  } else if (auto scatters = body.getOps<ScatterOp>(); !scatters.empty()) {
-    emitScatter(kernel, *scatters.begin());
+  auto core =
+      llvm::find_if(body, [](Operation &op) { return plan::isKernelOp(&op); });
+  if (core != body.end()) {
+    TypeSwitch<Operation *>(&*core)
+        .Case([&](plan::ProductOp op) {
+          emitProduct(kernel, op,
+                      generics.empty() ? nullptr : generics.front());
+        })
+        .Case([&](plan::PackOp op) { emitPack(kernel, op); })
+        .Case([&](EmbeddingBagOp op) { emitBags(kernel, op); })
+        .Case([&](ScatterOp op) { emitScatter(kernel, op); });
   } else if (generics.size() == 1) {
     LoopNest(kernel, generics.front()).emitAsTasks();
   } else if (!generics.empty()) {

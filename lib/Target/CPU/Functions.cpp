@@ -141,10 +141,10 @@ static Expr emitLibraryCall(StringRef name, ArrayRef<Expr> arguments) {
 /// `usual`, but the C library's result in the lanes that are `rare`.
 static Expr withFallback(Expr usual, Expr rare, StringRef name,
                          ArrayRef<Expr> arguments) {
-  return emitIf(
+  return emitIfElse(
       anyLane(rare),
       [&] { return rare.select(emitLibraryCall(name, arguments), usual); },
-      usual);
+      [&] { return usual; });
 }
 
 //===----------------------------------------------------------------------===//

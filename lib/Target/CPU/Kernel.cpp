@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
 
@@ -134,11 +135,8 @@ Kernel::Kernel(func::FuncOp function, const Processor &cpu)
   firstTask = {b, body->addArgument(b.getIndexType(), loc)};
   endTask = {b, body->addArgument(b.getIndexType(), loc)};
 
-  // In the order of the launch's messages.
-  original.walk([&](Operation *op) {
-    if (isa<GuardOp, ScatterOp>(op))
-      checkNumbers.try_emplace(op, checkNumbers.size() + 1);
-  });
+  for (auto [position, check] : llvm::enumerate(plan::getChecks(function)))
+    checkNumbers.try_emplace(check.op, position + 1);
 }
 
 Buffer Kernel::addArgument(Value tensor, DenseI64ArrayAttr strides) {
@@ -157,6 +155,14 @@ Buffer Kernel::addArgument(Value tensor, DenseI64ArrayAttr strides) {
 std::optional<Buffer> Kernel::findBuffer(Value tensor) const {
   auto found = buffers.find(tensor);
   return found == buffers.end() ? std::nullopt : std::optional(found->second);
+}
+
+Buffer Kernel::getBuffer(Value tensor) {
+  if (!buffers.contains(tensor)) {
+    RankedTensorType type = getTensorType(tensor);
+    setBuffer(tensor, allocateScratch(type.getElementType(), type.getShape()));
+  }
+  return buffers.at(tensor);
 }
 
 Buffer Kernel::allocateScratch(Type element, ArrayRef<int64_t> shape) {
@@ -178,10 +184,11 @@ void Kernel::setTasks(int64_t count, int64_t cost) {
                         kThreadCost, std::max<int64_t>(cost, 1))));
 }
 
-void Kernel::reportIf(Expr failed, Operation *check) {
+void Kernel::reportIf(Expr failed, Operation *op, unsigned number) {
   emitIf(anyLane(failed), [&] {
     memref::StoreOp::create(
-        b, Expr::constant(b, b.getI32Type(), checkNumbers.at(check)), status);
+        b, Expr::constant(b, b.getI32Type(), checkNumbers.at(op) + number),
+        status);
   });
 }
 

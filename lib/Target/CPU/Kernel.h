@@ -36,6 +36,8 @@ public:
 
   /// The memory of an argument or a result, or what `setBuffer` gave.
   std::optional<Buffer> findBuffer(Value tensor) const;
+  /// The same, but a tensor.empty, which has no memory, gets some.
+  Buffer getBuffer(Value tensor);
   void setBuffer(Value tensor, Buffer buffer) {
     buffers[tensor] = std::move(buffer);
   }
@@ -49,8 +51,9 @@ public:
   Expr getFirstTask() const { return firstTask; }
   Expr getEndTask() const { return endTask; }
 
-  /// Fails the call, with the message of `check`, if `failed` is true.
-  void reportIf(Expr failed, Operation *check);
+  /// Fails the call, with the message of check `number` of `op`, if `failed` is
+  /// true.
+  void reportIf(Expr failed, Operation *op, unsigned number = 0);
 
   /// Replaces the function's body and signature.
   void finish();

@@ -8,7 +8,6 @@
 #include "NarrowFloats.h"
 
 #include "Vectors.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -100,26 +99,24 @@ static Expr takeHighHalves(Expr words) {
 static Expr convertToBF16(Expr wide) {
   ImplicitLocOpBuilder &b = wide.getBuilder();
   Exprs parts;
-  for (int64_t start = 0; start < wide.getLanes(); start += 32) {
-    auto call = LLVM::CallIntrinsicOp::create(
-        b, VectorType::get(32, b.getBF16Type()),
-        b.getStringAttr("llvm.x86.avx512bf16.cvtne2ps2bf16.512"),
-        ValueRange{slice(wide, start + 16, 16), slice(wide, start, 16)});
-    parts.push_back(Expr(b, call.getResult(0)).bits());
-  }
-  Value subnormalClass = Expr::constant(b, b.getI32Type(), 0x20);
-  Expr isSubnormal;
+  for (int64_t start = 0; start < wide.getLanes(); start += 32)
+    parts.push_back(
+        callIntrinsic("llvm.x86.avx512bf16.cvtne2ps2bf16.512",
+                      VectorType::get(32, b.getBF16Type()),
+                      {slice(wide, start + 16, 16), slice(wide, start, 16)})
+            .bits());
+
+  Expr subnormalClass = Expr::constant(b, b.getI32Type(), 0x20), isSubnormal;
   for (int64_t start = 0; start < wide.getLanes(); start += 16) {
-    auto call = LLVM::CallIntrinsicOp::create(
-        b, VectorType::get(16, b.getI1Type()),
-        b.getStringAttr("llvm.x86.avx512.fpclass.ps.512"),
-        ValueRange{slice(wide, start, 16), subnormalClass});
-    Expr found(b, call.getResult(0));
+    Expr found = callIntrinsic("llvm.x86.avx512.fpclass.ps.512",
+                               VectorType::get(16, b.getI1Type()),
+                               {slice(wide, start, 16), subnormalClass});
     isSubnormal = isSubnormal ? isSubnormal | found : found;
   }
-  return emitIf(
+  Expr converted = concatenate(parts);
+  return emitIfElse(
       anyLane(isSubnormal), [&] { return takeHighHalves(roundBF16Bits(wide)); },
-      concatenate(parts));
+      [&] { return converted; });
 }
 
 static bool canConvertToBF16(Expr wide, const Processor &cpu) {

@@ -17,34 +17,53 @@ static constexpr StringLiteral kX86Features[] = {
     OPMATH_X86_FEATURES(OPMATH_NAME)};
 #undef OPMATH_NAME
 
+static constexpr StringLiteral kAArch64Features[] = {"dotprod"};
+
+static bool initializeTargets() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+  LLVMInitializeAArch64AsmParser();
+  return true;
+}
+
 FailureOr<Processor> Processor::get(StringRef name, Location loc) {
-  [[maybe_unused]] static const bool initialized =
-      !llvm::InitializeNativeTarget() &&
-      !llvm::InitializeNativeTargetAsmPrinter();
+  [[maybe_unused]] static const bool initialized = initializeTargets();
 
   Processor cpu;
   cpu.name = name == "native" ? llvm::sys::getHostCPUName() : name;
-  cpu.triple = llvm::Triple(llvm::sys::getProcessTriple());
-  std::string error;
-  cpu.target = llvm::TargetRegistry::lookupTarget(cpu.triple, error);
-  if (!cpu.target)
-    return emitError(loc, error);
-
-  std::unique_ptr<llvm::MCSubtargetInfo> info(
-      cpu.target->createMCSubtargetInfo(cpu.triple, "", ""));
+  std::unique_ptr<llvm::MCSubtargetInfo> info;
+  for (const std::string &triple :
+       {llvm::sys::getProcessTriple(), std::string("x86_64-unknown-linux-gnu"),
+        std::string("aarch64-unknown-linux-gnu")}) {
+    std::string error;
+    cpu.triple = llvm::Triple(triple);
+    cpu.target = llvm::TargetRegistry::lookupTarget(cpu.triple, error);
+    if (!cpu.target)
+      return emitError(loc, error);
+    info.reset(cpu.target->createMCSubtargetInfo(cpu.triple, "", ""));
+    if (info->isCPUStringValid(cpu.name))
+      break;
+  }
   if (!info->isCPUStringValid(cpu.name))
     return emitError(loc, "unknown processor '") << name << "'";
-  if (!cpu.triple.isX86())
-    return cpu;
 
   info.reset(cpu.target->createMCSubtargetInfo(cpu.triple, cpu.name, ""));
   // A virtual machine may hide features that the model has.
   llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  for (StringRef feature : kX86Features)
+  for (StringRef feature :
+       cpu.triple.isX86() ? ArrayRef(kX86Features) : ArrayRef(kAArch64Features))
     if (name == "native" ? host.lookup(feature)
                          : info->checkFeatures(("+" + feature).str()))
       cpu.features.push_back(feature);
-  if (!cpu.has("avx2") || !cpu.has("fma") || !cpu.has("f16c"))
+  if (cpu.triple.isX86() &&
+      (!cpu.has("avx2") || !cpu.has("fma") || !cpu.has("f16c")))
     return emitError(loc, "processor '")
            << cpu.name << "' lacks AVX2, FMA or F16C, which opmath needs";
   return cpu;

@@ -52,6 +52,35 @@ Expr cpu::concatenate(ArrayRef<Expr> parts) {
   return pickLanes(low, high, llvm::to_vector(llvm::seq(2 * low.getLanes())));
 }
 
+Expr cpu::takeEvery(Expr vector, int64_t start, int64_t step) {
+  SmallVector<int64_t> positions;
+  for (int64_t lane = start; lane < vector.getLanes(); lane += step)
+    positions.push_back(lane);
+  return pickLanes(vector, vector, positions);
+}
+
+Expr cpu::interleave(ArrayRef<Expr> parts) {
+  Expr all = concatenate(parts);
+  int64_t count = std::ssize(parts), lanes = parts.front().getLanes();
+  return pickLanes(
+      all, all,
+      llvm::map_to_vector(llvm::seq(count * lanes), [&](int64_t lane) {
+        return lane % count * lanes + lane / count;
+      }));
+}
+
+Expr cpu::spread(Expr value, Expr model) {
+  if (!isa<VectorType>(model.getType()))
+    return value;
+  if (!isa<VectorType>(value.getType()))
+    return broadcast(value, Lanes::full(model.getLanes()));
+  int64_t repeats = model.getLanes() / value.getLanes();
+  return pickLanes(
+      value, value,
+      llvm::map_to_vector(llvm::seq(model.getLanes()),
+                          [&](int64_t lane) { return lane / repeats; }));
+}
+
 Expr cpu::reinterpret(Expr vector, Type element) {
   ImplicitLocOpBuilder &b = vector.getBuilder();
   int64_t lanes =
@@ -75,12 +104,27 @@ Expr cpu::anyLane(Expr condition) {
           vector::ReductionOp::create(b, vector::CombiningKind::OR, condition)};
 }
 
-Expr cpu::fence(Expr value) {
-  ImplicitLocOpBuilder &b = value.getBuilder();
+Expr cpu::callIntrinsic(const Twine &name, Type result,
+                        ArrayRef<Expr> arguments) {
+  ImplicitLocOpBuilder &b = arguments.front().getBuilder();
   auto call = LLVM::CallIntrinsicOp::create(
-      b, value.getType(), b.getStringAttr("llvm.arithmetic.fence"),
-      Value(value));
+      b, result, b.getStringAttr(name), llvm::to_vector_of<Value>(arguments));
   return {b, call.getResult(0)};
+}
+
+Expr cpu::fence(Expr value) {
+  return callIntrinsic("llvm.arithmetic.fence", value.getType(), value);
+}
+
+Expr cpu::pinToRegister(Expr value) {
+  ImplicitLocOpBuilder &b = value.getBuilder();
+  // Empty assembly. On AArch64 too, "x" is a class of vector registers.
+  auto assembly = LLVM::InlineAsmOp::create(
+      b, value.getType(), ValueRange(value), "",
+      value.getLanes() * value.getWidth() == 512 ? "=v,0" : "=x,0",
+      /*has_side_effects=*/false, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
+  return {b, assembly.getResult(0)};
 }
 
 void cpu::transpose(MutableArrayRef<Expr> rows) {
@@ -168,12 +212,14 @@ void cpu::emitIf(Expr condition, function_ref<void()> body) {
             });
 }
 
-Expr cpu::emitIf(Expr condition, function_ref<Expr()> body, Expr otherwise) {
+Expr cpu::emitIfElse(Expr condition, function_ref<Expr()> yes,
+                     function_ref<Expr()> no) {
   ImplicitLocOpBuilder &b = condition.getBuilder();
-  auto branch = scf::IfOp::create(b, otherwise.getType(), condition,
+  auto branch = scf::IfOp::create(b, condition.getType(), condition,
                                   /*withElseRegion=*/true);
-  fillBlock(b, branch.thenBlock(), [&] { return Exprs{body()}; });
-  fillBlock(b, branch.elseBlock(), [&] { return Exprs{otherwise}; });
+  fillBlock(b, branch.thenBlock(), [&] { return Exprs{yes()}; });
+  fillBlock(b, branch.elseBlock(), [&] { return Exprs{no()}; });
+  branch.getResult(0).setType(branch.thenYield().getOperand(0).getType());
   return {b, branch.getResult(0)};
 }
 

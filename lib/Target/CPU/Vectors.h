@@ -34,6 +34,12 @@ Expr pickLanes(Expr first, Expr second, ArrayRef<int64_t> positions);
 Expr slice(Expr vector, int64_t start, int64_t count);
 /// Joins equally long vectors, a power of two of them.
 Expr concatenate(ArrayRef<Expr> parts);
+/// Every `step`th lane, from `start` on.
+Expr takeEvery(Expr vector, int64_t start, int64_t step);
+/// The first lane of each of `parts`, then the second of each, and so on.
+Expr interleave(ArrayRef<Expr> parts);
+/// `value` with as many lanes as `model`, each of its own repeated in place.
+Expr spread(Expr value, Expr model);
 /// The bytes of `vector` as a vector of `element`s.
 Expr reinterpret(Expr vector, Type element);
 /// Combines all lanes into a scalar, as a balanced tree.
@@ -42,6 +48,9 @@ Expr reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine);
 Expr anyLane(Expr condition);
 /// `value`, hidden from LLVM's algebra. It costs no instruction.
 Expr fence(Expr value);
+/// The same for a register of integers, which no fence takes.
+Expr pinToRegister(Expr value);
+Expr callIntrinsic(const Twine &name, Type result, ArrayRef<Expr> arguments);
 /// Transposes a square matrix that is held as one vector for each row.
 void transpose(MutableArrayRef<Expr> rows);
 
@@ -58,8 +67,9 @@ void emitVectorLoop(Expr begin, Expr end, int64_t size, int64_t width,
                     function_ref<void(Expr, Lanes)> body);
 
 void emitIf(Expr condition, function_ref<void()> body);
-/// `condition ? body() : otherwise`, where the body runs only if it is needed.
-Expr emitIf(Expr condition, function_ref<Expr()> body, Expr otherwise);
+/// `condition ? yes() : no()`, of which only one runs.
+Expr emitIfElse(Expr condition, function_ref<Expr()> yes,
+                function_ref<Expr()> no);
 
 /// The coordinates of the `position`th element of a row-major array.
 Exprs delinearize(Expr position, ArrayRef<int64_t> sizes);

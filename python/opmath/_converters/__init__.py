@@ -4,6 +4,7 @@ An op whose arguments are those of a dialect op needs no code here: its `.td` de
 """
 
 from opmath._converters import (  # noqa: F401 (they register themselves)
+    convolution,
     factories,
     indexing,
     losses,

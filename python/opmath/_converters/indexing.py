@@ -85,6 +85,37 @@ def embedding(call: Call, table: Value, index: Value, *_: Any) -> Value:
     return _read(call, table, _place(call.b, table, {0: index}))
 
 
+@converts("_embedding_bag", "_embedding_bag_forward_only")
+def embedding_bag(
+    call: Call,
+    table: Value,
+    indices: Value,
+    offsets: Value,
+    _: bool,
+    mode: int,
+    __: bool,
+    weights: Value | None,
+    includes_last: bool,
+    padding: int,
+) -> list[Value | None]:
+    if call.used - {0}:
+        raise UnsupportedError("a gradient is needed")
+    b, result = call.b, call.result[0]
+    if weights and mode != 0:
+        raise ValueError("embedding_bag takes per_sample_weights only with the mode 'sum'")
+    offsets = b.cast(offsets, torch.int64)
+    if not includes_last:
+        offsets = b.pad(offsets, 0, 0, 1, indices.shape[0])
+    bags = b.add_op(
+        f"embedding_bag {('sum', 'mean', 'max')[mode]}",
+        [table, b.cast(indices, torch.int64), offsets, *filter(None, [weights])],
+        result.shape,
+        torch.promote_types(table.dtype, torch.float32),
+        padding=padding if padding >= 0 else None,
+    )
+    return [b.cast(bags, result.dtype), None, None, None]
+
+
 @converts("gather")
 def gather(call: Call, x: Value, dim: int, index: Value, _: bool) -> Value:
     b = call.b
@@ -250,14 +281,6 @@ def select_scatter(call: Call, x: Value, source: Value, dim: int, index: int) ->
 
 @converts("constant_pad_nd")
 def pad(call: Call, x: Value, widths: Sequence[int], value: Operand) -> Value:
-    b = call.b
     for pair, (before, after) in enumerate(zip(widths[::2], widths[1::2], strict=True)):
-        dim = x.rank - 1 - pair
-        kept = b.slice(x, dim, max(-before, 0), x.shape[dim] - max(-after, 0))
-        element = b.tensor(value, x.dtype)
-        first, last = (
-            b.expand(element, (*x.shape[:dim], max(width, 0), *x.shape[dim + 1 :]))
-            for width in (before, after)
-        )
-        x = b.cat([part for part in (first, kept, last) if part.shape[dim]] or [kept], dim)
+        x = call.b.pad(x, x.rank - 1 - pair, before, after, value)
     return x

@@ -36,7 +36,7 @@ def clamp(call: Call, x: Value, low: Operand | None, high: Operand | None) -> Va
     return x
 
 
-@converts("_to_copy", "prims::convert_element_type")
+@converts("_to_copy", "prims::convert_element_type", "quantized_decomposed::convert_element_type")
 def cast(call: Call, x: Value, *_: Any) -> Value:
     return call.b.cast(x, call.dtype)
 

@@ -10,6 +10,8 @@ from opmath._builder import Builder
 from opmath._converters.registry import Call, converts
 from opmath._ir import Operand, Value
 
+_BYTES = (torch.int8, torch.uint8)
+
 
 def _get_bounds(dtype: torch.dtype, low: float | None, high: float | None) -> dict[str, float]:
     """A bound that is not given is that of `dtype`, which may be a sub-byte type like uint4."""
@@ -24,6 +26,40 @@ def _get_bounds(dtype: torch.dtype, low: float | None, high: float | None) -> di
         "min": float(least if low is None else low),
         "max": float(greatest if high is None else high),
     }
+
+
+def _check_zero_point(b: Builder, zero_point: Value, scale: Value, codes: torch.dtype) -> Value:
+    """An integer zero point must be a value of 8-bit `codes`."""
+    if codes not in _BYTES or zero_point.dtype.is_floating_point or zero_point.dtype.itemsize == 1:
+        return zero_point
+    low, high = torch.iinfo(codes).min, torch.iinfo(codes).max
+    within = b.pointwise("ge", zero_point, low), b.pointwise("le", zero_point, high)
+    # Choosing parameters for NaN or infinity gives any zero point, which eager goes on with.
+    is_lost = b.pointwise("ne", b.pointwise("mul", scale, 0), 0)
+    is_valid = b.pointwise("bitwise_or", b.pointwise("bitwise_and", *within), is_lost)
+    return b.check(is_valid, zero_point, f"a zero point is outside [{low}, {high}]")
+
+
+def _emit_quantize(
+    call: Call, formula: str, x: Value, parameters: Sequence[Value], **attributes: object
+) -> Value:
+    scale, *zero_point = parameters
+    zero_point = [_check_zero_point(call.b, z, scale, call.dtype) for z in zero_point]
+    return call.emit(f"quantize {formula}", x, scale, *zero_point, **attributes)
+
+
+def _emit_dequantize(
+    call: Call, x: Value, parameters: Sequence[Value], low: Any, high: Any, **attributes: object
+) -> Value:
+    b = call.b
+    scale, *zero_point = parameters
+    for position, wide in enumerate(zero_point):
+        # Integer products take only zero points that are known to be small.
+        if (checked := _check_zero_point(b, wide, scale, x.dtype)) is not wide:
+            zero_point[position] = b.cast(checked, x.dtype)
+    if x.dtype in _BYTES and isinstance(low, int) and isinstance(high, int) and high - low < 16:
+        attributes["code_range"] = [low, high]
+    return call.emit("dequantize", x, scale, *zero_point, **attributes)
 
 
 def _to_grid(b: Builder, x: Value, blocks: Sequence[int], *parameters: Value | None) -> list[Value]:
@@ -54,14 +90,15 @@ def quantize_affine(
     high: float | None,
 ) -> Value:
     parameters = _to_grid(call.b, x, blocks, scale, zero_point)
-    return call.emit("quantize round_then_shift", x, *parameters, **_get_bounds(dtype, low, high))
+    return _emit_quantize(call, "round_then_shift", x, parameters, **_get_bounds(dtype, low, high))
 
 
 @converts("torchao::dequantize_affine")
 def dequantize_affine(
-    call: Call, x: Value, blocks: Sequence[int], scale: Value, zero_point: Value | None, *_: Any
+    call: Call, x: Value, blocks: Sequence[int], scale: Value, zero_point: Value | None, *rest: Any
 ) -> Value:
-    return call.emit("dequantize", x, *_to_grid(call.b, x, blocks, scale, zero_point))
+    _, low, high, _ = rest
+    return _emit_dequantize(call, x, _to_grid(call.b, x, blocks, scale, zero_point), low, high)
 
 
 def _to_float8_grid(b: Builder, x: Value, scale: Value) -> Value:
@@ -95,19 +132,34 @@ def _to_parameter(b: Builder, number: Operand, dtype: torch.dtype) -> Value:
     return b.reshape(b.tensor(number, dtype), [])
 
 
-@converts("quantized_decomposed::quantize_per_tensor.default")
-@converts("quantized_decomposed::quantize_per_tensor.tensor")
+def _to_zero_point(b: Builder, number: Operand, codes: torch.dtype) -> Value:
+    if isinstance(number, Value):
+        return _to_parameter(b, number, number.dtype)
+    if codes not in _BYTES:
+        return b.full(number, (), torch.int64)
+    if not torch.iinfo(codes).min <= number <= torch.iinfo(codes).max:
+        raise ValueError(f"the zero point {number} is out of range for {codes}")
+    return b.add_literal(bytes([int(number) % 256]), (), codes)
+
+
+@converts("quantized_decomposed::quantize_per_tensor")
 def quantize_per_tensor(
-    call: Call, x: Value, scale: Operand, zero_point: Operand, low: int, high: int, _: Any
+    call: Call, x: Value, scale: Operand, zero_point: Operand, low: Any, high: Any, _: Any
 ) -> Value:
     b = call.b
+    if isinstance(low, Value):
+        # Clamping after the op is the same, but for NaN, which passes through a clamp.
+        codes = quantize_per_tensor(call, x, scale, zero_point, None, None, None)
+        bounded = b.pointwise("clamp_min", codes, _to_parameter(b, low, call.dtype))
+        bounded = b.pointwise("clamp_max", bounded, _to_parameter(b, high, call.dtype))
+        return b.pointwise("where", b.pointwise("isnan", x), codes, bounded)
     scale = _to_parameter(b, scale, torch.float64)
     scale = b.check(b.pointwise("ne", scale, 0), scale, "division by a scale of zero")
-    return call.emit(
-        "quantize round_then_shift",
+    return _emit_quantize(
+        call,
+        "round_then_shift",
         b.cast(x, torch.float32),
-        scale,
-        _to_parameter(b, zero_point, torch.float32),
+        [scale, _to_zero_point(b, zero_point, call.dtype)],
         product_type=torch.float32,
         **_get_bounds(call.dtype, low, high),
     )
@@ -115,10 +167,12 @@ def quantize_per_tensor(
 
 @converts("quantized_decomposed::dequantize_per_tensor")
 def dequantize_per_tensor(
-    call: Call, x: Value, scale: Operand, zero_point: Operand, *_: Any
+    call: Call, x: Value, scale: Operand, zero_point: Operand, low: Any, high: Any, *_: Any
 ) -> Value:
     scale = _to_parameter(call.b, scale, torch.promote_types(call.dtype, torch.float32))
-    return call.emit("dequantize", x, scale, _to_parameter(call.b, zero_point, call.dtype))
+    return _emit_dequantize(
+        call, x, [scale, _to_zero_point(call.b, zero_point, x.dtype)], low, high
+    )
 
 
 def _get_channel_blocks(x: Value, axis: int) -> list[int]:
@@ -134,12 +188,18 @@ def _get_group_blocks(x: Value, scale: Value, size: int) -> list[int]:
 
 
 def _dequantize_blocks(
-    call: Call, x: Value, blocks: Sequence[int], scale: Value, zero_point: Value | None
+    call: Call,
+    x: Value,
+    blocks: Sequence[int],
+    scale: Value,
+    zero_point: Value | None,
+    low: int,
+    high: int,
 ) -> Value:
     """The difference is taken in the promoted type, in which it may wrap around."""
     difference = torch.promote_types(x.dtype, (zero_point or x).dtype)
     parameters = _to_grid(call.b, x, blocks, scale, zero_point)
-    return call.emit("dequantize", x, *parameters, difference_type=difference)
+    return _emit_dequantize(call, x, parameters, low, high, difference_type=difference)
 
 
 @converts("quantized_decomposed::quantize_per_channel")
@@ -148,16 +208,16 @@ def quantize_per_channel(
 ) -> Value:
     parameters = _to_grid(call.b, x, _get_channel_blocks(x, axis), scale, zero_point)
     x = call.b.cast(x, torch.float32)
-    return call.emit(
-        "quantize round_then_shift", x, *parameters, **_get_bounds(call.dtype, low, high)
+    return _emit_quantize(
+        call, "round_then_shift", x, parameters, **_get_bounds(call.dtype, low, high)
     )
 
 
 @converts("quantized_decomposed::dequantize_per_channel")
 def dequantize_per_channel(
-    call: Call, x: Value, scale: Value, zero_point: Value | None, axis: int, *_: Any
+    call: Call, x: Value, scale: Value, zero_point: Value | None, axis: int, *rest: Any
 ) -> Value:
-    return _dequantize_blocks(call, x, _get_channel_blocks(x, axis), scale, zero_point)
+    return _dequantize_blocks(call, x, _get_channel_blocks(x, axis), scale, zero_point, *rest[:2])
 
 
 @converts("quantized_decomposed::quantize_per_token")
@@ -165,14 +225,16 @@ def quantize_per_token(
     call: Call, x: Value, scale: Value, zero_point: Value, low: int, high: int, _: Any
 ) -> Value:
     parameters = _to_grid(call.b, x, _get_token_blocks(x), scale, zero_point)
-    return call.emit(
-        "quantize shift_then_round", x, *parameters, **_get_bounds(call.dtype, low, high)
+    return _emit_quantize(
+        call, "shift_then_round", x, parameters, **_get_bounds(call.dtype, low, high)
     )
 
 
 @converts("quantized_decomposed::dequantize_per_token")
-def dequantize_per_token(call: Call, x: Value, scale: Value, zero_point: Value, *_: Any) -> Value:
-    return _dequantize_blocks(call, x, _get_token_blocks(x), scale, zero_point)
+def dequantize_per_token(
+    call: Call, x: Value, scale: Value, zero_point: Value, *rest: Any
+) -> Value:
+    return _dequantize_blocks(call, x, _get_token_blocks(x), scale, zero_point, *rest[:2])
 
 
 @converts("quantized_decomposed::quantize_per_channel_group")
@@ -180,8 +242,8 @@ def quantize_per_group(call: Call, x: Value, scale: Value, zero_point: Value, *r
     low, high, _, size = rest
     parameters = _to_grid(call.b, x, _get_group_blocks(x, scale, size), scale, zero_point)
     x = call.b.check(call.b.pointwise("eq", x, x), x, "to_quant must not contain NaNs")
-    return call.emit(
-        "quantize shift_then_round", x, *parameters, **_get_bounds(call.dtype, low, high)
+    return _emit_quantize(
+        call, "shift_then_round", x, parameters, **_get_bounds(call.dtype, low, high)
     )
 
 
@@ -189,5 +251,20 @@ def quantize_per_group(call: Call, x: Value, scale: Value, zero_point: Value, *r
 def dequantize_per_group(
     call: Call, x: Value, scale: Value, zero_point: Value | None, *rest: Any
 ) -> Value:
-    *_, size, _ = rest
-    return _dequantize_blocks(call, x, _get_group_blocks(x, scale, size), scale, zero_point)
+    low, high, _, size, _ = rest
+    return _dequantize_blocks(
+        call, x, _get_group_blocks(x, scale, size), scale, zero_point, low, high
+    )
+
+
+@converts("quantized_decomposed::fake_quant_per_channel")
+def fake_quantize_per_channel(
+    call: Call, x: Value, scale: Value, zero_point: Value, axis: int, low: int, high: int
+) -> Value:
+    b = call.b
+    parameters = b.cast(scale, torch.float32), b.cast(zero_point, torch.int32)
+    scale, zero_point = _to_grid(b, x, _get_channel_blocks(x, axis), *parameters)
+    steps = b.pointwise("round", b.pointwise("mul", x, b.pointwise("reciprocal", scale)))
+    codes = b.pointwise("clamp_min", b.pointwise("add", zero_point, steps), low)
+    codes = b.pointwise("clamp_max", codes, high)
+    return call.emit("mul", call.emit("sub", codes, zero_point), scale)

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -21,6 +21,8 @@ class Call:
     """Tensors with the metadata of the op's results."""
     examples: Sequence[Any]
     """The same for its positional arguments."""
+    used: Set[int]
+    """If it has several results, the positions of those that are read."""
 
     @property
     def shape(self) -> Shape:

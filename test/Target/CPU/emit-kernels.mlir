@@ -31,7 +31,7 @@ func.func @pointwise(%x: tensor<3x37xf32>) -> tensor<3x37xf32> attributes {opmat
 // CHECK:           math.fma
 func.func @streaming(%x: tensor<1x256xf32>, %w: tensor<256x64xf8E4M3FN> {opmath_plan.strides = array<i64: 1, 256>})
     -> tensor<1x64xf32> attributes {opmath_plan.kernel} {
-  %0 = opmath.fused_matmul %x, %w : (tensor<1x256xf32>, tensor<256x64xf8E4M3FN>) -> tensor<1x64xf32>
+  %0 = opmath_plan.product %x, %w : (tensor<1x256xf32>, tensor<256x64xf8E4M3FN>) -> tensor<1x64xf32>
   return %0 : tensor<1x64xf32>
 }
 
@@ -44,7 +44,7 @@ func.func @streaming(%x: tensor<1x256xf32>, %w: tensor<256x64xf8E4M3FN> {opmath_
 // CHECK-COUNT-12:  math.fma
 func.func @panel(%x: tensor<96x256xf32>, %w: tensor<256x64xf8E4M3FN> {opmath_plan.strides = array<i64: 1, 256>})
     -> tensor<96x64xf32> attributes {opmath_plan.kernel} {
-  %0 = opmath.fused_matmul %x, %w : (tensor<96x256xf32>, tensor<256x64xf8E4M3FN>) -> tensor<96x64xf32>
+  %0 = opmath_plan.product %x, %w : (tensor<96x256xf32>, tensor<256x64xf8E4M3FN>) -> tensor<96x64xf32>
   return %0 : tensor<96x64xf32>
 }
 

@@ -22,8 +22,8 @@ def FusedMatmulOp : Opmath_Op<"fused_matmul", [AttrSizedOperandSegments]> {
     `lhs @ ((rhs - zero_point) * scale)`, with every operand converted to the
     result's element type, in which the products are summed. Scales and zero
     points are laid out as for `opmath.dequantize`. A scale that does not vary
-    along the sum may be applied after it. `--opmath-fuse-dequantize` creates
-    this op.
+    along the sum may be applied after it. With `wraps`, the difference is taken
+    in the integer type of `rhs`. `--opmath-fuse-dequantize` creates this op.
 
     ```mlir
     %y = opmath.fused_matmul %x, %codes scale %s
@@ -32,12 +32,51 @@ def FusedMatmulOp : Opmath_Op<"fused_matmul", [AttrSizedOperandSegments]> {
   }];
   let arguments = (ins Opmath_Tensor:$lhs, Opmath_Tensor:$rhs,
                        Optional<Opmath_FloatTensor>:$scale,
-                       Optional<Opmath_ZeroPointTensor>:$zero_point);
+                       Optional<Opmath_ZeroPointTensor>:$zero_point,
+                       UnitAttr:$wraps, CodeRange:$code_range);
   let assemblyFormat = [{
     $lhs `,` $rhs (`scale` $scale^)? (`zero_point` $zero_point^)? attr-dict
     `:` functional-type(operands, results)
   }];
   let hasVerifier = 1;
+}
+
+def Opmath_BagMode : I32Enum<"BagMode", "way to reduce a bag", [
+    I32EnumCase<"Sum", 0, "sum">,
+    I32EnumCase<"Mean", 1, "mean">,
+    I32EnumCase<"Max", 2, "max">]> {
+  let cppNamespace = "::mlir::opmath";
+}
+
+def EmbeddingBagOp : Opmath_Op<"embedding_bag", [AttrSizedOperandSegments]> {
+  let summary = "Reduces bags of a table's rows";
+  let description = [{
+    Bag `i` has the rows `indices[offsets[i] : offsets[i + 1]]`, less any that are `padding`,
+    each times its element of `weights`. An empty bag gives zeros. The table is decoded as
+    the right operand of `opmath.fused_matmul` is. An index out of range is an error at run
+    time, as are offsets that do not rise from 0 or that pass the last index.
+
+    ```mlir
+    %y = opmath.embedding_bag sum %table, %indices, %offsets scale %s
+        : (tensor<100x8xi8>, tensor<6xi64>, tensor<3xi64>, tensor<100x1xf32>) -> tensor<2x8xf32>
+    ```
+  }];
+  let arguments = (ins Opmath_Tensor:$table, Opmath_IndexTensor:$indices,
+                       Opmath_IndexTensor:$offsets, Optional<Opmath_FloatTensor>:$weights,
+                       Optional<Opmath_FloatTensor>:$scale,
+                       Optional<Opmath_ZeroPointTensor>:$zero_point,
+                       EnumProp<Opmath_BagMode>:$mode, OptionalAttr<I64Attr>:$padding,
+                       UnitAttr:$wraps);
+  let results = (outs StaticShapeTensorOf<[F32, F64]>:$result);
+  let assemblyFormat = [{
+    $mode $table `,` $indices `,` $offsets (`,` $weights^)? (`scale` $scale^)?
+    (`zero_point` $zero_point^)? attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    static constexpr StringLiteral kOffsetsMessage =
+        "offsets must start at 0, never fall, and not pass the last index";
+  }];
 }
 
 #endif // OPMATH_DIALECT_OPS_CONTRACTIONS_TD

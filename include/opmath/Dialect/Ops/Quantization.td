@@ -3,6 +3,7 @@
 #ifndef OPMATH_DIALECT_OPS_QUANTIZATION_TD
 #define OPMATH_DIALECT_OPS_QUANTIZATION_TD
 
+include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "opmath/Dialect/Base.td"
 
 def Opmath_CodeTensor : RankedTensorOf<Opmath_Integers # Opmath_Float8s>;
@@ -55,6 +56,8 @@ def QuantizeOp : Opmath_Op<"quantize", [AllShapesMatch<["self", "result"]>]> {
 defvar DifferenceType =
     OptionalAttr<TypeAttrOf<AnyTypeOf<Opmath_Integers # Opmath_Floats>>>;
 
+defvar CodeRange = OptionalAttr<ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<2>]>>;
+
 // It must never get a folder: upstream's passes would call it.
 def DequantizeOp : Opmath_Op<"dequantize",
     [HasFoldPolicy<"Protect">, AllShapesMatch<["self", "result"]>]> {
@@ -74,18 +77,41 @@ def DequantizeOp : Opmath_Op<"dequantize",
         : (tensor<64x128xi8>, tensor<64x4xbf16>, tensor<64x4xi8>) -> tensor<64x128xbf16>
     ```
 
+    `code_range` declares the least and the greatest code. A frozen weight with at most 16
+    is stored in four bits, and then a code outside the range is an error.
+
     The op is pure, so duplicate and dead ones are removed. Its fold policy keeps
     the constant folder from storing its result.
   }];
   let arguments = (ins Opmath_CodeTensor:$self, Opmath_FloatTensor:$scale,
                        Optional<Opmath_ZeroPointTensor>:$zero_point,
-                       DifferenceType:$difference_type);
+                       DifferenceType:$difference_type, CodeRange:$code_range);
   let results = (outs Opmath_FloatTensor:$result);
   let hasVerifier = 1;
   let extraClassDeclaration = [{
     /// `difference_type`, or its default.
     Type getDifferenceElementType();
+    /// Whether the difference is taken in an integer no wider than the codes.
+    bool mayWrap();
   }];
+}
+
+def UnpackOp : Opmath_Op<"unpack", [HasFoldPolicy<"Protect">]> {
+  let summary = "Two codes from each byte";
+  let description = [{
+    The last dimension doubles. Each byte gives `values[byte & 15]`, then `values[byte >> 4]`, or
+    with `high_first` the other way round.
+
+    ```mlir
+    %codes = opmath.unpack %bytes
+        {values = dense<[-8, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7]> : tensor<16xi8>}
+        : (tensor<64x16xui8>) -> tensor<64x32xi8>
+    ```
+  }];
+  let arguments = (ins StaticShapeTensorOf<[I8, UI8]>:$self,
+                       ElementsAttr:$values, UnitAttr:$high_first);
+  let results = (outs StaticShapeTensorOf<[I8, F8E4M3FN]>:$result);
+  let hasVerifier = 1;
 }
 
 #endif // OPMATH_DIALECT_OPS_QUANTIZATION_TD

@@ -11,7 +11,7 @@ namespace mlir::opmath::cpu {
 #define GEN_PASS_REGISTRATION
 #include "opmath/Target/CPU/Passes.h.inc"
 
-/// From the result of the numerics pipeline to what `emit` takes.
+/// From outlined kernels to what `emit` takes.
 void buildCodegenPipeline(OpPassManager &manager, StringRef cpu);
 
 } // namespace mlir::opmath::cpu

@@ -13,12 +13,13 @@ class CPUPass<string name, string anchor> : Pass<name, anchor> {
 }
 
 def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
-  let summary = "Give each matrix product the operand types that its kernel reads";
+  let summary = "Give each matrix product all that its kernel reads";
   let description = [{
-    A kernel decodes its right operand only. The left one is converted by an op of
-    its own, which can then fuse into whatever produces it.
+    Turns `opmath.fused_matmul` into `opmath_plan.product`, which also absorbs the
+    dequantize of 8-bit activations and the unpacking of four-bit codes. A frozen weight
+    gets an `opmath_plan.pack` where that pays, for the folder to move into `prepare`.
   }];
-  let dependentDialects = ["::mlir::opmath::OpmathDialect"];
+  let dependentDialects = ["::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect"];
 }
 
 def EmitKernelsPass : CPUPass<"opmath-cpu-emit-kernels", "::mlir::func::FuncOp"> {

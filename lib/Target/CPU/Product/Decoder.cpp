@@ -3,92 +3,182 @@
 #include "Decoder.h"
 
 #include "../NarrowFloats.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Plan.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-Decoder::Decoder(Kernel &kernel, FusedMatmulOp op)
-    : sumType(op.getType().getElementType()),
-      codes(*kernel.findBuffer(op.getRhs())),
-      shape(op.getRhs().getType().getShape()) {
-  if (op.getScale()) {
-    scale = kernel.findBuffer(op.getScale());
-    blocks = getBlockSizes(op.getRhs(), op.getScale());
-  }
-  if (op.getZeroPoint())
-    zeroPoint = kernel.findBuffer(op.getZeroPoint());
-  bool isDenseK = codes.strides.end()[-2] == 1;
+Type Weight::getCodeType() const {
+  return table ? table.getElementType() : getElementTypeOrSelf(codes);
+}
+
+SmallVector<int64_t> Weight::getShape() const {
+  SmallVector<int64_t> shape(getTensorType(codes).getShape());
+  shape.end()[-2] *= table ? 2 : 1;
+  return shape;
+}
+
+SmallVector<int64_t> Weight::getBlocks() const {
+  return scale ? getBlockSizes(getShape(), scale) : getShape();
+}
+
+Decoder::Decoder(Kernel &kernel, const Weight &weight)
+    : weight(weight), kernel(kernel), codes(kernel.getBuffer(weight.codes)),
+      shape(weight.getShape()), blocks(weight.getBlocks()) {
+  bool isDenseK = codes.strides.end()[-2] == 1 || weight.table;
   bool isDenseN = codes.strides.back() == 1 || shape.back() == 1;
   denseAxis = isDenseK || !isDenseN ? Axis::K : Axis::N;
 }
 
-int64_t Decoder::getElementBytes() const {
-  return opmath::getElementBytes(codes.element);
+int64_t Decoder::getCodesPerLine() const {
+  return plan::kAlignment / getElementBytes(codes.element) *
+         (weight.table ? 2 : 1);
 }
 
 Expr Decoder::locate(Expr k, Expr n) const {
   Exprs coordinates = batch;
-  coordinates.append({k, n});
+  coordinates.append({weight.table ? k >> 1 : k, n});
   return codes.locate(coordinates);
 }
 
-Expr Decoder::loadParameter(const Buffer &parameter, Expr k, Expr n,
-                            Lanes lanes) const {
-  size_t dense = shape.size() - (denseAxis == Axis::K ? 2 : 1);
-  int64_t block = blocks[dense];
+/// `table[indices]`, for a table of 16 bytes.
+static Expr lookUp(ArrayRef<int8_t> table, Expr indices, const Processor &cpu) {
+  ImplicitLocOpBuilder &b = indices.getBuilder();
+  auto type = VectorType::get(16, b.getI8Type());
+  Expr entries(
+      b, arith::ConstantOp::create(b, DenseElementsAttr::get(type, table)));
+  if (!isa<VectorType>(indices.getType()))
+    return {
+        b, vector::ExtractOp::create(
+               b, entries,
+               OpFoldResult(indices.to<arith::IndexCastOp>(b.getIndexType())))};
+
+  int64_t count = indices.getLanes();
+  if (count < 16)
+    indices = concatenate(Exprs(16 / count, indices));
+  Exprs parts;
+  for (int64_t start = 0; start < count; start += 16)
+    parts.push_back(callIntrinsic(cpu.has("avx2") ? "llvm.x86.ssse3.pshuf.b.128"
+                                                  : "llvm.aarch64.neon.tbl1",
+                                  type, {entries, slice(indices, start, 16)}));
+  return slice(concatenate(parts), 0, count);
+}
+
+Expr Decoder::loadNibbles(Expr k, Expr n, Lanes lanes) const {
+  Expr bytes = codes.load(locate(k, n), {lanes.width / 2, lanes.active / 2},
+                          shape.end()[-2] == 2 ? 1 : codes.strides.end()[-2]);
+  if (lanes.isScalar())
+    return (k & 1)
+               .equals(weight.isHighFirst ? 1 : 0)
+               .select(bytes, bytes >> 4) &
+           15;
+  Expr words =
+      broadcast(bytes, Lanes::full(lanes.width / 2)).resizeUnsigned(16);
+  words = weight.isHighFirst ? words.shiftRightUnsigned(4) | (words << 8)
+                             : words | (words << 4);
+  return reinterpret(words & 0x0f0f, kernel.b.getI8Type());
+}
+
+Expr Decoder::loadCodes(Expr k, Expr n, Lanes lanes) const {
+  if (!weight.table)
+    return codes.load(locate(k, n), lanes);
+  return lookUp(getTableBytes(weight.table), loadNibbles(k, n, lanes),
+                kernel.cpu)
+      .bitcast(weight.getCodeType());
+}
+
+Expr Decoder::loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const {
+  int64_t rest = shape.back() % lanes, whole = shape.back() - rest;
+  Exprs rows;
+  for (int64_t row : llvm::seq(depth)) {
+    Expr at = depth == 1 ? k : (k + row).atMost(shape.end()[-2] - 1);
+    auto load = [&](Expr column, int64_t active) {
+      return loadCodes(at, column, {lanes, active}).bits();
+    };
+    if (rest == 0)
+      rows.push_back(load(n.atMost(whole - lanes), lanes));
+    else if (whole == 0)
+      rows.push_back(load(n.like(0), rest));
+    else
+      rows.push_back(emitIfElse(
+          n < whole, [&] { return load(n, lanes); },
+          [&] { return load(n.like(whole), rest); }));
+  }
+  return interleave(rows).bitcast(getSignlessType(weight.getCodeType()));
+}
+
+Parameters Decoder::loadParameters(Expr k, Expr n, Lanes lanes,
+                                   Axis along) const {
+  if (!weight.scale)
+    return {};
+  size_t dim = shape.size() - (along == Axis::K ? 2 : 1);
+  int64_t block = blocks[dim];
   bool isShared =
-      lanes.isScalar() || block == shape[dense] || block % lanes.width == 0;
+      lanes.isScalar() || block == shape[dim] || block % lanes.width == 0;
+  // Only a gather can keep a vector from passing the weight's edge.
+  bool isStrided = !isShared && block == 1 && shape[dim] % lanes.width == 0;
 
   Exprs coordinates = batch;
   coordinates.append({k, n});
-  if (!isShared && block != 1)
-    coordinates[dense] =
-        broadcast(coordinates[dense], lanes) + lanes.getSteps(k.getBuilder());
+  if (!isShared && !isStrided)
+    coordinates[dim] =
+        (broadcast(coordinates[dim], lanes) + lanes.getSteps(kernel.b))
+            .atMost(shape[dim] - 1);
   for (auto [coordinate, size, count] : llvm::zip(coordinates, shape, blocks))
     coordinate =
         count == size ? k.like(0) : coordinate.apply<arith::DivUIOp>(count);
-  coordinates.truncate(parameter.strides.size());
+  coordinates.truncate(getTensorType(weight.scale).getRank());
 
-  Expr position = parameter.locate(coordinates);
-  Expr stored = !isShared && block == 1
-                    ? parameter.load(position, lanes, parameter.strides[dense])
-                    : parameter.gather(position, lanes);
-  return broadcast(convertElement(stored, parameter.element, sumType), lanes);
+  auto load = [&](Value tensor) -> Expr {
+    if (!tensor)
+      return {};
+    Buffer buffer = kernel.getBuffer(tensor);
+    Expr position = buffer.locate(coordinates);
+    return isStrided ? buffer.load(position, lanes, buffer.strides[dim])
+                     : buffer.gather(position, lanes);
+  };
+  return {load(weight.scale), load(weight.zeroPoint)};
 }
 
-Expr Decoder::decodeDifference(Expr k, Expr n, Lanes lanes) const {
-  Expr value =
-      convertElement(codes.load(locate(k, n), lanes), codes.element, sumType);
-  return zeroPoint ? value - loadParameter(*zeroPoint, k, n, lanes) : value;
+Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
+  return loadParameters(k, n.atMost((shape.back() - 1) / lanes * lanes),
+                        Lanes::full(lanes), Axis::N);
 }
 
-Expr Decoder::decode(Expr k, Expr n, Lanes lanes) const {
-  Expr value = decodeDifference(k, n, lanes);
-  return scale ? value * loadParameter(*scale, k, n, lanes) : value;
+double Decoder::getFactor(Type type) const {
+  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) && type.isF32() &&
+                weight.scale && !weight.zeroPoint;
+  return isHalf ? kE4M3OverHalf : 1;
 }
 
-bool Decoder::usesHalfExponent() const {
-  return isa<Float8E4M3FNType>(codes.element) && sumType.isF32() &&
-         !zeroPoint && (!scale || isScaleDeferred());
+Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
+  if (getFactor(type) != 1)
+    return decodeE4M3AsHalf(codes).to<arith::ExtFOp>(type);
+  Type codeType = weight.getCodeType();
+  if (!zeroPoint)
+    return convertElement(codes, codeType, type);
+  Type difference = weight.wraps ? codeType : type;
+  Expr zero = convertElement(zeroPoint, getElementTypeOrSelf(weight.zeroPoint),
+                             difference);
+  return convertElement(convertElement(codes, codeType, difference) -
+                            spread(zero, codes),
+                        difference, type);
 }
 
-Expr Decoder::decodeUnscaled(Expr k, Expr n, Lanes lanes) const {
-  if (usesHalfExponent())
-    return decodeE4M3AsHalf(codes.load(locate(k, n), lanes))
-        .to<arith::ExtFOp>(sumType);
-  return isScaleDeferred() ? decodeDifference(k, n, lanes)
-                           : decode(k, n, lanes);
+Expr Decoder::getScale(const Parameters &parameters, Type type) const {
+  return convertElement(parameters.scale, getElementTypeOrSelf(weight.scale),
+                        type);
 }
 
-Expr Decoder::finishSum(Expr sum, Expr n,
-                        function_ref<Expr()> sumExactly) const {
-  if (usesHalfExponent())
-    sum = sum * kE4M3OverHalf;
-  if (!isScaleDeferred())
-    return sum;
-  Expr factor = loadParameter(*scale, n.like(0), n, Lanes::scalar());
-  return emitIf(factor.abs().equals(INFINITY), sumExactly, sum * factor);
+Expr Decoder::decode(Expr k, Expr n, Lanes lanes, Type type) const {
+  Parameters parameters = loadParameters(k, n, lanes);
+  Expr value = subtract(loadCodes(k, n, lanes), parameters.zeroPoint, type);
+  if (double factor = getFactor(type); factor != 1)
+    value = value * factor;
+  return parameters.scale ? value * spread(getScale(parameters, type), value)
+                          : value;
 }

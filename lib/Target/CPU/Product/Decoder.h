@@ -12,43 +12,82 @@ namespace mlir::opmath::cpu {
 /// that is kept.
 enum class Axis : uint8_t { K, N };
 
-/// Reads the right operand of a product, as values of the sum's type.
+/// A weight's tensors, and how they give its values. Plan/KernelOps.td has the
+/// details.
+struct Weight {
+  template <typename OpTy>
+  static Weight of(OpTy op) {
+    return {op.getRhs(),   op.getScale(),     op.getZeroPoint(),
+            op.getWraps(), op.getTableAttr(), op.getHighFirst(),
+            op.getLeast()};
+  }
+
+  Type getCodeType() const;
+  /// The batch, then K and N.
+  SmallVector<int64_t> getShape() const;
+  /// How many elements along each dimension share a scale.
+  SmallVector<int64_t> getBlocks() const;
+  /// The same along K.
+  int64_t getGroupSize() const { return getBlocks().end()[-2]; }
+  bool hasGroups() const { return getGroupSize() != getShape().end()[-2]; }
+
+  Value codes, scale, zeroPoint;
+  bool wraps = false;
+  ElementsAttr table;
+  bool isHighFirst = false;
+  std::optional<int64_t> least;
+};
+
+/// A scale and a zero point in their stored types. Each may be null, one for
+/// all lanes, or one for each.
+struct Parameters {
+  Expr scale, zeroPoint;
+};
+
+/// Reads a weight as PyTorch stores it.
 class Decoder {
 public:
-  Decoder(Kernel &kernel, FusedMatmulOp op);
+  Decoder(Kernel &kernel, const Weight &weight);
 
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
   /// The axis along which the weight's elements are adjacent.
   Axis getDenseAxis() const { return denseAxis; }
-  int64_t getElementBytes() const;
+  /// How many of those fill a cache line.
+  int64_t getCodesPerLine() const;
 
-  /// The weights from (k, n) on along the dense axis. The position along that
+  /// The codes from (k, n) on along the dense axis. The position along that
   /// axis is a multiple of the vector's width.
-  Expr decode(Expr k, Expr n, Lanes lanes) const;
-  /// The same, but for a factor that is constant along K, which `finishSum`
-  /// applies.
-  Expr decodeUnscaled(Expr k, Expr n, Lanes lanes) const;
-  /// Turns a sum of unscaled products of column `n` into the sum of the true
-  /// ones. `sumExactly` is called for a scale that does not distribute over a
-  /// sum.
-  Expr finishSum(Expr sum, Expr n, function_ref<Expr()> sumExactly) const;
-
+  Expr loadCodes(Expr k, Expr n, Lanes lanes) const;
+  /// Their parameters.
+  Parameters loadParameters(Expr k, Expr n, Lanes lanes) const {
+    return loadParameters(k, n, lanes, denseAxis);
+  }
+  /// The codes of `depth` rows from (k, n) on, for `lanes` columns: first all
+  /// of one column, then of the next. Only for a weight that is dense along N.
+  /// Past the weight's edges it gives any codes.
+  Expr loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const;
+  /// The parameters of `lanes` columns, which may also pass the edge.
+  Parameters loadParametersAcross(Expr k, Expr n, int64_t lanes) const;
   void prefetch(Expr k, Expr n) const { codes.prefetch(locate(k, n)); }
+
+  /// `codes - zeroPoint` as elements of `type`, over `getFactor(type)`.
+  Expr subtract(Expr codes, Expr zeroPoint, Type type) const;
+  /// A power of two that decoding is quicker for leaving out.
+  double getFactor(Type type) const;
+  Expr getScale(const Parameters &parameters, Type type) const;
+  /// The weights from (k, n) on along the dense axis, with nothing left out.
+  Expr decode(Expr k, Expr n, Lanes lanes, Type type) const;
+
+  const Weight weight;
 
 private:
   Expr locate(Expr k, Expr n) const;
-  Expr loadParameter(const Buffer &parameter, Expr k, Expr n,
-                     Lanes lanes) const;
-  Expr decodeDifference(Expr k, Expr n, Lanes lanes) const;
-  bool isScaleDeferred() const {
-    return scale && blocks.end()[-2] == shape.end()[-2];
-  }
-  bool usesHalfExponent() const;
+  Parameters loadParameters(Expr k, Expr n, Lanes lanes, Axis along) const;
+  Expr loadNibbles(Expr k, Expr n, Lanes lanes) const;
 
-  Type sumType;
+  Kernel &kernel;
   Buffer codes;
-  std::optional<Buffer> scale, zeroPoint;
   SmallVector<int64_t> shape, blocks;
   Axis denseAxis;
   Exprs batch;

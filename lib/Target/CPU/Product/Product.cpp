@@ -9,65 +9,155 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// Up to this many rows, decoding a panel costs more than it saves.
-constexpr int64_t kMaxStreamingRows = 12;
+/// With more terms, a sum of products of 8-bit differences might leave an i32.
+constexpr int64_t kMaxIntegerTerms = 1 << 14;
+/// A sum that has become NaN stops within this many terms.
+constexpr int64_t kTermsBetweenTests = 32;
 
-MultiplyStep MultiplyStep::choose(FusedMatmulOp op, const Processor &cpu) {
-  Type sum = op.getType().getElementType();
-  if (!sum.isF64() && !sum.isInteger(64))
-    sum = isa<FloatType>(sum) ? Type(Float32Type::get(op.getContext()))
-                              : IntegerType::get(op.getContext(), 32);
-  return {sum, sum, cpu.getLanes(sum), cpu.getVectorRegisters() * 3 / 4,
-          [](Expr lhs, Expr rhs, Expr sums) { return lhs.fma(rhs, sums); }};
+static bool multipliesBytes(plan::ProductOp op) {
+  return op.getLhsScale() || (op.getType().getElementType().isInteger(32) &&
+                              getElementTypeOrSelf(op.getLhs()).isInteger(8) &&
+                              Weight::of(op).getCodeType().isInteger(8));
 }
 
-/// A tensor.empty has no buffer, and a product reads none of it.
-static FusedMatmulOp withBuffers(Kernel &kernel, FusedMatmulOp op) {
-  for (Value operand : op->getOperands())
-    if (!kernel.findBuffer(operand))
-      kernel.setBuffer(
-          operand, kernel.allocateScratch(getElementTypeOrSelf(operand),
-                                          getTensorType(operand).getShape()));
-  return op;
+bool cpu::prefersStreaming(plan::ProductOp op, const Processor &cpu) {
+  ArrayRef<int64_t> shape = op.getType().getShape();
+  // Beyond these, transposing a panel costs less than it saves.
+  int64_t maxRows = multipliesBytes(op) ? 8 : 12;
+  return shape.end()[-2] <= maxRows || shape.back() < 4;
 }
 
-Product::Product(Kernel &kernel, FusedMatmulOp op, linalg::GenericOp epilogue)
-    : kernel(kernel), step(MultiplyStep::choose(op, kernel.cpu)),
-      decoder(kernel, withBuffers(kernel, op)),
+MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Processor &cpu) {
+  if (!multipliesBytes(op))
+    return MultiplyStep::ofElements(op.getType().getElementType(), cpu);
+  return MultiplyStep::ofBytes(op.getContext(), cpu, op.getLeast().has_value())
+      .value_or(MultiplyStep::ofWords(op.getContext(), cpu));
+}
+
+/// Streaming waits for memory, so it does without bytes and their corrections.
+static MultiplyStep chooseStreamingStep(plan::ProductOp op,
+                                        const Processor &cpu) {
+  Type type = op.getType().getElementType();
+  MultiplyStep words = MultiplyStep::ofWords(op.getContext(), cpu);
+  Weight weight = Weight::of(op);
+  bool fits =
+      weight.hasGroups()
+          ? weight.getGroupSize() % words.getSpan() == 0
+          : isa<IntegerType>(type) || weight.getGroupSize() <= kMaxIntegerTerms;
+  return multipliesBytes(op) && fits ? words
+                                     : MultiplyStep::ofElements(type, cpu);
+}
+
+Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue)
+    : kernel(kernel), op(op), decoder(kernel, Weight::of(op)),
+      isStreaming(!op.getPacked() && decoder.getDenseAxis() == Axis::K &&
+                  prefersStreaming(op, kernel.cpu)),
+      step(isStreaming ? chooseStreamingStep(op, kernel.cpu)
+                       : chooseColumnStep(op, kernel.cpu)),
+      activations(kernel, op, step), sumType(op.getType().getElementType()),
       sizeM(op.getType().getShape().end()[-2]),
       sizeK(op.getLhs().getType().getShape().back()),
-      sizeN(op.getType().getShape().back()), op(op), epilogue(epilogue),
-      lhs(*kernel.findBuffer(op.getLhs())),
-      batchSizes(op.getType().getShape().drop_back(2)) {}
+      sizeN(op.getType().getShape().back()),
+      batchCount(
+          ShapedType::getNumElements(op.getType().getShape().drop_back(2))),
+      epilogue(epilogue) {}
 
-void Product::setBatch(Expr number) {
-  batch = delinearize(number, batchSizes);
-  decoder.setBatch(batch);
+void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
+  std::array<int64_t, 2> bands = {batchCount,
+                                  llvm::divideCeilSigned(sizeM, tiling.rows)};
+  int64_t tasks = llvm::divideCeil(sizeN, tiling.taskColumns);
+  kernel.setTasks(bands[0] * bands[1] * tasks, tiling.taskCost);
+  int64_t columns = std::min(tiling.columns, tasks * tiling.taskColumns);
+  // The spare line spreads the rows over the cache's sets.
+  Buffer sums = kernel.allocateScratch(sumType, {tiling.rows, columns + 16});
+
+  Expr first = kernel.getFirstTask(), end = kernel.getEndTask();
+  emitLoop(first / tasks, (end + (tasks - 1)) / tasks, 1, [&](Expr band) {
+    Exprs position = delinearize(band, bands);
+    batchNumber = position[0];
+    batch = delinearize(batchNumber, op.getType().getShape().drop_back(2));
+    decoder.setBatch(batch);
+    activations.setBatch(batch);
+
+    Expr mBegin = position[1] * tiling.rows;
+    Expr nBegin = (first - band * tasks).atLeast(0) * tiling.taskColumns;
+    Expr nEnd = ((end - band * tasks) * tiling.taskColumns).atMost(sizeN);
+    emitLoop(nBegin, nEnd, columns, [&](Expr n) {
+      Tile tile{mBegin, (mBegin + tiling.rows).atMost(sizeM), n,
+                (n + columns).atMost(nEnd), sums};
+      sum(tile);
+      if (sizeK != 0 && (op.getScale() || op.getLhsScale()))
+        emitLoop(tile.mBegin, tile.mEnd, 1,
+                 [&](Expr m) { finishRow(tile, m); });
+      emitEpilogue(tile, tiling.taskColumns);
+    });
+  });
 }
 
-Expr Product::loadLhs(Expr m, Expr k, Lanes lanes) const {
-  Exprs coordinates = batch;
-  coordinates.append({m.atMost(sizeM - 1), k});
-  return lhs.load(lhs.locate(coordinates), lanes);
+Expr Product::sumOneByOne(Expr m, Expr n) {
+  auto addTerm = [&](Expr k, ArrayRef<Expr> sum) -> Exprs {
+    return {activations.decode(m, k, sumType)
+                .fma(decoder.decode(k, n, Lanes::scalar(), sumType), sum[0])};
+  };
+  return emitLoop(n.like(0), n.like(sizeK), kTermsBetweenTests,
+                  Expr::constant(kernel.b, sumType, 0),
+                  [&](Expr k, ArrayRef<Expr> sum) {
+                    Expr end = (k + kTermsBetweenTests).atMost(sizeK);
+                    return emitLoop(k, sum[0].isNaN().select(k, end), 1, sum,
+                                    addTerm);
+                  })
+      .front();
 }
 
-void Product::finishTile(const Buffer &tile, Expr mBegin, Expr mEnd,
-                         Expr nBegin) {
-  int64_t columns = tile.strides.front();
-  Expr nEnd = (nBegin + columns).atMost(sizeN);
+/// Applies the factors that are left. An infinite scale does not distribute
+/// over a sum, so a sum that is not finite is taken again, as eager takes it.
+void Product::finishRow(const Tile &tile, Expr m) {
+  Expr scale = activations.loadScale(m, sumType);
+  double factor = decoder.getFactor(step.rhsType);
+  auto locate = [&](Expr n) {
+    return tile.sums.locate({m - tile.mBegin, n - tile.nBegin});
+  };
+  auto isNotFinite = [](Expr sum) { return ~(sum.abs() < INFINITY); };
+
+  Lanes lanes = Lanes::full(kernel.cpu.getLanes(sumType));
+  // The lanes past the last column may hold anything, and cost time at worst.
+  Exprs found = emitLoop(
+      tile.nBegin, tile.nEnd, lanes.width,
+      Expr::constant(kernel.b, lanes.getType(sumType), 0),
+      [&](Expr n, ArrayRef<Expr> before) -> Exprs {
+        Expr sum = tile.sums.load(locate(n), lanes);
+        if (factor != 1)
+          sum = sum * factor;
+        if (scale)
+          sum = sum * spread(scale, sum);
+        if (factor != 1 || scale)
+          tile.sums.store(sum, locate(n), lanes);
+        return {(before[0].bits() | (sum - sum).bits()).bitcast(sumType)};
+      });
+  emitIf(anyLane(found[0].isNaN()), [&] {
+    emitLoop(tile.nBegin, tile.nEnd, 1, [&](Expr n) {
+      emitIf(isNotFinite(tile.sums.load(locate(n), Lanes::scalar())), [&] {
+        tile.sums.store(sumOneByOne(m, n), locate(n), Lanes::scalar());
+      });
+    });
+  });
+}
+
+void Product::emitEpilogue(const Tile &tile, int64_t alignment) {
   // Indexed like all of C, though it holds only the tile.
-  Buffer sums = tile;
-  sums.offset = tile.offset - mBegin * columns - nBegin;
+  Buffer sums = tile.sums;
+  sums.offset = sums.offset - tile.mBegin * sums.strides.front() - tile.nBegin;
 
   if (!epilogue) {
-    Buffer result = *kernel.findBuffer(op);
-    emitLoop(mBegin, mEnd, 1, [&](Expr m) {
-      emitVectorLoop(nBegin, nEnd, sizeN, step.lanes, [&](Expr n, Lanes lanes) {
-        Exprs coordinates = batch;
-        coordinates.append({m, n});
-        result.store(sums.load(sums.locate({m, n}), lanes),
-                     result.locate(coordinates), lanes);
-      });
+    Buffer result = kernel.getBuffer(op);
+    emitLoop(tile.mBegin, tile.mEnd, 1, [&](Expr m) {
+      emitVectorLoop(tile.nBegin, tile.nEnd, sizeN, step.lanes,
+                     [&](Expr n, Lanes lanes) {
+                       Exprs coordinates = batch;
+                       coordinates.append({m, n});
+                       result.store(sums.load(sums.locate({m, n}), lanes),
+                                    result.locate(coordinates), lanes);
+                     });
     });
     return;
   }
@@ -91,40 +181,44 @@ void Product::finishTile(const Buffer &tile, Expr mBegin, Expr mEnd,
     while (shape[dim] == 1)
       ++dim;
     if (dim >= batch.size())
-      sums.strides[position] = tile.strides[dim - batch.size()];
+      sums.strides[position] = tile.sums.strides[dim - batch.size()];
     loops.emplace_back(dim++, map.getDimPosition(position));
   }
   kernel.setBuffer(use->get(), sums);
 
   LoopNest nest(kernel, epilogue);
-  nest.vectorizeAlong(std::nullopt, columns);
+  nest.vectorizeAlong(std::nullopt, alignment);
   for (auto [along, loop] : loops) {
     if (along < batch.size()) {
       nest.fix(loop, batch[along]);
     } else if (along == batch.size()) {
-      nest.restrict(loop, mBegin, mEnd);
+      nest.restrict(loop, tile.mBegin, tile.mEnd);
     } else {
-      nest.restrict(loop, nBegin, nEnd);
-      nest.vectorizeAlong(loop, columns);
+      nest.restrict(loop, tile.nBegin, tile.nEnd);
+      nest.vectorizeAlong(loop, alignment);
     }
   }
   nest.emit();
 }
 
-LogicalResult cpu::emitProduct(Kernel &kernel, FusedMatmulOp op,
-                               linalg::GenericOp epilogue) {
-  Product product(kernel, op, epilogue);
-  if (op.getLhs().getType().getElementType() != product.step.lhsType ||
-      op.getType().getElementType() != product.step.sumType)
-    return op.emitOpError("has types that its kernel does not take: run "
-                          "--opmath-cpu-prepare-products first");
+/// A product with no terms.
+static void emitZeros(Product &product) {
+  constexpr int64_t kColumns = 64;
+  product.emitTiles({1, kColumns, kColumns, kColumns}, [&](const Tile &tile) {
+    tile.sums.store(Expr::constant(product.kernel.b, product.sumType, 0),
+                    tile.sums.offset, Lanes::full(kColumns));
+  });
+}
+
+void cpu::emitProduct(Kernel &kernel, plan::ProductOp op,
+                      linalg::GenericOp epilogue) {
   if (op.getType().getNumElements() == 0)
-    kernel.setTasks(0, 0);
-  else if (product.sizeK == 0 ||
-           (product.decoder.getDenseAxis() == Axis::K &&
-            (product.sizeM <= kMaxStreamingRows || product.sizeN < 4)))
+    return kernel.setTasks(0, 0);
+  Product product(kernel, op, epilogue);
+  if (product.sizeK == 0)
+    emitZeros(product);
+  else if (product.isStreaming)
     emitStreamingSchedule(product);
   else
-    emitPanelSchedule(product);
-  return success();
+    emitColumnSchedule(product);
 }

@@ -9,64 +9,74 @@
 #ifndef OPMATH_LIB_TARGET_CPU_PRODUCT_PRODUCT_H
 #define OPMATH_LIB_TARGET_CPU_PRODUCT_PRODUCT_H
 
-#include "../Kernel.h"
+#include "Activations.h"
 #include "Decoder.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::opmath::cpu {
 
-/// Adds the products of two vectors to a vector of sums.
-struct MultiplyStep {
-  static MultiplyStep choose(FusedMatmulOp op, const Processor &cpu);
+/// Whether a product has so few rows that it is best to read a weight that is
+/// dense along K in just that order.
+bool prefersStreaming(plan::ProductOp op, const Processor &cpu);
 
-  /// What the step reads from the left operand.
-  Type lhsType;
-  Type sumType;
-  /// The sums in one register, and the registers that can be spared for sums.
-  int64_t lanes, sumRegisters;
-  Expr (*multiply)(Expr lhs, Expr rhs, Expr sums);
+/// The step of a product that does not stream.
+MultiplyStep chooseColumnStep(plan::ProductOp op, const Processor &cpu);
+
+/// Rows [mBegin, mEnd) by columns [nBegin, nEnd) of the result.
+struct Tile {
+  Expr mBegin, mEnd, nBegin, nEnd;
+  /// Has the sums, from the tile's corner on. It may be written past `mEnd` and
+  /// `nEnd`, up to the sizes in the Tiling.
+  Buffer sums;
+};
+
+/// A task is `rows` by `taskColumns` of the result. A thread joins those of its
+/// tasks that lie side by side into tiles of up to `columns`.
+struct Tiling {
+  int64_t rows, taskColumns, columns;
+  /// As for Kernel::setTasks.
+  int64_t taskCost;
 };
 
 /// What a schedule works with. C = A @ B, where A is M by K and B is K by N.
 class Product {
 public:
   /// `epilogue` may be null.
-  Product(Kernel &kernel, FusedMatmulOp op, linalg::GenericOp epilogue);
+  Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue);
 
-  int64_t getBatchCount() const {
-    return ShapedType::getNumElements(batchSizes);
-  }
-  /// Selects the matrices that the other methods work on.
-  void setBatch(Expr number);
-
-  /// The elements of A from (m, k) on. A row past the last reads the last.
-  Expr loadLhs(Expr m, Expr k, Lanes lanes) const;
-
-  /// Runs the epilogue on rows [mBegin, mEnd) of C, and on the columns from
-  /// `nBegin` on. `tile` holds their sums, and is as wide as they are many.
-  void finishTile(const Buffer &tile, Expr mBegin, Expr mEnd, Expr nBegin);
+  /// Has `sum` fill each tile, with the weight's scales applied. Then does the
+  /// rest, up to the epilogue.
+  void emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum);
 
   Kernel &kernel;
-  MultiplyStep step;
+  plan::ProductOp op;
   Decoder decoder;
-  int64_t sizeM, sizeK, sizeN;
+  const bool isStreaming;
+  const MultiplyStep step;
+  Activations activations;
+  /// That of C.
+  const Type sumType;
+  const int64_t sizeM, sizeK, sizeN, batchCount;
+  /// Which matrices the current tile is of.
+  Expr batchNumber;
 
 private:
-  FusedMatmulOp op;
+  Expr sumOneByOne(Expr m, Expr n);
+  void finishRow(const Tile &tile, Expr m);
+  void emitEpilogue(const Tile &tile, int64_t alignment);
+
   linalg::GenericOp epilogue;
-  Buffer lhs;
-  SmallVector<int64_t> batchSizes;
   Exprs batch;
 };
 
-/// For few rows: reads each weight once, and decodes it in registers.
+/// For few rows: the lanes of a vector follow K, as the weight's memory does.
 void emitStreamingSchedule(Product &product);
-/// For many rows: decodes a panel of the weight into cache, and reuses it.
-void emitPanelSchedule(Product &product);
+/// For any weight and any rows: the lanes of a vector are columns.
+void emitColumnSchedule(Product &product);
 
 /// Emits `op` with the schedule that suits its shape.
-LogicalResult emitProduct(Kernel &kernel, FusedMatmulOp op,
-                          linalg::GenericOp epilogue);
+void emitProduct(Kernel &kernel, plan::ProductOp op,
+                 linalg::GenericOp epilogue);
 
 } // namespace mlir::opmath::cpu
 

@@ -8,113 +8,170 @@
 
 #include "Product.h"
 
+#include "opmath/Conversion/Elements.h"
+
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// The columns of one task.
-constexpr int64_t kTileColumns = 16;
-/// Two registers a step let narrow weights be decoded a full register at a
-/// time.
-constexpr int64_t kStepRegisters = 2;
+constexpr int64_t kTaskColumns = 16, kTileColumns = 256;
+constexpr int64_t kMaxTileBlocks = 4;
+constexpr int64_t kMaxUnrolling = 8;
 
-static Expr sumOneByOne(Product &product, Expr m, Expr n) {
-  Expr zero = Expr::constant(product.kernel.b, product.step.sumType, 0);
-  return emitLoop(
-             n.like(0), n.like(product.sizeK), 1, zero,
-             [&](Expr k, ArrayRef<Expr> sum) -> Exprs {
-               Expr weight = product.decoder.decode(k, n, Lanes::scalar());
-               return {
-                   product.loadLhs(m, k, Lanes::scalar()).fma(weight, sum[0])};
-             })
-      .front();
+namespace {
+class StreamingSchedule {
+public:
+  explicit StreamingSchedule(Product &product);
+  void emit();
+
+private:
+  Exprs accumulate(Expr row, ArrayRef<Expr> columns, Expr kBegin, int64_t count,
+                   ArrayRef<Expr> before);
+  Expr multiply(Expr lhs, Expr weights, const Parameters &parameters, Expr sum);
+  Expr decode(Expr k, Expr n, Lanes lanes, const Parameters &parameters);
+  void sumBlock(const Tile &tile, Expr row, Expr n);
+
+  Product &product;
+  Kernel &kernel;
+  const Decoder &decoder;
+  const MultiplyStep &step;
+  bool hasGroups;
+  /// The block of sums, and how many registers each sum is spread over.
+  int64_t blockRows, blockColumns, chains;
+  /// The weights that are decoded at once, and those of a turn of the loop.
+  int64_t width, stride;
+};
+} // namespace
+
+StreamingSchedule::StreamingSchedule(Product &product)
+    : product(product), kernel(product.kernel), decoder(product.decoder),
+      step(product.step), hasGroups(decoder.weight.hasGroups()) {
+  int64_t registers = kernel.cpu.getVectorRegisters() * 3 / 4;
+  if (hasGroups || step.depth > 1)
+    registers -= 2;
+  int64_t maxRows =
+      kernel.cpu.getVectorRegisters() == 16 ? registers / 2 : registers / 4;
+  blockRows =
+      llvm::divideCeil(product.sizeM, llvm::divideCeil(product.sizeM, maxRows));
+  blockColumns = std::min<int64_t>(registers / blockRows >= 4 ? 4 : 2,
+                                   llvm::PowerOf2Ceil(product.sizeN));
+  chains = 2 * blockRows * blockColumns <= registers ? 2 : 1;
+
+  // These formats pass through 16 bits, which would fill half a register.
+  bool isPaired = step.depth == 1 && (decoder.weight.getCodeType().isFloat(8) ||
+                                      static_cast<bool>(decoder.weight.table));
+  width = step.getSpan() * (isPaired ? 2 : 1);
+  if (hasGroups && decoder.weight.getGroupSize() % width != 0)
+    width = step.getSpan();
+  stride = std::clamp(decoder.getCodesPerLine(),
+                      std::max(width, chains * step.getSpan()),
+                      kMaxUnrolling * step.getSpan());
 }
 
-/// The sums of a block of C, row by row.
-static Exprs sumBlock(Product &product, Expr m, int64_t rows,
-                      ArrayRef<Expr> columns) {
-  const MultiplyStep &step = product.step;
-  int64_t width = kStepRegisters * step.lanes;
-  auto accumulate = [&](Expr k, Lanes lanes, ArrayRef<Expr> before) {
-    Exprs sums(before);
+Expr StreamingSchedule::decode(Expr k, Expr n, Lanes lanes,
+                               const Parameters &parameters) {
+  Expr weights = decoder.subtract(decoder.loadCodes(k, n, lanes),
+                                  parameters.zeroPoint, step.rhsType);
+  if (hasGroups && weights.isFloat())
+    weights =
+        weights * spread(decoder.getScale(parameters, step.rhsType), weights);
+  // An infinite scale or zero point would show in the empty lanes.
+  return lanes.isPartial() ? lanes.getMask(kernel.b).select(weights, 0)
+                           : weights;
+}
+
+Expr StreamingSchedule::multiply(Expr lhs, Expr weights,
+                                 const Parameters &parameters, Expr sum) {
+  if (!hasGroups || weights.isFloat())
+    return step.multiply(lhs, weights, sum);
+  Expr dots = step.multiply(lhs, weights, step.createZero(kernel.b))
+                  .to<arith::SIToFPOp>(product.sumType);
+  return dots.fma(spread(decoder.getScale(parameters, product.sumType), dots),
+                  sum);
+}
+
+/// Adds `count` terms to the sums, which are indexed by chain, row and column.
+Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
+                                    Expr kBegin, int64_t count,
+                                    ArrayRef<Expr> before) {
+  int64_t span = step.getSpan();
+  int64_t shared =
+      hasGroups ? std::gcd(decoder.weight.getGroupSize(), stride) : stride;
+  Exprs sums(before);
+  SmallVector<Parameters> parameters(blockColumns);
+  for (int64_t offset = 0; offset < count; offset += width) {
+    Expr k = kBegin + offset;
+    Lanes lanes{width, std::min(width, count - offset)};
     for (auto [column, n] : llvm::enumerate(columns)) {
-      Expr weights = product.decoder.decodeUnscaled(k, n, lanes);
-      // A zero point or an infinite scale would show in the empty lanes.
-      if (lanes.isPartial())
-        weights = lanes.getMask(product.kernel.b).select(weights, 0);
-      for (int64_t row : llvm::seq(rows)) {
-        Expr &sum = sums[row * columns.size() + column];
-        sum = step.multiply(product.loadLhs(m + row, k, lanes), weights, sum);
+      if (shared < width || offset % shared == 0)
+        parameters[column] = decoder.loadParameters(k, n, lanes);
+      Expr weights = decode(k, n, lanes, parameters[column]);
+      for (int64_t part = 0; part < lanes.active; part += span) {
+        int64_t chain = (offset + part) / span % chains;
+        for (int64_t index : llvm::seq(blockRows)) {
+          Expr &sum = sums[(chain * blockRows + index) * blockColumns + column];
+          sum = multiply(product.activations.load(row + index, k + part, span),
+                         slice(weights, part, span), parameters[column], sum);
+        }
       }
     }
-    return sums;
-  };
-
-  int64_t rest = product.sizeK % width;
-  Expr whole = m.like(product.sizeK - rest);
-  Expr zero =
-      Expr::constant(product.kernel.b, VectorType::get(width, step.sumType), 0);
-  Exprs sums =
-      emitLoop(m.like(0), whole, width, Exprs(rows * columns.size(), zero),
-               [&](Expr k, ArrayRef<Expr> before) {
-                 return accumulate(k, Lanes::full(width), before);
-               });
-  if (rest != 0)
-    sums = accumulate(whole, {width, rest}, sums);
-  for (Expr &sum : sums)
-    sum = reduceLanes(sum, std::plus());
+  }
   return sums;
 }
 
-void cpu::emitStreamingSchedule(Product &product) {
-  Kernel &kernel = product.kernel;
-  int64_t maxSums = product.step.sumRegisters / kStepRegisters;
-  int64_t maxRows = maxSums / 2;
-  int64_t rows =
-      llvm::divideCeil(product.sizeM, llvm::divideCeil(product.sizeM, maxRows));
-  int64_t columns = std::min<int64_t>(maxSums / rows >= 4 ? 4 : 2,
-                                      llvm::PowerOf2Ceil(product.sizeN));
-  int64_t tileColumns = std::max(kTileColumns, product.step.lanes);
+void StreamingSchedule::sumBlock(const Tile &tile, Expr row, Expr n) {
+  Exprs columns;
+  for (int64_t column : llvm::seq(blockColumns))
+    columns.push_back((n + column).atMost(product.sizeN - 1));
 
-  // Rows vary fastest, so that later blocks find the weights in cache.
-  std::array<int64_t, 3> counts = {
-      product.getBatchCount(),
-      llvm::divideCeilSigned(product.sizeN, tileColumns),
-      llvm::divideCeilSigned(product.sizeM, rows)};
-  kernel.setTasks(ShapedType::getNumElements(counts),
-                  std::min(tileColumns, product.sizeN) * (rows + 2) *
-                      (product.sizeK / product.step.lanes + 4));
-  Buffer tile =
-      kernel.allocateScratch(product.step.sumType, {rows, tileColumns});
+  int64_t size = blockRows * blockColumns, rest = product.sizeK % stride;
+  Expr whole = kernel.index(product.sizeK - rest);
+  Type type = hasGroups ? product.sumType : step.sumType;
+  Expr zero = Expr::constant(kernel.b, VectorType::get(step.lanes, type), 0);
+  Exprs sums =
+      emitLoop(kernel.index(0), whole, stride, Exprs(chains * size, zero),
+               [&](Expr k, ArrayRef<Expr> before) {
+                 for (Expr column : columns)
+                   decoder.prefetch(k, column + blockColumns);
+                 return accumulate(row, columns, k, stride, before);
+               });
+  sums = accumulate(row, columns, whole, rest, sums);
 
-  emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr task) {
-    Exprs position = delinearize(task, counts);
-    product.setBatch(position[0]);
-    Expr nBegin = position[1] * tileColumns, mBegin = position[2] * rows;
-    Expr nEnd = (nBegin + tileColumns).atMost(product.sizeN);
-    Expr mEnd = (mBegin + rows).atMost(product.sizeM);
+  for (int64_t index : llvm::seq(size)) {
+    Expr sum = chains == 2 ? sums[index] + sums[size + index] : sums[index];
+    sum = convertElement(reduceLanes(sum, std::plus()), type, product.sumType);
+    int64_t column = index % blockColumns;
+    if (decoder.weight.scale && !hasGroups)
+      sum = sum * decoder.getScale(decoder.loadParameters(kernel.index(0),
+                                                          columns[column],
+                                                          Lanes::scalar()),
+                                   product.sumType);
+    tile.sums.store(sum,
+                    tile.sums.locate(
+                        {row + index / blockColumns, n - tile.nBegin + column}),
+                    Lanes::scalar());
+  }
+}
 
-    emitLoop(nBegin, nEnd, columns, [&](Expr first) {
-      Exprs block;
-      for (int64_t column : llvm::seq(columns))
-        block.push_back((first + column).atMost(product.sizeN - 1));
-      for (auto [index, sum] :
-           llvm::enumerate(sumBlock(product, mBegin, rows, block))) {
-        Expr at = tile.locate({kernel.index(index / columns), first - nBegin});
-        tile.store(sum, at + index % columns, Lanes::scalar());
-      }
-    });
-    if (product.sizeK != 0)
-      emitLoop(mBegin, mEnd, 1, [&](Expr m) {
-        emitLoop(nBegin, nEnd, 1, [&](Expr n) {
-          Expr at = tile.locate({m - mBegin, n - nBegin});
-          Expr sum =
-              product.decoder.finishSum(tile.load(at, Lanes::scalar()), n, [&] {
-                return sumOneByOne(product, m, n);
-              });
-          tile.store(sum, at, Lanes::scalar());
+void StreamingSchedule::emit() {
+  int64_t rows = std::min<int64_t>(llvm::alignTo(product.sizeM, blockRows),
+                                   kMaxTileBlocks * blockRows);
+  product.activations.allocate(rows,
+                               llvm::alignTo(product.sizeK, step.getSpan()));
+  int64_t cost = std::min(kTaskColumns, product.sizeN) * (rows + 2) *
+                 (product.sizeK / step.lanes + 4);
+  product.emitTiles(
+      {rows, kTaskColumns, kTileColumns, cost}, [&](const Tile &tile) {
+        Expr zero = kernel.index(0);
+        product.activations.stage(tile.mBegin, zero + rows, zero);
+        // Rows vary fastest, so that later blocks find the weights in cache.
+        emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
+          emitLoop(zero, zero + rows, blockRows,
+                   [&](Expr row) { sumBlock(tile, row, n); });
         });
       });
-    product.finishTile(tile, mBegin, mEnd, nBegin);
-  });
+}
+
+void cpu::emitStreamingSchedule(Product &product) {
+  StreamingSchedule(product).emit();
 }

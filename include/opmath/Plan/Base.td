@@ -1,0 +1,32 @@
+//===- Base.td - The plan dialect -----------------------------------------===//
+
+#ifndef OPMATH_PLAN_BASE_TD
+#define OPMATH_PLAN_BASE_TD
+
+include "mlir/IR/OpBase.td"
+
+def Plan_Dialect : Dialect {
+  let name = "opmath_plan";
+  let cppNamespace = "::mlir::opmath::plan";
+  let summary = "A function as a list of kernel launches";
+  let description = [{
+    The last form of a program, from which an artifact's manifest is written. It
+    is internal to the back ends, and may change in any release.
+
+    A kernel is a private `func.func`. While it is on tensors, each argument and
+    result has `opmath_plan.strides`, its layout in memory. A back end then gives
+    the function `opmath_plan.tasks`, the number of independent pieces of its
+    work; `opmath_plan.grain`, how many of them are worth a thread; and
+    `opmath_plan.scratch`, the bytes that each thread needs.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+  let discardableAttrs = (ins
+    "::mlir::UnitAttr":$kernel,
+    "::mlir::DenseI64ArrayAttr":$strides,
+    "::mlir::IntegerAttr":$tasks,
+    "::mlir::IntegerAttr":$grain,
+    "::mlir::IntegerAttr":$scratch
+  );
+}
+
+#endif // OPMATH_PLAN_BASE_TD

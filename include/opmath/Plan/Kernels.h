@@ -1,0 +1,30 @@
+//===- Kernels.h - What each op means to a plan ---------------------------===//
+
+#ifndef OPMATH_PLAN_KERNELS_H
+#define OPMATH_PLAN_KERNELS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::opmath::plan {
+
+/// Whether `op` is the core of a kernel that is not made of linalg ops alone.
+bool isKernelOp(Operation *op);
+
+/// Whether `op` only names memory, so that nothing runs for it.
+bool needsNoKernel(Operation *op);
+
+/// A way in which a kernel can reject its data.
+struct Check {
+  Operation *op;
+  std::string message;
+};
+
+/// The checks within `kernel`. It reports one by its position here, from 1.
+SmallVector<Check> getChecks(Operation *kernel);
+
+/// "file:line: ", or nothing if `loc` has no line.
+std::string getSourcePrefix(Location loc);
+
+} // namespace mlir::opmath::plan
+
+#endif // OPMATH_PLAN_KERNELS_H

@@ -1,0 +1,49 @@
+//===- Kernels.cpp - What each op means to a plan -------------------------===//
+
+#include "opmath/Plan/Kernels.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Plan.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+bool plan::isKernelOp(Operation *op) {
+  return isa<ProductOp, PackOp, EmbeddingBagOp, ScatterOp>(op);
+}
+
+bool plan::needsNoKernel(Operation *op) {
+  return isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
+             tensor::ConcatOp, AsStridedOp>(op);
+}
+
+SmallVector<plan::Check> plan::getChecks(Operation *kernel) {
+  SmallVector<Check> checks;
+  kernel->walk([&](Operation *op) {
+    if (auto guard = dyn_cast<GuardOp>(op))
+      checks.push_back({op, guard.getMessage().str()});
+    if (isa<ScatterOp>(op))
+      checks.push_back({op, "index out of range in a scatter"});
+    if (auto bag = dyn_cast<EmbeddingBagOp>(op)) {
+      checks.push_back({op, EmbeddingBagOp::kOffsetsMessage.str()});
+      checks.push_back(
+          {op, llvm::formatv("index out of range for a table of {0} rows",
+                             bag.getTable().getType().getDimSize(0))});
+    }
+    if (auto pack = dyn_cast<PackOp>(op); pack && pack.getLeast())
+      checks.push_back(
+          {op, "a weight has codes outside the range that it declares"});
+  });
+  return checks;
+}
+
+std::string plan::getSourcePrefix(Location loc) {
+  auto line = loc->findInstanceOf<FileLineColLoc>();
+  if (!line)
+    return "";
+  return llvm::formatv("{0}:{1}: ", line.getFilename().getValue(),
+                       line.getLine());
+}

@@ -1,0 +1,112 @@
+//===- Activations.cpp - The left operand of a product --------------------===//
+
+#include "Activations.h"
+
+#include "opmath/Conversion/Elements.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Layout.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
+
+Activations::Activations(Kernel &kernel, plan::ProductOp op,
+                         const MultiplyStep &step)
+    : kernel(kernel), step(step), lhs(op.getLhs()), scale(op.getLhsScale()),
+      zeroPoint(op.getLhsZeroPoint()), storedType(getElementTypeOrSelf(lhs)),
+      sizeM(getTensorType(lhs).getShape().end()[-2]),
+      sizeK(getTensorType(lhs).getShape().back()) {}
+
+void Activations::allocate(int64_t rows, int64_t blockDepth) {
+  depth = blockDepth;
+  // An odd number of cache lines spreads the rows over the cache's sets.
+  int64_t line = plan::kAlignment / getElementBytes(step.lhsType);
+  block = kernel.allocateScratch(
+      step.lhsType, {rows, (llvm::divideCeilSigned(depth, line) | 1) * line});
+}
+
+Expr Activations::loadStored(Expr m, Expr k, Lanes lanes) const {
+  Buffer buffer = kernel.getBuffer(lhs);
+  Exprs coordinates = batch;
+  coordinates.append({m, k});
+  return buffer.load(buffer.locate(coordinates), lanes);
+}
+
+Expr Activations::loadParameter(Value tensor, Expr m, Type type) const {
+  if (!tensor)
+    return {};
+  Exprs coordinates = batch;
+  coordinates.append({m.atMost(sizeM - 1), m.like(0)});
+  for (auto [coordinate, block] :
+       llvm::zip(coordinates, getBlockSizes(lhs, tensor)))
+    coordinate = coordinate.apply<arith::DivUIOp>(block);
+  Buffer buffer = kernel.getBuffer(tensor);
+  coordinates.truncate(buffer.strides.size());
+  return convertElement(
+      buffer.load(buffer.locate(coordinates), Lanes::scalar()), buffer.element,
+      type);
+}
+
+Expr Activations::loadScale(Expr m, Type type) const {
+  return loadParameter(scale, m, type);
+}
+
+Expr Activations::loadByteZero(Expr m) const {
+  Expr zero = loadParameter(zeroPoint, m, step.sumType);
+  if (!storedType.isUnsignedInteger())
+    return zero;
+  return zero ? zero - 128 : Expr::constant(kernel.b, step.sumType, -128);
+}
+
+Expr Activations::subtract(Expr stored, Expr m, Type type) const {
+  Expr value = convertElement(stored, storedType, type);
+  return zeroPoint ? value - spread(loadParameter(zeroPoint, m, type), value)
+                   : value;
+}
+
+Expr Activations::decode(Expr m, Expr k, Type type) const {
+  Expr value = subtract(loadStored(m, k, Lanes::scalar()), m, type);
+  return scale ? value * loadScale(m, type) : value;
+}
+
+void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
+  // Where blocks start at multiples of it, a whole register.
+  int64_t width =
+      depth >= sizeK ? step.getSpan() : std::gcd(depth, step.getSpan());
+  Expr kEnd = (kBegin + depth).atMost(sizeK);
+  if (sizeK % depth != 0) {
+    Expr zero = step.takesBytes() ? loadByteZero(m) : Expr();
+    zero = zero ? zero.resize(8) : Expr::constant(kernel.b, step.lhsType, 0);
+    emitLoop((kEnd - kBegin) & -width, kernel.index(depth), width, [&](Expr k) {
+      block.store(zero, block.locate({row, k}), Lanes::full(width));
+    });
+  }
+  emitVectorLoop(kBegin, kEnd, sizeK, width, [&](Expr k, Lanes lanes) {
+    Expr value = loadStored(m, k, lanes);
+    if (!step.takesBytes())
+      value = subtract(value, m, step.lhsType);
+    else if (storedType.isUnsignedInteger())
+      value = value ^ 0x80;
+    block.store(value, block.locate({row, k - kBegin}), lanes);
+  });
+}
+
+void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
+  emitLoop(kernel.index(0), count, 1, [&](Expr row) {
+    stageRow((mBegin + row).atMost(sizeM - 1), row, kBegin);
+  });
+}
+
+Expr Activations::load(Expr row, Expr k, int64_t count) const {
+  return block.load(block.locate({row, k}), Lanes::full(count));
+}
+
+Expr Activations::loadForAllLanes(Expr row, Expr k) const {
+  Lanes lanes = Lanes::full(step.lanes);
+  if (step.depth == 1)
+    return broadcast(block.load(block.locate({row, k}), Lanes::scalar()),
+                     lanes);
+  Expr word = reinterpret(load(row, k, step.depth), step.sumType);
+  return reinterpret(pickLanes(word, word, SmallVector<int64_t>(step.lanes, 0)),
+                     step.lhsType);
+}

@@ -1,0 +1,56 @@
+//===- Activations.h - The left operand of a product ----------------------===//
+
+#ifndef OPMATH_LIB_TARGET_CPU_PRODUCT_ACTIVATIONS_H
+#define OPMATH_LIB_TARGET_CPU_PRODUCT_ACTIVATIONS_H
+
+#include "../Kernel.h"
+#include "MultiplyStep.h"
+#include "opmath/Plan/Plan.h"
+
+namespace mlir::opmath::cpu {
+
+/// Copies a block of the left operand into scratch memory, as the multiply step
+/// takes it. There its rows are close together, whatever their stride was.
+class Activations {
+public:
+  Activations(Kernel &kernel, plan::ProductOp op, const MultiplyStep &step);
+
+  /// Makes room for `rows` by `depth` elements.
+  void allocate(int64_t rows, int64_t depth);
+  /// Selects the matrix that the other methods read.
+  void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
+
+  /// Copies `count` rows from (mBegin, kBegin) on. A row past the last repeats
+  /// it, and elements past the end of a row stand for zero.
+  void stage(Expr mBegin, Expr count, Expr kBegin);
+  /// Staged elements, by their position in the block.
+  Expr load(Expr row, Expr k, int64_t count) const;
+  /// The elements that one lane of the step takes, in every lane.
+  Expr loadForAllLanes(Expr row, Expr k) const;
+
+  /// The scale of row `m`, as `type`. Null if there is none.
+  Expr loadScale(Expr m, Type type) const;
+  /// The i32 that stands for zero among the staged bytes of row `m`. Null if
+  /// that is 0.
+  Expr loadByteZero(Expr m) const;
+  /// Element (m, k) itself, dequantized to `type`.
+  Expr decode(Expr m, Expr k, Type type) const;
+
+private:
+  Expr loadStored(Expr m, Expr k, Lanes lanes) const;
+  Expr loadParameter(Value tensor, Expr m, Type type) const;
+  Expr subtract(Expr stored, Expr m, Type type) const;
+  void stageRow(Expr m, Expr row, Expr kBegin);
+
+  Kernel &kernel;
+  const MultiplyStep &step;
+  Value lhs, scale, zeroPoint;
+  Type storedType;
+  int64_t sizeM, sizeK, depth = 0;
+  Buffer block;
+  Exprs batch;
+};
+
+} // namespace mlir::opmath::cpu
+
+#endif // OPMATH_LIB_TARGET_CPU_PRODUCT_ACTIVATIONS_H

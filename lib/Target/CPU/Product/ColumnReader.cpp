@@ -1,0 +1,178 @@
+//===- ColumnReader.cpp - Read a weight a vector of columns at a time -----===//
+
+#include "ColumnReader.h"
+
+#include "opmath/Conversion/Elements.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
+
+/// Enough to cover the memory's latency at its full bandwidth.
+constexpr int64_t kPrefetchBytes = 2048;
+
+ColumnReader::ColumnReader(Product &product)
+    : product(product), decoder(product.decoder), weight(decoder.weight),
+      step(product.step) {
+  if (Value bytes = product.op.getPacked()) {
+    layout.emplace(weight, step.depth, product.kernel.cpu);
+    packed = product.kernel.getBuffer(bytes);
+  }
+}
+
+Parameters ColumnReader::loadParameters(Expr k, Expr n) const {
+  if (!layout || !weight.hasGroups())
+    return decoder.loadParametersAcross(k, n, step.lanes);
+  Parameters places = layout->locateParameters(product.batchNumber, k, n);
+  auto load = [&](Value tensor, Expr position) {
+    return tensor ? loadPacked(packed, position, step.lanes,
+                               getElementTypeOrSelf(tensor))
+                  : Expr();
+  };
+  return {load(weight.scale, places.scale),
+          load(weight.zeroPoint, places.zeroPoint)};
+}
+
+int64_t ColumnReader::getByteShift() const {
+  if (weight.least)
+    return -*weight.least;
+  if (weight.getCodeType() == step.rhsType)
+    return 0;
+  return step.rhsType.isUnsignedInteger() ? 128 : -128;
+}
+
+Expr ColumnReader::getByteZero(const Parameters &parameters) const {
+  Type type = VectorType::get(step.lanes, step.sumType);
+  Expr shift = Expr::constant(product.kernel.b, type, getByteShift());
+  if (!parameters.zeroPoint || weight.wraps)
+    return getByteShift() == 0 ? Expr() : shift;
+  return shift + spread(convertElement(parameters.zeroPoint,
+                                       getElementTypeOrSelf(weight.zeroPoint),
+                                       step.sumType),
+                        shift);
+}
+
+Expr ColumnReader::toOperand(Expr codes, const Parameters &parameters,
+                             bool isScaled) const {
+  if (step.takesBytes()) {
+    if (weight.wraps)
+      codes =
+          decoder.subtract(codes, parameters.zeroPoint, weight.getCodeType());
+    return codes + getByteShift();
+  }
+  Expr value = decoder.subtract(codes, parameters.zeroPoint, step.rhsType);
+  return isScaled
+             ? value * spread(decoder.getScale(parameters, step.rhsType), value)
+             : value;
+}
+
+Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
+                                 bool isScaled) const {
+  Type byte = product.kernel.b.getI8Type();
+  Exprs halves = {reinterpret(words & 0x0f0f0f0f, byte),
+                  reinterpret(words.shiftRightUnsigned(4) & 0x0f0f0f0f, byte)};
+  if (step.takesBytes())
+    return halves;
+
+  Expr zero = Expr::constant(product.kernel.b, step.rhsType, -*weight.least);
+  if (parameters.zeroPoint) {
+    Expr stored =
+        convertElement(parameters.zeroPoint,
+                       getElementTypeOrSelf(weight.zeroPoint), step.rhsType);
+    zero = stored + spread(zero, stored);
+  }
+  Exprs rows;
+  for (Expr half : halves) {
+    for (int64_t row : llvm::seq<int64_t>(4)) {
+      // One shuffle, where a shift and a mask would be two instructions.
+      SmallVector<int64_t> positions(half.getLanes(), half.getLanes());
+      for (int64_t lane : llvm::seq(step.lanes))
+        positions[4 * lane] = 4 * lane + row;
+      Expr value =
+          reinterpret(pickLanes(pinToRegister(half), half.like(0), positions),
+                      words.getElementType())
+              .to<arith::SIToFPOp>(step.rhsType);
+      value = value - spread(zero, value);
+      if (isScaled)
+        value =
+            value * spread(decoder.getScale(parameters, step.rhsType), value);
+      rows.push_back(value);
+    }
+  }
+  return rows;
+}
+
+Exprs ColumnReader::read(Expr first, Expr offset, Expr n,
+                         const Parameters &parameters, bool isScaled) const {
+  if (!layout)
+    return {
+        toOperand(decoder.loadAcross(first + offset, n, step.lanes, step.depth),
+                  parameters, isScaled)};
+  Expr position = layout->locateCodes(product.batchNumber, first, n) +
+                  offset * layout->rowBytes;
+  if (weight.least)
+    return splitNibbles(
+        loadPacked(packed, position, step.lanes, product.kernel.b.getI32Type()),
+        parameters, isScaled);
+  return {toOperand(
+      loadPacked(packed, position, step.getSpan(), weight.getCodeType()),
+      parameters, isScaled)};
+}
+
+Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
+                               bool isScaled) const {
+  Exprs square;
+  for (int64_t lane : llvm::seq(step.lanes)) {
+    Expr column = (n + lane).atMost(product.sizeN - 1);
+    Expr row = toOperand(decoder.loadCodes(k, column, part),
+                         decoder.loadParameters(k, column, part), isScaled);
+    square.push_back(reinterpret(row, step.sumType));
+  }
+  transpose(square);
+  square.truncate(llvm::divideCeil(part.active, step.depth));
+  for (Expr &operand : square)
+    operand = reinterpret(operand, getSignlessType(step.rhsType));
+  return square;
+}
+
+int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
+  if (layout)
+    return llvm::divideCeil(layout->countBytes(rows), plan::kAlignment);
+  if (decoder.getDenseAxis() == Axis::N)
+    std::swap(rows, columns);
+  return columns * llvm::divideCeil(rows, decoder.getCodesPerLine());
+}
+
+void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
+                            Expr line) const {
+  if (layout)
+    return packed.prefetch(layout->locateCodes(product.batchNumber, k, n) +
+                           line * plan::kAlignment);
+  int64_t codes = decoder.getCodesPerLine();
+  if (decoder.getDenseAxis() == Axis::N) {
+    Exprs at =
+        delinearize(line, {rows, llvm::divideCeilSigned(columns, codes)});
+    return decoder.prefetch(k + at[0], n + at[1] * codes);
+  }
+  Exprs at = delinearize(line, {columns, llvm::divideCeilSigned(rows, codes)});
+  decoder.prefetch(k + at[1] * codes, n + at[0]);
+}
+
+void ColumnReader::prefetchAhead(Expr first, Expr offset, Expr n, int64_t rows,
+                                 int64_t columns, int64_t distance) const {
+  if (!layout) {
+    for (int64_t row : llvm::seq(rows))
+      for (int64_t column = 0; column < columns;
+           column += decoder.getCodesPerLine())
+        decoder.prefetch(first + offset + (row + distance), n + column);
+    return;
+  }
+  for (int64_t column = 0; column < columns; column += layout->stripColumns) {
+    Expr position =
+        layout->locateCodes(product.batchNumber, first, n + column) +
+        offset * layout->rowBytes + kPrefetchBytes;
+    for (int64_t byte = 0; byte < layout->countBytes(rows);
+         byte += plan::kAlignment)
+      packed.prefetch(position + byte);
+  }
+}

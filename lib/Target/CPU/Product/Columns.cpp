@@ -1,0 +1,520 @@
+//===- Columns.cpp - The schedule whose lanes are columns -----------------===//
+//
+// A block of sums, some rows by a few vectors, stays in registers for a run of
+// K. Then it is scaled and added to the tile, which also keeps the rounding
+// error of a long sum low.
+//
+// If one block has all rows, it decodes the weight in registers. Otherwise a
+// panel of the weight is decoded into the first-level cache, and serves each
+// block in turn while the next panel is fetched.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ColumnReader.h"
+
+#include "opmath/Conversion/Elements.h"
+#include "opmath/Plan/Layout.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
+
+/// A tile's sums and its activations share the second-level cache.
+constexpr int64_t kMaxTileRows = 144, kTileColumns = 256;
+/// Tiles get fewer rows until there are this many tasks.
+constexpr int64_t kMinTasks = 16;
+/// Without a panel, the rows of an unpacked weight that are read side by side.
+constexpr int64_t kStreams = 16;
+constexpr int64_t kWideTileColumns = 2048;
+
+namespace {
+/// What turns a vector of a run's sums into the true ones. Each may be null.
+struct Corrections {
+  Expr scale;
+  /// For a step that takes bytes: the weight's zero point, and the sum of the
+  /// run's weights, each less that.
+  Expr zero, weightSum;
+};
+
+class ColumnSchedule {
+public:
+  explicit ColumnSchedule(Product &product);
+  void emit();
+
+private:
+  using Operands = function_ref<Exprs(Expr offset, int64_t vector)>;
+
+  void chooseBlock();
+  void chooseDepths();
+  int64_t chooseTileRows() const;
+
+  void sumTile(const Tile &tile);
+  Expr countBlocks(const Tile &tile) const;
+  void sumActivations(const Tile &tile, Expr rows, Expr depth);
+  void sumInRegisters(const Tile &tile, Expr kBegin, Expr depth, Expr n);
+  void sumByPanel(const Tile &tile, Expr kBegin, Expr depth, Expr n);
+  void decodePanel(Expr kBegin, Expr depth, Expr n);
+  void storeCorrections(Expr kBegin, Expr depth, Expr n);
+  SmallVector<Corrections> loadCorrections(Expr run) const;
+  Expr locateInPanel(Expr k, Expr column) const;
+  Expr loadPanel(Expr k, int64_t vector) const;
+
+  void forEachRun(Expr depth, function_ref<void(Expr, Expr, Expr)> body);
+  Exprs sumRun(Expr row, int64_t rows, bool sumsWeights, Expr start,
+               Expr length, Operands operands,
+               function_ref<void(Expr, int64_t)> prefetch = nullptr);
+  Corrections getCorrections(const Parameters &parameters, Expr weightSum,
+                             Expr length) const;
+  void addToTile(const Tile &tile, Expr row, Expr n, Expr run,
+                 ArrayRef<Expr> sums, ArrayRef<Corrections> corrections);
+
+  Product &product;
+  Kernel &kernel;
+  const Weight &weight;
+  const MultiplyStep &step;
+  ColumnReader reader;
+
+  bool usesPanel = true;
+  /// Whether scales are applied to the weights, and not to the sums of runs.
+  bool scalesWeights = false;
+  bool needsWeightSums;
+  int64_t blockRows = 1, blockVectors = 1, blockColumns = 0, tileRows = 0;
+  /// K with its padding, and the lengths that it is cut into.
+  int64_t paddedK = 0, panelDepth = 0, runLength = 0, unrolled = 0;
+  Buffer panel;
+  /// For a step that takes bytes: by row and run, and by row.
+  Buffer activationSums, activationZeros;
+  /// The panel's corrections, by run and column. Null where there are none.
+  Buffer scales, zeros, weightSums;
+};
+} // namespace
+
+ColumnSchedule::ColumnSchedule(Product &product)
+    : product(product), kernel(product.kernel), weight(product.decoder.weight),
+      step(product.step), reader(product),
+      needsWeightSums(
+          step.takesBytes() &&
+          (product.op.getLhsZeroPoint() ||
+           getElementTypeOrSelf(product.op.getLhs()).isUnsignedInteger())) {
+  chooseBlock();
+  chooseDepths();
+}
+
+void ColumnSchedule::chooseBlock() {
+  int64_t registers = kernel.cpu.getVectorRegisters() * 3 / 4;
+  auto needed = static_cast<int64_t>(
+      llvm::PowerOf2Ceil(llvm::divideCeil(product.sizeN, step.lanes)));
+  blockVectors = std::min(getStripVectors(kernel.cpu), needed);
+
+  // Decoding in registers needs some of them, and four-bit codes need most.
+  int64_t rows = product.sizeM + (needsWeightSums ? 1 : 0);
+  int64_t spare = registers - (weight.least ? 4 : 2);
+  if (reader.isDirect() && rows * blockVectors <= spare) {
+    usesPanel = false;
+    blockRows = product.sizeM;
+    if (step.depth == 1 && rows * kMaxBlockVectors <= spare / 2 + 3)
+      blockVectors = std::min(kMaxBlockVectors, needed);
+  } else {
+    // Rows past the last are computed in vain. Each block also loads the panel,
+    // which costs about a third of a row.
+    auto cost = [&](int64_t count) {
+      return llvm::divideCeil(product.sizeM, count) *
+             (3 * std::max(count, 8 / blockVectors) + 1);
+    };
+    for (int64_t count : llvm::seq_inclusive<int64_t>(
+             2, std::min<int64_t>(registers / blockVectors, 10)))
+      if (count <= product.sizeM && cost(count) <= cost(blockRows))
+        blockRows = count;
+  }
+  blockColumns = blockVectors * step.lanes;
+}
+
+void ColumnSchedule::chooseDepths() {
+  int64_t group = weight.getGroupSize(), unit = reader.getRows();
+  paddedK = unit == 1 || weight.hasGroups()
+                ? product.sizeK
+                : llvm::alignTo(product.sizeK, weight.least && step.depth == 1
+                                                   ? kNibbleRows
+                                                   : kIntegerRows);
+  scalesWeights = usesPanel && step.depth == 1 && weight.hasGroups();
+
+  // Half of the first-level cache, or two thirds of the larger one that comes
+  // with AVX-512.
+  int64_t panelBytes = kernel.cpu.getVectorBytes() == 64 ? 32768 : 16384;
+  int64_t deepest =
+      std::min<int64_t>(panelBytes / (getStripVectors(kernel.cpu) *
+                                      kernel.cpu.getVectorBytes()),
+                        256) *
+      step.depth;
+  bool isWide = !usesPanel && !reader.isPacked();
+  runLength = std::min(isWide ? kStreams * step.depth : deepest, step.maxTerms);
+  if (weight.hasGroups() && !scalesWeights) {
+    while (group % runLength != 0)
+      runLength -= unit;
+  } else if (runLength > 64) {
+    // Equal runs, so that the last is not left with little to do.
+    runLength = llvm::alignTo(
+        llvm::divideCeil(paddedK, llvm::divideCeil(paddedK, runLength)),
+        std::max(kIntegerRows, step.getSpan()));
+  }
+
+  int64_t quantum = std::lcm(runLength, step.getSpan());
+  if (isWide)
+    panelDepth = quantum;
+  else if (usesPanel)
+    panelDepth = std::max<int64_t>(deepest / quantum, 1) * quantum;
+  else
+    panelDepth = llvm::alignTo(paddedK, quantum);
+  panelDepth = std::min<int64_t>(panelDepth, llvm::alignTo(paddedK, quantum));
+
+  unrolled = std::gcd(runLength, step.depth == 1 ? 4 : kIntegerRows);
+  if (!usesPanel)
+    unrolled = std::max(unrolled, unit);
+}
+
+int64_t ColumnSchedule::chooseTileRows() const {
+  int64_t others =
+      product.batchCount * llvm::divideCeil(product.sizeN, blockColumns);
+  int64_t tiles = std::max<int64_t>(
+      llvm::divideCeil(product.sizeM, kMaxTileRows),
+      std::min<int64_t>(kMinTasks / others, product.sizeM / (4 * blockRows)));
+  return llvm::alignTo(llvm::divideCeil(product.sizeM, tiles), blockRows);
+}
+
+/// `body` gets each run's number, its start and its length.
+void ColumnSchedule::forEachRun(Expr depth,
+                                function_ref<void(Expr, Expr, Expr)> body) {
+  Expr runs = runLength == panelDepth
+                  ? depth.like(1)
+                  : (depth + (runLength - 1)).apply<arith::DivUIOp>(runLength);
+  emitLoop(kernel.index(0), runs, 1, [&](Expr run) {
+    Expr start = run * runLength;
+    body(run, start,
+         paddedK % runLength == 0 ? depth.like(runLength)
+                                  : (depth - start).atMost(runLength));
+  });
+}
+
+/// The sums of `rows` rows by the block's vectors, row by row. With
+/// `sumsWeights`, a row of ones comes last.
+Exprs ColumnSchedule::sumRun(Expr row, int64_t rows, bool sumsWeights,
+                             Expr start, Expr length, Operands operands,
+                             function_ref<void(Expr, int64_t)> prefetch) {
+  int64_t allRows = rows + (sumsWeights ? 1 : 0);
+  auto accumulate = [&](Expr first, int64_t count, ArrayRef<Expr> before) {
+    if (prefetch)
+      prefetch(first, count);
+    Exprs sums(before);
+    for (int64_t done = 0; done < count;) {
+      SmallVector<Exprs> weights;
+      for (int64_t vector : llvm::seq(blockVectors))
+        weights.push_back(operands(first + done, vector));
+      for (size_t part = 0; part < weights.front().size();
+           ++part, done += step.depth) {
+        for (int64_t index : llvm::seq(allRows)) {
+          Expr lhs = index == rows ? weights.front().front().like(1)
+                                   : product.activations.loadForAllLanes(
+                                         row + index, start + first + done);
+          for (int64_t vector : llvm::seq(blockVectors)) {
+            Expr &sum = sums[index * blockVectors + vector];
+            sum = step.multiply(lhs, weights[vector][part], sum);
+          }
+        }
+      }
+    }
+    return sums;
+  };
+
+  bool hasRest = paddedK % unrolled != 0;
+  Expr whole = hasRest ? length & -unrolled : length;
+  Exprs sums(allRows * blockVectors, step.createZero(kernel.b));
+  sums = emitLoop(kernel.index(0), whole, unrolled, sums,
+                  [&](Expr first, ArrayRef<Expr> before) {
+                    return accumulate(first, unrolled, before);
+                  });
+  if (hasRest)
+    sums = emitLoop(whole, length, 1, sums,
+                    [&](Expr first, ArrayRef<Expr> before) {
+                      return accumulate(first, 1, before);
+                    });
+  return sums;
+}
+
+Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
+                                           Expr weightSum, Expr length) const {
+  Corrections corrections;
+  if (weight.scale && !scalesWeights)
+    corrections.scale =
+        broadcast(product.decoder.getScale(parameters, product.sumType),
+                  Lanes::full(step.lanes));
+  if (step.takesBytes())
+    corrections.zero = reader.getByteZero(parameters);
+  if (weightSum)
+    corrections.weightSum = step.finish(weightSum);
+  if (weightSum && corrections.zero)
+    corrections.weightSum =
+        corrections.weightSum -
+        corrections.zero * spread(length.to<arith::IndexCastOp>(step.sumType),
+                                  corrections.zero);
+  return corrections;
+}
+
+// sum((a - za) (w - zw)) = sum(a w) - zw sum(a) - za sum(w - zw)
+void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
+                               ArrayRef<Expr> sums,
+                               ArrayRef<Corrections> corrections) {
+  Lanes full = Lanes::full(step.lanes);
+  for (int64_t index : llvm::seq(blockRows)) {
+    for (auto [vector, correction] : llvm::enumerate(corrections)) {
+      Expr sum = step.finish(sums[index * blockVectors + vector]);
+      if (correction.zero)
+        sum = sum - correction.zero *
+                        broadcast(activationSums.load(
+                                      activationSums.locate({row + index, run}),
+                                      Lanes::scalar()),
+                                  full);
+      if (correction.weightSum)
+        sum = sum -
+              correction.weightSum *
+                  broadcast(activationZeros.load(row + index, Lanes::scalar()),
+                            full);
+      if (sum.getElementType() != product.sumType)
+        sum = sum.to<arith::SIToFPOp>(product.sumType);
+
+      Expr at = tile.sums.locate(
+          {row + index, n - tile.nBegin + vector * step.lanes});
+      Expr old = paddedK <= runLength ? Expr() : tile.sums.load(at, full);
+      if (correction.scale)
+        sum = sum.fma(correction.scale, old ? old : sum.like(0));
+      else if (old)
+        sum = sum + old;
+      tile.sums.store(sum, at, full);
+    }
+  }
+}
+
+void ColumnSchedule::sumInRegisters(const Tile &tile, Expr kBegin, Expr depth,
+                                    Expr n) {
+  Expr row = kernel.index(0);
+  forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+    Expr k = kBegin + start;
+    SmallVector<Parameters> parameters;
+    for (int64_t vector : llvm::seq(blockVectors))
+      parameters.push_back(reader.loadParameters(k, n + vector * step.lanes));
+    Exprs sums = sumRun(
+        row, blockRows, needsWeightSums, start, length,
+        [&](Expr offset, int64_t vector) {
+          return reader.read(k, offset, n + vector * step.lanes,
+                             parameters[vector], /*isScaled=*/false);
+        },
+        [&](Expr offset, int64_t rows) {
+          reader.prefetchAhead(k, offset, n, rows, blockColumns, panelDepth);
+        });
+
+    SmallVector<Corrections> corrections;
+    for (int64_t vector : llvm::seq(blockVectors))
+      corrections.push_back(getCorrections(
+          parameters[vector],
+          needsWeightSums ? sums[blockRows * blockVectors + vector] : Expr(),
+          length));
+    addToTile(tile, row, n, run, sums, corrections);
+  });
+}
+
+// The panel has a row of vectors for each step along K.
+Expr ColumnSchedule::locateInPanel(Expr k, Expr column) const {
+  return k * blockColumns + column * step.depth;
+}
+
+Expr ColumnSchedule::loadPanel(Expr k, int64_t vector) const {
+  return panel.load(locateInPanel(k, kernel.index(vector * step.lanes)),
+                    Lanes::full(step.getSpan()));
+}
+
+void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
+  Expr zero = kernel.index(0);
+  auto store = [&](ArrayRef<Expr> operands, Expr k, Expr column) {
+    for (auto [index, operand] : llvm::enumerate(operands))
+      panel.store(operand, locateInPanel(k + index * step.depth, column),
+                  Lanes::full(step.getSpan()));
+  };
+
+  if (!reader.isDirect())
+    return emitLoop(zero, zero + blockColumns, step.lanes, [&](Expr column) {
+      emitVectorLoop(
+          kBegin, (kBegin + depth).atMost(product.sizeK), product.sizeK,
+          step.getSpan(), [&](Expr k, Lanes part) {
+            store(reader.readSquare(k, n + column, part, scalesWeights),
+                  k - kBegin, column);
+          });
+    });
+
+  int64_t shared = weight.hasGroups()
+                       ? std::gcd(weight.getGroupSize(), panelDepth)
+                       : panelDepth;
+  emitLoop(zero, shared == panelDepth ? zero + 1 : depth, shared,
+           [&](Expr start) {
+             Expr k = kBegin + start;
+             SmallVector<Parameters> parameters;
+             for (int64_t vector : llvm::seq(blockVectors))
+               parameters.push_back(
+                   reader.loadParameters(k, n + vector * step.lanes));
+             emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
+                      reader.getRows(), [&](Expr offset) {
+                        for (auto [vector, own] : llvm::enumerate(parameters))
+                          store(reader.read(k, offset, n + vector * step.lanes,
+                                            own, scalesWeights),
+                                start + offset, zero + vector * step.lanes);
+                      });
+           });
+}
+
+void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
+  forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+    Exprs sums(blockVectors);
+    if (needsWeightSums)
+      sums = sumRun({}, 0, true, start, length,
+                    [&](Expr offset, int64_t vector) -> Exprs {
+                      return {loadPanel(start + offset, vector)};
+                    });
+    for (auto [vector, sum] : llvm::enumerate(sums)) {
+      Corrections values = getCorrections(
+          reader.loadParameters(kBegin + start, n + vector * step.lanes), sum,
+          length);
+      for (auto [value, buffer] :
+           {std::pair(values.scale, &scales), std::pair(values.zero, &zeros),
+            std::pair(values.weightSum, &weightSums)}) {
+        if (!value)
+          continue;
+        if (!buffer->memref)
+          *buffer = kernel.allocateScratch(
+              value.getElementType(), {panelDepth / runLength, blockColumns});
+        buffer->store(value,
+                      buffer->locate({run, run.like(vector * step.lanes)}),
+                      Lanes::full(step.lanes));
+      }
+    }
+  });
+}
+
+SmallVector<Corrections> ColumnSchedule::loadCorrections(Expr run) const {
+  SmallVector<Corrections> corrections;
+  for (int64_t vector : llvm::seq(blockVectors)) {
+    auto load = [&](const Buffer &buffer) {
+      return buffer.memref
+                 ? buffer.load(
+                       buffer.locate({run, run.like(vector * step.lanes)}),
+                       Lanes::full(step.lanes))
+                 : Expr();
+    };
+    corrections.push_back({load(scales), load(zeros), load(weightSums)});
+  }
+  return corrections;
+}
+
+void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
+                                Expr n) {
+  decodePanel(kBegin, depth, n);
+  storeCorrections(kBegin, depth, n);
+
+  Expr isLast = n + blockColumns >= tile.nEnd;
+  Expr wrapsAround = isLast & (kBegin + panelDepth < paddedK);
+  Expr nextK =
+      wrapsAround.select(kBegin + panelDepth, isLast.select(0, kBegin));
+  Expr nextN = wrapsAround.select(tile.nBegin, n + blockColumns);
+  int64_t blocks = tileRows / blockRows;
+  int64_t lines =
+      llvm::divideCeil(reader.countLines(panelDepth, blockColumns), blocks);
+
+  emitLoop(kernel.index(0), countBlocks(tile), 1, [&](Expr block) {
+    emitLoop(block * lines, (block + 1) * lines, 1, [&](Expr line) {
+      reader.prefetch(nextK, nextN, panelDepth, blockColumns, line);
+    });
+    Expr row = block * blockRows;
+    forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+      Exprs sums = sumRun(row, blockRows, false, start, length,
+                          [&](Expr offset, int64_t vector) -> Exprs {
+                            return {loadPanel(start + offset, vector)};
+                          });
+      addToTile(tile, row, n, run, sums, loadCorrections(run));
+    });
+  });
+}
+
+Expr ColumnSchedule::countBlocks(const Tile &tile) const {
+  if (tileRows >= product.sizeM)
+    return kernel.index(tileRows / blockRows);
+  return (tile.mEnd - tile.mBegin + (blockRows - 1))
+      .apply<arith::DivUIOp>(blockRows);
+}
+
+void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
+  Expr zero = kernel.index(0);
+  Expr none =
+      Expr::constant(kernel.b, VectorType::get(unrolled, step.sumType), 0);
+  emitLoop(zero, rows, 1, [&](Expr row) {
+    if (needsWeightSums)
+      activationZeros.store(product.activations.loadByteZero(tile.mBegin + row),
+                            row, Lanes::scalar());
+    forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+      Exprs sum = emitLoop(
+          zero, length, unrolled, none.like(0),
+          [&](Expr k, ArrayRef<Expr> before) -> Exprs {
+            return {
+                before[0] +
+                product.activations.load(row, start + k, unrolled).resize(32)};
+          });
+      activationSums.store(reduceLanes(sum[0], std::plus()),
+                           activationSums.locate({row, run}), Lanes::scalar());
+    });
+  });
+}
+
+void ColumnSchedule::sumTile(const Tile &tile) {
+  Expr zero = kernel.index(0), rows = countBlocks(tile) * blockRows;
+  if (paddedK > runLength)
+    emitLoop(zero, rows, 1, [&](Expr row) {
+      emitLoop(zero, tile.nEnd - tile.nBegin, blockColumns, [&](Expr column) {
+        tile.sums.store(Expr::constant(kernel.b, product.sumType, 0),
+                        tile.sums.locate({row, column}),
+                        Lanes::full(blockColumns));
+      });
+    });
+
+  emitLoop(zero, zero + paddedK, panelDepth, [&](Expr kBegin) {
+    Expr depth = paddedK % panelDepth == 0
+                     ? zero + panelDepth
+                     : (zero + paddedK - kBegin).atMost(panelDepth);
+    product.activations.stage(tile.mBegin, rows, kBegin);
+    if (step.takesBytes())
+      sumActivations(tile, rows, depth);
+    emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
+      // It is a multiple already. This shows it to LLVM.
+      n = n & -blockColumns;
+      if (usesPanel)
+        sumByPanel(tile, kBegin, depth, n);
+      else
+        sumInRegisters(tile, kBegin, depth, n);
+    });
+  });
+}
+
+void ColumnSchedule::emit() {
+  tileRows = usesPanel ? chooseTileRows() : blockRows;
+  product.activations.allocate(tileRows, panelDepth);
+  if (usesPanel)
+    panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});
+  if (step.takesBytes()) {
+    activationSums = kernel.allocateScratch(step.sumType,
+                                            {tileRows, panelDepth / runLength});
+    activationZeros = kernel.allocateScratch(step.sumType, {tileRows});
+  }
+  int64_t cost = (tileRows + 2) * blockVectors * (paddedK / step.depth + 16);
+  product.emitTiles({tileRows, blockColumns,
+                     usesPanel ? kTileColumns : kWideTileColumns, cost},
+                    [&](const Tile &tile) { sumTile(tile); });
+}
+
+void cpu::emitColumnSchedule(Product &product) {
+  ColumnSchedule(product).emit();
+}

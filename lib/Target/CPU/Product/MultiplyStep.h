@@ -1,0 +1,56 @@
+//===- MultiplyStep.h - One instruction's share of a product --------------===//
+
+#ifndef OPMATH_LIB_TARGET_CPU_PRODUCT_MULTIPLYSTEP_H
+#define OPMATH_LIB_TARGET_CPU_PRODUCT_MULTIPLYSTEP_H
+
+#include "../Processor.h"
+#include "../Vectors.h"
+
+namespace mlir::opmath::cpu {
+
+/// Adds products to a register of sums. Each lane takes `depth` of them, from
+/// adjacent elements of the operands. No step saturates.
+class MultiplyStep {
+public:
+  /// One product for each lane, all in `type`.
+  static MultiplyStep ofElements(Type type, const Processor &cpu);
+  /// Pairs of 16-bit integers, which hold any difference of 8-bit ones.
+  static MultiplyStep ofWords(MLIRContext *context, const Processor &cpu);
+  /// Fours of 8-bit integers, if the processor can. `areNibbles` says that
+  /// those on the right are 0 to 15.
+  static std::optional<MultiplyStep>
+  ofBytes(MLIRContext *context, const Processor &cpu, bool areNibbles);
+
+  /// Bytes have no room for a difference, so zero points are applied to sums.
+  bool takesBytes() const { return depth == 4; }
+  /// The elements in a register of either operand.
+  int64_t getSpan() const { return lanes * depth; }
+
+  Expr createZero(ImplicitLocOpBuilder &b) const;
+  Expr multiply(Expr lhs, Expr rhs, Expr partials) const;
+  /// Partial sums as `lanes` of `sumType`.
+  Expr finish(Expr partials) const;
+
+  Type lhsType, rhsType, sumType;
+  int64_t lanes = 0, depth = 1;
+  /// The most products that a lane may take before `finish`.
+  int64_t maxTerms = std::numeric_limits<int64_t>::max();
+
+private:
+  enum class Instruction : uint8_t {
+    Portable,
+    /// vpdpbusd, vpdpwssd and sdot.
+    Dot,
+    /// vpmaddwd.
+    WordPairs,
+    /// vpmaddubsw, with partial sums of 16 bits.
+    BytePairs,
+  };
+
+  Instruction instruction = Instruction::Portable;
+  std::string dotIntrinsic;
+};
+
+} // namespace mlir::opmath::cpu
+
+#endif // OPMATH_LIB_TARGET_CPU_PRODUCT_MULTIPLYSTEP_H

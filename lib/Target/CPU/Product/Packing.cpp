@@ -1,0 +1,162 @@
+//===- Packing.cpp - The layout of a frozen weight ------------------------===//
+
+#include "Packing.h"
+
+#include "opmath/Conversion/Elements.h"
+#include "opmath/Plan/Layout.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::cpu;
+
+int64_t cpu::getStripVectors(const Processor &cpu) {
+  return cpu.getVectorRegisters() / 8;
+}
+
+PackedLayout::PackedLayout(const Weight &weight, int64_t depth,
+                           const Processor &cpu)
+    : lanes(cpu.getVectorBytes() / 4),
+      stripColumns(getStripVectors(cpu) * lanes),
+      laneRows(weight.least ? kNibbleRows : depth),
+      rowBytes(weight.least
+                   ? stripColumns / 2
+                   : stripColumns * getElementBytes(weight.getCodeType())),
+      groupRows(weight.getGroupSize()) {
+  SmallVector<int64_t> shape = weight.getShape();
+  batches = ShapedType::getNumElements(ArrayRef(shape).drop_back(2));
+  strips = llvm::alignTo(shape.back(), kMaxBlockVectors * lanes) / stripColumns;
+  int64_t groups = shape.end()[-2] / groupRows;
+  if (weight.hasGroups()) {
+    scaleBytes = getElementBytes(getElementTypeOrSelf(weight.scale));
+    if (weight.zeroPoint)
+      zeroPointBytes = getElementBytes(getElementTypeOrSelf(weight.zeroPoint));
+  } else if (laneRows > 1) {
+    groupRows = llvm::alignTo(groupRows, kIntegerRows);
+  }
+  groupBytes =
+      stripColumns * (scaleBytes + zeroPointBytes) + groupRows * rowBytes;
+  stripBytes = groups * groupBytes;
+}
+
+Expr PackedLayout::locateGroup(Expr batch, Expr k, Expr n) const {
+  Expr strip = batch * strips + n.apply<arith::DivUIOp>(stripColumns);
+  if (groupBytes == stripBytes)
+    return strip * stripBytes;
+  return strip * stripBytes + k.apply<arith::DivUIOp>(groupRows) * groupBytes;
+}
+
+Expr PackedLayout::locateCodes(Expr batch, Expr k, Expr n) const {
+  Expr row = groupBytes == stripBytes ? k : k.apply<arith::RemUIOp>(groupRows);
+  return locateGroup(batch, k, n) +
+         stripColumns * (scaleBytes + zeroPointBytes) + row * rowBytes +
+         n.apply<arith::RemUIOp>(stripColumns) *
+             (laneRows * rowBytes / stripColumns);
+}
+
+Parameters PackedLayout::locateParameters(Expr batch, Expr k, Expr n) const {
+  Expr group = locateGroup(batch, k, n);
+  Expr column = n.apply<arith::RemUIOp>(stripColumns);
+  return {group + column * scaleBytes,
+          group + stripColumns * scaleBytes + column * zeroPointBytes};
+}
+
+Expr cpu::loadPacked(const Buffer &bytes, Expr position, int64_t lanes,
+                     Type element) {
+  int64_t size = getElementBytes(element);
+  return reinterpret(bytes.load(position, Lanes::full(lanes * size)),
+                     position.getBuilder().getIntegerType(8 * size))
+      .bitcast(getSignlessType(element));
+}
+
+namespace {
+class Packer {
+public:
+  Packer(Kernel &kernel, plan::PackOp op)
+      : kernel(kernel), op(op), decoder(kernel, Weight::of(op)),
+        layout(decoder.weight, op.getDepth(), kernel.cpu),
+        shape(decoder.weight.getShape()), sizeK(shape.end()[-2]) {}
+
+  void emit();
+
+private:
+  void packColumns(Expr batch, Expr n);
+  void packSquare(Expr batch, Expr k, Expr n, Lanes part);
+  Expr encode(Expr codes, Lanes part);
+  void store(Expr value, Expr position);
+
+  Kernel &kernel;
+  plan::PackOp op;
+  Decoder decoder;
+  PackedLayout layout;
+  SmallVector<int64_t> shape;
+  int64_t sizeK;
+};
+} // namespace
+
+void Packer::store(Expr value, Expr position) {
+  Expr bytes = reinterpret(value.bits(), kernel.b.getI8Type());
+  kernel.getBuffer(op).store(bytes, position, Lanes::full(bytes.getLanes()));
+}
+
+/// Makes each `laneRows` of the codes one integer.
+Expr Packer::encode(Expr codes, Lanes part) {
+  ImplicitLocOpBuilder &b = kernel.b;
+  if (!decoder.weight.least)
+    return reinterpret(codes.bits(),
+                       b.getIntegerType(layout.laneRows * codes.getWidth()));
+  Expr nibbles = part.getMask(b).select(codes - *decoder.weight.least, 0);
+  kernel.reportIf(nibbles.compare(arith::CmpIPredicate::ugt, 15), op);
+  Expr words = reinterpret(nibbles, b.getI32Type());
+  return takeEvery(words, 0, 2) | (takeEvery(words, 1, 2) << 4);
+}
+
+void Packer::packSquare(Expr batch, Expr k, Expr n, Lanes part) {
+  Exprs square;
+  for (int64_t lane : llvm::seq(layout.lanes))
+    square.push_back(encode(
+        decoder.loadCodes(k, (n + lane).atMost(shape.back() - 1), part), part));
+  transpose(square);
+  for (int64_t row = 0; row < part.active; row += layout.laneRows)
+    store(square[row / layout.laneRows], layout.locateCodes(batch, k + row, n));
+}
+
+void Packer::packColumns(Expr batch, Expr n) {
+  Expr zero = kernel.index(0);
+  int64_t width = layout.lanes * layout.laneRows;
+  if (decoder.getDenseAxis() == Axis::K)
+    emitVectorLoop(zero, zero + sizeK, sizeK, width,
+                   [&](Expr k, Lanes part) { packSquare(batch, k, n, part); });
+  else
+    emitLoop(zero, zero + sizeK, layout.laneRows, [&](Expr k) {
+      store(encode(decoder.loadAcross(k, n, layout.lanes, layout.laneRows),
+                   Lanes::full(width)),
+            layout.locateCodes(batch, k, n));
+    });
+
+  if (!decoder.weight.hasGroups())
+    return;
+  emitLoop(zero, zero + sizeK, layout.groupRows, [&](Expr k) {
+    Parameters values = decoder.loadParametersAcross(k, n, layout.lanes);
+    Parameters places = layout.locateParameters(batch, k, n);
+    Lanes lanes = Lanes::full(layout.lanes);
+    store(broadcast(values.scale, lanes), places.scale);
+    if (values.zeroPoint)
+      store(broadcast(values.zeroPoint, lanes), places.zeroPoint);
+  });
+}
+
+void Packer::emit() {
+  std::array<int64_t, 2> counts = {layout.batches, layout.strips};
+  kernel.setTasks(counts[0] * counts[1], 4 * sizeK);
+  emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr task) {
+    Exprs position = delinearize(task, counts);
+    decoder.setBatch(delinearize(position[0], ArrayRef(shape).drop_back(2)));
+    Expr first = position[1] * layout.stripColumns;
+    emitLoop(first, first + layout.stripColumns, layout.lanes,
+             [&](Expr n) { packColumns(position[0], n); });
+  });
+}
+
+void cpu::emitPack(Kernel &kernel, plan::PackOp op) {
+  Packer(kernel, op).emit();
+}

@@ -1,0 +1,64 @@
+//===- Packing.h - The layout of a frozen weight --------------------------===//
+//
+// The columns are cut into strips, each of which is one run of memory. Within
+// a strip, each group of rows has its scales, then its zero points, then its
+// codes. A weight without groups has the codes alone.
+//
+// Codes come in vectors, whose lanes are columns. A lane has the `depth` rows
+// that a multiply step takes. With four bits for a code it has eight rows in
+// four bytes: the first four in the low halves, the others in the high ones.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPMATH_LIB_TARGET_CPU_PRODUCT_PACKING_H
+#define OPMATH_LIB_TARGET_CPU_PRODUCT_PACKING_H
+
+#include "Decoder.h"
+#include "opmath/Plan/Plan.h"
+
+namespace mlir::opmath::cpu {
+
+/// The vectors of sums side by side in a block that fills the registers.
+int64_t getStripVectors(const Processor &cpu);
+
+/// The most vectors that a block has. Packed columns are padded to as many.
+constexpr int64_t kMaxBlockVectors = 4;
+/// Integer steps work on multiples of this many rows, or on whole groups.
+constexpr int64_t kIntegerRows = 32;
+/// The rows in a lane of four-bit codes.
+constexpr int64_t kNibbleRows = 8;
+
+class PackedLayout {
+public:
+  PackedLayout(const Weight &weight, int64_t depth, const Processor &cpu);
+
+  int64_t getBytes() const { return batches * strips * stripBytes; }
+  /// Those of a strip's first `rows`, with their share of the parameters.
+  int64_t countBytes(int64_t rows) const {
+    return llvm::divideCeil(rows * groupBytes, groupRows);
+  }
+  /// The first byte of the vector that starts at (k, n) of matrix `batch`.
+  Expr locateCodes(Expr batch, Expr k, Expr n) const;
+  /// The same for its scales and its zero points, in a weight with groups.
+  Parameters locateParameters(Expr batch, Expr k, Expr n) const;
+
+  int64_t lanes, stripColumns;
+  /// The rows in one lane, and the bytes of one row of a strip.
+  int64_t laneRows, rowBytes;
+  int64_t batches, strips, groupRows;
+
+private:
+  Expr locateGroup(Expr batch, Expr k, Expr n) const;
+
+  int64_t scaleBytes = 0, zeroPointBytes = 0, groupBytes, stripBytes;
+};
+
+/// Reads `lanes` of `element` from a buffer of bytes.
+Expr loadPacked(const Buffer &bytes, Expr position, int64_t lanes,
+                Type element);
+
+void emitPack(Kernel &kernel, plan::PackOp op);
+
+} // namespace mlir::opmath::cpu
+
+#endif // OPMATH_LIB_TARGET_CPU_PRODUCT_PACKING_H

@@ -1,0 +1,32 @@
+"""A report of what compiling makes of a model."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from torch import fx
+
+from opmath import _compiler
+from opmath._export import trace_model
+from opmath._options import Options
+from opmath._partition import partition
+
+
+def explain(model: Callable[..., Any], *inputs: Any, **options: Any) -> str:
+    """Returns a report on `model`, traced on `inputs`, which it does not run.
+
+    It has each weight's format, bytes and kernel, or where and why it is widened; each kernel's
+    roundings; and the ops that run in PyTorch. `options` are those of `torch.compile`.
+    """
+    parsed = Options.parse(options)
+    graph, weights = trace_model(model, inputs)
+    reports = []
+
+    def describe(text: str, *_: Sequence[fx.Node]) -> Callable[..., Any]:
+        reports.append(_compiler.emit(text, parsed, "report").decode(errors="replace"))
+        return describe  # Any function will do: the graph is never called.
+
+    _, fallbacks = partition(graph, parsed, weights, describe)
+    if len(reports) > 1:
+        reports = [f"Part {i} of {len(reports)}\n{text}" for i, text in enumerate(reports, start=1)]
+    listed = "".join(f"\n  {reason}" for reason in fallbacks)
+    return "".join([*reports, f"Fallbacks:{listed or ' none'}\n"])

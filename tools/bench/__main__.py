@@ -1,0 +1,139 @@
+"""Times opmath beside eager, Inductor and the machine's limits. docs/performance.md explains."""
+
+import argparse
+import functools
+import math
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+import torch
+from matplotlib.figure import Figure
+from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
+from timing import Times, measure
+from tqdm import tqdm
+
+OURS: dict[str, dict[str, Any]] = {
+    "opmath": {"backend": "opmath", "options": {"fallback": False}},
+    "frozen": {"backend": "opmath", "options": {"fallback": False, "freeze": True}},
+}
+PEERS: dict[str, dict[str, Any]] = {
+    "eager": {"disable": True},
+    "inductor": {},
+    "inductor-frozen": {"options": {"freezing": True}},
+}
+Sweep = dict[tuple[str, str], list[float]]
+"""By the kind of size and the contender, seconds for each billion weights at each row count."""
+
+
+def time_program(program: Program, contenders: dict[str, dict[str, Any]]) -> Times:
+    torch.compiler.reset()
+    calls = {
+        name: functools.partial(torch.compile(program.model, dynamic=False, **how), *program.inputs)
+        for name, how in contenders.items()
+    }
+    want = program.model(*program.inputs).float()
+    for name in OURS:
+        if not (calls[name]() - want).norm() <= 0.08 * want.norm():
+            raise SystemExit(f"{name} gives a wrong result")
+    return measure(calls)
+
+
+def describe_limit(program: Program, times: Times) -> str:
+    """How near opmath comes to the limit that binds it, unfrozen and frozen."""
+    if program.format is None:
+        return ""
+    if len(program.inputs[0]) > 1:
+        limit, least = "FMA peak", [program.operations / times.peak] * 2
+    else:
+        sizes = program.format.stored_bytes, program.format.frozen_bytes
+        limit, least = "bandwidth", [program.weights * size / times.bandwidth for size in sizes]
+    shares = (best / times.seconds[name] for best, name in zip(least, OURS, strict=True))
+    return ", ".join(f"{share:.0%}" for share in shares) + f" of the {limit}"
+
+
+def describe_program(name: str, program: Program, times: Times) -> str:
+    eager, *inductor = (times.seconds.get(peer, math.nan) for peer in PEERS)
+    ours = [times.seconds[mode] for mode in OURS]
+    cells = [f"{seconds * 1e3:.3f}" for seconds in (eager, min(inductor), *ours)]
+    ratio = min(eager, *inductor) / min(ours)
+    return f"| {name} | {' | '.join(cells)} | {ratio:.1f} | {describe_limit(program, times)} |"
+
+
+def run_programs(names: Sequence[str], has_peers: bool) -> None:
+    print("| Program | Eager | Inductor | opmath | Frozen | Best peer / opmath | Of the limit |")
+    print("|---" * 7 + "|")
+    results = []
+    for name in tqdm(names, "Programs", leave=False, disable=None):
+        program = PROGRAMS[name]()
+        results.append(time_program(program, OURS | PEERS if has_peers else OURS))
+        tqdm.write(describe_program(name, program, results[-1]))
+    bandwidth, peak = (sorted(getattr(t, f) / 1e9 for t in results) for f in ("bandwidth", "peak"))
+    print(
+        f"\nMilliseconds. Read bandwidth {bandwidth[0]:.0f} to {bandwidth[-1]:.0f} GB/s,", end=" "
+    )
+    print(f"FMA peak {peak[0]:.0f} to {peak[-1]:.0f} GFLOP/s.\n")
+
+
+def sweep_rows(name: str) -> Sweep:
+    sweep: Sweep = {}
+    for kind, sizes in SWEEP_SIZES.items():
+        for rows in tqdm(SWEEP_ROWS, f"{name}, {kind} sizes", leave=False, disable=None):
+            program = matmuls(name, rows, sizes)
+            for mode, seconds in time_program(program, OURS).seconds.items():
+                sweep.setdefault((kind, mode), []).append(seconds / program.weights * 1e9)
+    return sweep
+
+
+def describe_cliffs(name: str, sweep: Sweep) -> str:
+    """A cliff is time that grows faster than the rows do, or that more rows would not need."""
+    steps = [
+        (max(times[i + 1] / times[i] * few / SWEEP_ROWS[i + 1], times[i] / times[i + 1]), few)
+        for times in sweep.values()
+        for i, few in enumerate(SWEEP_ROWS[:-1])
+    ]
+    odd = max(geometric_mean(sweep["odd", m]) / geometric_mean(sweep["round", m]) for m in OURS)
+    return f"| {name} | {max(steps)[0]:.2f}, after {max(steps)[1]} rows | {odd:.2f} |"
+
+
+def run_sweeps(names: Sequence[str], plot: Path) -> None:
+    print("| Format | Worst step | Odd sizes / round ones |\n|---|---|---|")
+    figure = Figure((4 * len(names), 4), layout="constrained")
+    panels = figure.subplots(1, len(names), sharey=True, squeeze=False)[0]
+    for name, axes in zip(names, panels, strict=True):
+        sweep = sweep_rows(name)
+        tqdm.write(describe_cliffs(name, sweep))
+        for (kind, mode), times in sweep.items():
+            axes.loglog(
+                SWEEP_ROWS, times, ".-" if kind == "round" else ":", label=f"{mode}, {kind}"
+            )
+        axes.set(title=name, xlabel="rows")
+    panels[0].set_ylabel("seconds for a billion weights")
+    panels[0].legend()
+    figure.savefig(plot)
+    print(f"\nThe plot is in {plot}")
+
+
+def main() -> None:
+    sweeps = {f"sweep-{name}": name for name in FORMATS}
+    parser = argparse.ArgumentParser("./dev bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help="run only what has one of these in its name")
+    parser.add_argument("--no-peers", action="store_true", help="skip eager and Inductor")
+    parser.add_argument("--plot", type=Path, default=Path("build/bench.png"), help="%(default)s")
+    args = parser.parse_args()
+    chosen = [n for n in (*PROGRAMS, *sweeps) if any(part in n for part in args.parts or [""])]
+    if not chosen:
+        parser.error(f"nothing has such a name. There are: {', '.join([*PROGRAMS, *sweeps])}")
+    warnings.simplefilter("ignore", UserWarning)
+    torch.manual_seed(0)
+    with torch.no_grad():
+        if names := [name for name in chosen if name in PROGRAMS]:
+            run_programs(names, not args.no_peers)
+        if names := [sweeps[name] for name in chosen if name in sweeps]:
+            run_sweeps(names, args.plot)
+
+
+if __name__ == "__main__":
+    main()
