@@ -75,7 +75,12 @@ void ConstantAnalysis::visit(Operation *op) {
     result.protectedBytes =
         std::max(result.protectedBytes, constant.protectedBytes);
   }
-  if (policy == FoldPolicy::Protect && !result.protectedBytes)
+  // Promotion can also widen codes, with no op of its own.
+  bool readsCodes = limits.expands && llvm::any_of(op->getOperandTypes(), [](Type type) {
+    Type element = getElementTypeOrSelf(type);
+    return element.isInteger(8) || element.isFloat(8);
+  });
+  if ((policy == FoldPolicy::Protect || readsCodes) && !result.protectedBytes)
     result.protectedBytes = getBytes(op->getOperands());
   for (Value value : op->getResults())
     constants[value] = result;

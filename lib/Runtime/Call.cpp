@@ -28,7 +28,9 @@ using namespace mlir::opmath::runtime;
 
 /// After this many spins, the thread that is awaited probably needs our core.
 constexpr int kSpinsBeforeYield = 4096;
-constexpr int64_t kPiecesPerShare = 16;
+constexpr int64_t kPiecesPerShare = 6;
+/// The grains in a share that is worth stealing from.
+constexpr int64_t kMinStolenGrains = 32;
 constexpr int64_t kPageBytes = 4096;
 
 static int64_t countWorkers(const Launch &launch, int threads) {
@@ -45,7 +47,14 @@ static int64_t getScratchOffset(const Function &function, int64_t thread) {
 /// Whether a launch is long enough that balancing it repays the lost locality.
 static bool isStolenFrom(const Launch &launch, int64_t workers) {
   return workers > 1 &&
-         launch.tasks / launch.grain >= 4 * kPiecesPerShare * workers;
+         launch.tasks / launch.grain >= kMinStolenGrains * workers;
+}
+
+/// The first task of a piece of a share. Pieces shrink toward its end: large ones
+/// reuse more, and small ones balance better.
+static int64_t findPiece(const Launch &launch, int64_t owner, int64_t workers, int64_t piece) {
+  int64_t whole = kPiecesPerShare * kPiecesPerShare, left = kPiecesPerShare - piece;
+  return launch.tasks * ((owner + 1) * whole - left * left) / (workers * whole);
 }
 
 namespace {
@@ -104,6 +113,8 @@ void Call::waitFor(int64_t shares) const {
 
 void Call::runTasks(const Launch &launch, int thread, int64_t begin,
                     int64_t end) {
+  if (begin == end)
+    return;
   void **own = &pointers[thread * pointersPerThread], **next = own;
   for (Launch::Slot slot : launch.slots)
     *next++ = buffers[slot.buffer] + slot.offset;
@@ -118,7 +129,6 @@ void Call::runTasks(const Launch &launch, int thread, int64_t begin,
 
 void Call::runShare(const Launch &launch, int thread, int64_t workers,
                     int64_t round) {
-  int64_t pieces = workers * kPiecesPerShare;
   if (!isStolenFrom(launch, workers))
     return runTasks(launch, thread, launch.tasks * thread / workers,
                     launch.tasks * (thread + 1) / workers);
@@ -130,9 +140,9 @@ void Call::runShare(const Launch &launch, int thread, int64_t workers,
       int64_t taken = std::max(next, round * kPiecesPerShare);
       if (!cursor.compare_exchange_weak(next, taken + 1))
         continue;
-      int64_t piece = owner * kPiecesPerShare + taken % kPiecesPerShare;
-      runTasks(launch, thread, launch.tasks * piece / pieces,
-               launch.tasks * (piece + 1) / pieces);
+      int64_t piece = taken % kPiecesPerShare;
+      runTasks(launch, thread, findPiece(launch, owner, workers, piece),
+               findPiece(launch, owner, workers, piece + 1));
       next = cursor;
     }
   }
@@ -144,7 +154,6 @@ void Call::work(int thread, int team) {
     int64_t workers = countWorkers(launch, team);
     if (thread < workers) {
       waitFor(earlierShares);
-      if (launch.tasks > 0)
         runShare(launch, thread, workers, &launch - function.launches.data());
       finishedShares.fetch_add(1, std::memory_order_release);
     }

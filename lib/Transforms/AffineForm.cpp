@@ -199,6 +199,12 @@ Form FormFinder::findThroughArithmetic(Operation *op, unsigned depth) {
       return findDifference(op, form, grid);
     if (!isa<FloatType>(type.getElementType()) || (isShift && form.wraps))
       return {};
+// Kernels convert a scale as they read it.
+    Type stored = getElementTypeOrSelf(grid);
+    if (isa<MulOp>(op) && !form.scale && (stored.isF16() || stored.isBF16())) {
+      form.scale = grid;
+      return form;
+    }
     grid = toCompute(grid);
     if (isShift) {
       addOffset(form, isa<AddOp>(op) ? grid : NegOp::create(b, grid));

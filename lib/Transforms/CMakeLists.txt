@@ -3,6 +3,7 @@ opmath_library(OpmathTransforms
   Decompose.cpp
   FuseDequantize.cpp
   Grids.cpp
+  KeepStoredOrder.cpp
   Pipeline.cpp
   RaiseDequantize.cpp
   SimplifyCasts.cpp

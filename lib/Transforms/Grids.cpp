@@ -189,9 +189,11 @@ static GridView viewBlocks(GatherOp op, ArrayRef<int64_t> blocks) {
   };
 }
 
+static GridView viewBlocks(AsStridedOp, ArrayRef<int64_t>) { return {}; }
+
 GridView opmath::getGridView(Operation *view, Value grid) {
   return TypeSwitch<Operation *, GridView>(view)
-      .Case<PermuteOp, ExpandOp, SliceOp, ReshapeOp, GatherOp>(
+      .Case<PermuteOp, ExpandOp, SliceOp, ReshapeOp, GatherOp, AsStridedOp>(
           [&](auto op) -> GridView {
             if (!op.getSelf().getType().hasStaticShape() ||
                 llvm::is_contained(op.getType().getShape(), 0))

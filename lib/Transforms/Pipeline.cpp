@@ -8,6 +8,7 @@ using namespace mlir;
 
 void opmath::buildNumericsPipeline(OpPassManager &manager,
                                    StringRef precision) {
+  manager.addPass(createKeepStoredOrderPass());
   manager.addPass(createRaiseDequantizePass());
   manager.addPass(createWidenPass({precision.str()}));
   manager.addPass(createDecomposePass());

@@ -4,6 +4,7 @@
 #include "Views.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Transforms/Passes.h"
@@ -58,6 +59,64 @@ static LogicalResult absorbCast(CastOp cast, PatternRewriter &rewriter) {
   return success();
 }
 
+static bool isPointwise(Operation *op) {
+  return isa<CastOp, WidenOp, NarrowOp, BitcastOp>(op) ||
+         (isa<OpmathOpInterface>(op) && !op->hasAttr("dim") && !isa<MatmulOp>(op) && !op->hasTrait<Composite>());
+}
+
+/// However a table is decoded, only the elements that are looked up need to be.
+static LogicalResult gatherFirst(GatherOp gather, PatternRewriter &rewriter) {
+  Value table = gather.getSelf();
+  Operation *op = table.getDefiningOp();
+  if (!op || !isPointwise(op) || !gather.getType().hasStaticShape() ||
+      gather.getType().getNumElements() == 0 || getTensorType(table).getElementTypeBitWidth() == 8 ||
+      !isDecoded(table))
+    return failure();
+  ImplicitLocOpBuilder b(gather.getLoc(), rewriter);
+  SmallVector<Value> operands(op->getOperands());
+  for (Value &operand : operands) {
+    auto type = dyn_cast<RankedTensorType>(operand.getType());
+    if (!type || type.getRank() == 0)
+      continue;
+    operand = createWithRank(b, operand, getTensorType(table).getRank());
+    operand = getGridView(gather, operand)(b, operand);
+  }
+  rewriter.replaceOp(gather, clone(b, op, gather.getType(), operands));
+  return success();
+}
+
+/// The number in every element of `value`, which may be converted and repeated.
+static std::optional<double> findNumber(Value value) {
+  while (isa_and_nonnull<ExpandOp, ReshapeOp, CastOp>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return getSplatValue(value);
+}
+
+/// Padding with zeros is padding the codes with their zero point.
+static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
+  auto parts = llvm::filter_to_vector(cat.getTensors(), [](Value part) {
+    std::optional<double> number = findNumber(part);
+    return number != 0 || std::signbit(*number);
+  });
+  auto op = parts.size() == 1 ? parts[0].getDefiningOp<DequantizeOp>() : nullptr;
+  if (!op || !cat.getType().hasStaticShape() || op.getScale().getType().getRank() != 0 ||
+      !op.getZeroPoint() || getElementTypeOrSelf(op.getZeroPoint()) != getElementTypeOrSelf(op.getSelf()))
+    return failure();
+  // Only a positive, finite scale turns a difference of zero into +0.
+  double scale = findNumber(op.getScale()).value_or(0);
+  if (!(scale > 0 && scale <= std::numeric_limits<float>::max() && op.getScale().getType().getElementTypeBitWidth() >= 32))
+    return failure();
+  ImplicitLocOpBuilder b(cat.getLoc(), rewriter);
+  Type code = getElementTypeOrSelf(op.getSelf());
+  auto codes = llvm::map_to_vector(cat.getTensors(), [&](Value part) -> Value {
+    return part == op ? op.getSelf()
+                      : b.createOrFold<ExpandOp>(getTensorType(part).clone(code), op.getZeroPoint());
+  });
+  rewriter.replaceOp(cat, clone(b, op, cat.getType(),
+      ValueRange{CatOp::create(b, codes, cat.getDim()), op.getScale(), op.getZeroPoint()}));
+  return success();
+}
+
 namespace {
 struct SinkDequantize : opmath::impl::SinkDequantizePassBase<SinkDequantize> {
   void runOnOperation() override {
@@ -67,7 +126,7 @@ struct SinkDequantize : opmath::impl::SinkDequantizePassBase<SinkDequantize> {
         .add(sinkPast<SliceOp>)
         .add(sinkPast<ReshapeOp>)
         .add(sinkPast<GatherOp>)
-        .add(absorbCast);
+        .add(sinkPast<AsStridedOp>).add(sinkPastPadding).add(gatherFirst).add(absorbCast);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

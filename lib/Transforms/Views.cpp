@@ -3,6 +3,7 @@
 #include "Views.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "opmath/Dialect/Composites.h"
 #include "opmath/Dialect/Ops.h"
 
 using namespace mlir;
@@ -25,8 +26,28 @@ Value opmath::createWithRank(ImplicitLocOpBuilder &b, Value tensor,
 }
 
 bool opmath::isQuantizedHere(Value codes) {
-  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, AsStridedOp>(
-      codes.getDefiningOp()))
+  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, AsStridedOp>(codes.getDefiningOp()))
     codes = codes.getDefiningOp()->getOperand(0);
+  if (auto cat = codes.getDefiningOp<CatOp>())
+    return llvm::any_of(cat.getTensors(), isQuantizedHere);
   return codes.getDefiningOp<QuantizeOp>();
+}
+
+bool opmath::isDecoded(Value value) {
+  // No spelling has more ops than this after its codes.
+  constexpr size_t kMaxValues = 48;
+  RankedTensorType type = getTensorType(value);
+  SetVector<Value> seen;
+  seen.insert(value);
+  for (size_t next = 0; next < std::min(seen.size(), kMaxValues); ++next) {
+    auto other = dyn_cast<RankedTensorType>(seen[next].getType());
+    if (!other || !other.hasStaticShape() || other.getNumElements() < type.getNumElements())
+      continue;
+    Operation *op = seen[next].getDefiningOp();
+    if (other.getElementTypeBitWidth() == 8 && !isQuantizedHere(seen[next]))
+      return true;
+    if (op && !isa<QuantizeOp, MatmulOp, AddmmOp, GatherOp, EmbeddingBagOp>(op))
+      seen.insert_range(op->getOperands());
+  }
+  return false;
 }

@@ -16,6 +16,9 @@ Value createWithRank(ImplicitLocOpBuilder &b, Value tensor, int64_t rank);
 /// Whether `codes` is a view of what the program itself quantizes: no weight.
 bool isQuantizedHere(Value codes);
 
+/// Whether `value` is made from as many 8-bit elements of a weight.
+bool isDecoded(Value value);
+
 } // namespace mlir::opmath
 
 #endif // OPMATH_LIB_TRANSFORMS_VIEWS_H

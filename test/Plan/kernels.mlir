@@ -1,5 +1,6 @@
 // DEFINE: %{outline} = opmath-opt %s --opmath-widen --opmath-decompose --opmath-sink-dequantize \
-// DEFINE:   --opmath-fuse-dequantize --cse --opmath-convert-to-linalg=keep-kernel-ops \
+// DEFINE:   --opmath-fuse-dequantize --opmath-cpu-prepare-products --cse \
+// DEFINE:   --opmath-convert-to-linalg=keep-kernel-ops \
 // DEFINE:   --opmath-fuse-linalg --opmath-resolve-views --opmath-outline-kernels
 // RUN: %{outline} | FileCheck %s
 // RUN: %{outline} --opmath-plan-memory | FileCheck %s --check-prefix=PLAN

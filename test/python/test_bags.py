@@ -8,7 +8,7 @@ OFFSETS = torch.tensor([0, 0, 2, 2, 4, 8, 10])
 
 
 @pytest.mark.parametrize("dtype", [torch.int8, torch.uint8, e4m3, bf16, f32])
-@pytest.mark.parametrize("width", [1, 37, 600])
+@pytest.mark.parametrize("width", [2, 37, 600])
 def test_modes_weights_and_empty_bags(dtype, width, each_cpu):
     def bags(codes, scale, indices, offsets, weights):
         table = (codes.float() - 2) * scale

@@ -65,7 +65,7 @@ def four_bit_model(k, n, group, quantizes):
             if quantizes:
                 parameters = [1, k], x[:, :1].abs().clamp(1, 2), x[:, 1:2].to(i8), i8
                 x = ao.dequantize_affine(ao.quantize_affine(x, *parameters), *parameters)
-            results.append(F.linear(x, w) + 0)
+            results.append(F.linear(x.float(), w) + 0)
         return results
 
     grid = n, k // group
@@ -78,6 +78,24 @@ def four_bit_model(k, n, group, quantizes):
 def test_four_bit_weights(quantizes, freeze, each_multiply_step):
     inputs = [whole(rows, 96, bound=127) for rows in ROWS]
     assert_exact(four_bit_model(96, 120, 32, quantizes), *inputs, freeze=freeze)
+
+
+@pytest.mark.parametrize(("k", "group"), [(72, 72), (96, 16), (1152, 32)])
+@pytest.mark.parametrize("freeze", [False, True])
+def test_four_bit_weights_on_narrow_activations(k, group, freeze, each_cpu):
+    inputs = [whole(rows, k, dtype=bf16) for rows in ROWS]
+    assert_exact(four_bit_model(k, 120, group, False), *inputs, freeze=freeze)
+
+
+@pytest.mark.parametrize("dtype", [i8, u8, e4m3, e5m2, bf16])
+@pytest.mark.parametrize("k", [2, 78, 1100])
+@pytest.mark.parametrize("freeze", [False, True])
+def test_pairs_of_bf16(dtype, k, freeze):
+    def products(w, v, scale, *xs):
+        return [x.float() @ (each.float() * scale) + 0 for x in xs for each in (w.T, v)]
+
+    weights = codes(128, k, dtype=dtype), codes(k, 128, dtype=dtype), powers(128)
+    assert_exact(Bound(products, *weights), *(whole(m, k, dtype=bf16) for m in ROWS), freeze=freeze)
 
 
 @pytest.mark.parametrize(("k", "group"), [(40, 8), (40, 40), (96, 48), (1152, 128), (1152, 1152)])

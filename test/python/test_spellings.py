@@ -58,6 +58,7 @@ USES = {
     "einsum-of-heads": lambda w, x, i: torch.einsum(
         "bhd,nhd->bn", x.view(3, 2, 32), w.view(64, 2, 32)
     ),
+    "einsum-of-outputs": lambda w, x, i: torch.einsum("hdk,bk->bdh", w.view(4, 16, 64), x),
     "convolution": lambda w, x, i: F.conv2d(x.view(1, 16, 3, 4), w.view(64, 16, 2, 2), padding=1),
     "embedding": lambda w, x, i: F.embedding(i, w),
     "tied": lambda w, x, i: F.linear(F.embedding(i, w).sign(), w),

@@ -46,7 +46,7 @@ extern "C" void readMemory(const char *data, size_t bytes, size_t streams,
     for (size_t line = 0; line < length; line += 64) {
       for (size_t stream = 0; stream < streams; ++stream) {
         const char *position = share + stream * length + line;
-        __builtin_prefetch(position + 2048);
+        __builtin_prefetch(position + 512);
         for (size_t offset = 0; offset < 64; offset += kVectorBytes) {
           Words words;
           std::memcpy(&words, position + offset, kVectorBytes);

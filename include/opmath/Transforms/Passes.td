@@ -5,6 +5,15 @@
 
 include "mlir/Pass/PassBase.td"
 
+def KeepStoredOrderPass : Pass<"opmath-keep-stored-order"> {
+  let summary = "Move a permutation from a product's weight to its other operand or its result";
+  let description = [{
+    `einsum` joins dimensions in the order of their letters, which would copy the
+    weight and scatter its blocks. The weight is the operand that is quantized, or
+    else the larger one.
+  }];
+}
+
 def RaiseDequantizePass : Pass<"opmath-raise-dequantize"> {
   let summary = "Recognize a dequantize that is spelt as a cast, a difference and a product";
   let description = [{
@@ -52,6 +61,9 @@ def SimplifyCastsPass : Pass<"opmath-simplify-casts"> {
 
 def SinkDequantizePass : Pass<"opmath-sink-dequantize"> {
   let summary = "Move dequantize past views, gathers and casts, toward the op that computes with it";
+  let description = [{
+    It also passes padding with zeros. A gather moves before any pointwise ops on a quantized table.
+  }];
 }
 
 def FuseDequantizePass : Pass<"opmath-fuse-dequantize"> {

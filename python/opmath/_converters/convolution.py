@@ -72,13 +72,14 @@ def _sum_each_channel(b: Builder, windows: Value, weight: Value, bias: Value | N
     return b.cast(sums, windows.dtype)
 
 
-def _multiply(b: Builder, windows: Value, weight: Value, bias: Value | None, groups: int) -> Value:
+def _multiply(b: Builder, windows: Value, weight: Value, bias: Value | None, groups: int, transposed: bool) -> Value:
     outputs, channels, *sizes = weight.shape
     rows, taps = math.prod(windows.shape[: len(sizes) + 1]), math.prod(sizes)
     windows = b.reshape(windows, [rows, taps, groups, channels])
     weight = b.reshape(weight, [groups, outputs // groups, channels, taps])
     # The windows have their channels last, and the weight its taps. The smaller one gives way.
-    if rows * 2 >= outputs // groups:
+    # A transposed weight may have a scale for each channel, which must stay one block.
+    if rows * 2 >= outputs // groups and not transposed:
         windows, weight = b.permute(windows, [2, 0, 1, 3]), b.permute(weight, [0, 1, 3, 2])
     else:
         windows = b.permute(windows, [2, 0, 3, 1])
@@ -122,7 +123,7 @@ def convolution(
     if weight.shape[1] == 1 and groups > 1 and x.dtype.is_floating_point:
         result = _sum_each_channel(b, windows, weight, bias)
     else:
-        result = _multiply(b, windows, weight, bias, groups)
+        result = _multiply(b, windows, weight, bias, groups, transposed)
     return b.permute(
         b.reshape(result, [batch, *counts, outputs]), [0, rank + 1, *range(1, rank + 1)]
     )

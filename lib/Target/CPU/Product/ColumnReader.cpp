@@ -9,7 +9,7 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
 /// Enough to cover the memory's latency at its full bandwidth.
-constexpr int64_t kPrefetchBytes = 2048;
+constexpr int64_t kPrefetchBytes = 768;
 
 ColumnReader::ColumnReader(Product &product)
     : product(product), decoder(product.decoder), weight(decoder.weight),
@@ -33,19 +33,25 @@ Parameters ColumnReader::loadParameters(Expr k, Expr n) const {
           load(weight.zeroPoint, places.zeroPoint)};
 }
 
-int64_t ColumnReader::getByteShift() const {
+bool ColumnReader::leavesZero(bool isScaled) const {
+  // The sums of narrow activations have bits to spare for what cancels.
+  return step.takesBytes() || (weight.least && !isScaled &&
+                               isNarrowFloat(getElementTypeOrSelf(product.op.getLhs())));
+}
+
+int64_t ColumnReader::getShift() const {
   if (weight.least)
-    return -*weight.least;
+    return step.takesHalves() ? 0 : -*weight.least;
   if (weight.getCodeType() == step.rhsType)
     return 0;
   return step.rhsType.isUnsignedInteger() ? 128 : -128;
 }
 
-Expr ColumnReader::getByteZero(const Parameters &parameters) const {
+Expr ColumnReader::getZero(const Parameters &parameters) const {
   Type type = VectorType::get(step.lanes, step.sumType);
-  Expr shift = Expr::constant(product.kernel.b, type, getByteShift());
+  Expr shift = Expr::constant(product.kernel.b, type, getShift());
   if (!parameters.zeroPoint || weight.wraps)
-    return getByteShift() == 0 ? Expr() : shift;
+    return getShift() == 0 ? Expr() : shift;
   return shift + spread(convertElement(parameters.zeroPoint,
                                        getElementTypeOrSelf(weight.zeroPoint),
                                        step.sumType),
@@ -58,7 +64,7 @@ Expr ColumnReader::toOperand(Expr codes, const Parameters &parameters,
     if (weight.wraps)
       codes =
           decoder.subtract(codes, parameters.zeroPoint, weight.getCodeType());
-    return codes + getByteShift();
+    return codes + getShift();
   }
   Expr value = decoder.subtract(codes, parameters.zeroPoint, step.rhsType);
   return isScaled
@@ -66,8 +72,25 @@ Expr ColumnReader::toOperand(Expr codes, const Parameters &parameters,
              : value;
 }
 
-Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
-                                 bool isScaled) const {
+Exprs ColumnReader::lookUpHalves(Expr words) const {
+  ImplicitLocOpBuilder &b = product.kernel.b;
+  Expr indices = reinterpret(words, b.getI16Type());
+  // vpermw reads five bits of an index, so the table comes twice.
+  auto entries = llvm::map_to_vector(llvm::seq<int64_t>(32), [&](int64_t index) -> Attribute {
+    return b.getFloatAttr(step.rhsType, static_cast<double>(*weight.least + index % 16));
+  });
+  Expr table(b, arith::ConstantOp::create(
+                    b, DenseElementsAttr::get(VectorType::get(32, step.rhsType), entries)));
+  return llvm::map_to_vector<4>(llvm::seq(4), [&](int part) {
+    return callIntrinsic("llvm.x86.avx512.permvar.hi.512", indices.getType(),
+                         {table.bits(), indices.shiftRightUnsigned(4 * part)})
+        .bitcast(step.rhsType);
+  });
+}
+
+Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters, bool isScaled) const {
+  if (step.takesHalves())
+    return lookUpHalves(words);
   Type byte = product.kernel.b.getI8Type();
   Exprs halves = {reinterpret(words & 0x0f0f0f0f, byte),
                   reinterpret(words.shiftRightUnsigned(4) & 0x0f0f0f0f, byte)};
@@ -92,7 +115,8 @@ Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
           reinterpret(pickLanes(pinToRegister(half), half.like(0), positions),
                       words.getElementType())
               .to<arith::SIToFPOp>(step.rhsType);
-      value = value - spread(zero, value);
+      if (!leavesZero(isScaled))
+ value = value - spread(zero, value);
       if (isScaled)
         value =
             value * spread(decoder.getScale(parameters, step.rhsType), value);
@@ -137,7 +161,7 @@ Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
 
 int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
   if (layout)
-    return llvm::divideCeil(layout->countBytes(rows), plan::kAlignment);
+    return columns / step.lanes * llvm::divideCeilSigned(layout->countBytes(rows), plan::kAlignment);
   if (decoder.getDenseAxis() == Axis::N)
     std::swap(rows, columns);
   return columns * llvm::divideCeil(rows, decoder.getCodesPerLine());
@@ -145,9 +169,11 @@ int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
 
 void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
                             Expr line) const {
-  if (layout)
-    return packed.prefetch(layout->locateCodes(product.batchNumber, k, n) +
-                           line * plan::kAlignment);
+  if (layout) {
+    Exprs at = delinearize(line, {countLines(rows, step.lanes), columns / step.lanes});
+    return packed.prefetch(layout->locateCodes(product.batchNumber, k, n + at[1] * step.lanes) +
+                           at[0] * plan::kAlignment);
+  }
   int64_t codes = decoder.getCodesPerLine();
   if (decoder.getDenseAxis() == Axis::N) {
     Exprs at =
@@ -167,7 +193,7 @@ void ColumnReader::prefetchAhead(Expr first, Expr offset, Expr n, int64_t rows,
         decoder.prefetch(first + offset + (row + distance), n + column);
     return;
   }
-  for (int64_t column = 0; column < columns; column += layout->stripColumns) {
+  for (int64_t column = 0; column < columns; column += layout->lanes) {
     Expr position =
         layout->locateCodes(product.batchNumber, first, n + column) +
         offset * layout->rowBytes + kPrefetchBytes;

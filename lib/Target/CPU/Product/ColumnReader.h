@@ -29,9 +29,10 @@ public:
              bool isScaled) const;
   /// The operands for `part` of the rows from `k` on, by transposing.
   Exprs readSquare(Expr k, Expr n, Lanes part, bool isScaled) const;
-  /// For a step that takes bytes, the i32 that stands for zero in each lane.
-  /// Null if that is 0.
-  Expr getByteZero(const Parameters &parameters) const;
+  /// Whether operands still include their zero point, which is then taken from the sums.
+  bool leavesZero(bool isScaled) const;
+  /// The operand that then stands for zero in each lane, in the type of the sums. Null if that is 0.
+  Expr getZero(const Parameters &parameters) const;
 
   /// The cache lines of a block of the weight, and a request for one of them.
   int64_t countLines(int64_t rows, int64_t columns) const;
@@ -45,8 +46,9 @@ private:
   Expr toOperand(Expr codes, const Parameters &parameters, bool isScaled) const;
   Exprs splitNibbles(Expr words, const Parameters &parameters,
                      bool isScaled) const;
-  /// What is added to a code to make it the step's byte.
-  int64_t getByteShift() const;
+  Exprs lookUpHalves(Expr words) const;
+  /// What is added to a code to make it an operand that includes its zero point.
+  int64_t getShift() const;
 
   Product &product;
   const Decoder &decoder;

@@ -27,12 +27,16 @@ constexpr int64_t kMinTasks = 16;
 constexpr int64_t kStreams = 16;
 constexpr int64_t kWideTileColumns = 2048;
 
+/// The vectors of sums side by side in a block that fills the registers.
+static int64_t getFullVectors(const Processor &cpu) {
+  return cpu.getVectorRegisters() / 8;
+}
+
 namespace {
 /// What turns a vector of a run's sums into the true ones. Each may be null.
 struct Corrections {
   Expr scale;
-  /// For a step that takes bytes: the weight's zero point, and the sum of the
-  /// run's weights, each less that.
+  /// The weight's zero point, and the sum of the run's weights, each less that.
   Expr zero, weightSum;
 };
 
@@ -82,7 +86,7 @@ private:
   /// K with its padding, and the lengths that it is cut into.
   int64_t paddedK = 0, panelDepth = 0, runLength = 0, unrolled = 0;
   Buffer panel;
-  /// For a step that takes bytes: by row and run, and by row.
+  /// For operands with zero points: the negated sums by row and run, and the zero points by row.
   Buffer activationSums, activationZeros;
   /// The panel's corrections, by run and column. Null where there are none.
   Buffer scales, zeros, weightSums;
@@ -104,7 +108,7 @@ void ColumnSchedule::chooseBlock() {
   int64_t registers = kernel.cpu.getVectorRegisters() * 3 / 4;
   auto needed = static_cast<int64_t>(
       llvm::PowerOf2Ceil(llvm::divideCeil(product.sizeN, step.lanes)));
-  blockVectors = std::min(getStripVectors(kernel.cpu), needed);
+  blockVectors = std::min(getFullVectors(kernel.cpu), needed);
 
   // Decoding in registers needs some of them, and four-bit codes need most.
   int64_t rows = product.sizeM + (needsWeightSums ? 1 : 0);
@@ -131,7 +135,8 @@ void ColumnSchedule::chooseBlock() {
 
 void ColumnSchedule::chooseDepths() {
   int64_t group = weight.getGroupSize(), unit = reader.getRows();
-  paddedK = unit == 1 || weight.hasGroups()
+  // What lies past the last row is multiplied by zero, which would keep a NaN.
+  paddedK = unit == 1 || weight.hasGroups() || step.takesHalves()
                 ? product.sizeK
                 : llvm::alignTo(product.sizeK, weight.least && step.depth == 1
                                                    ? kNibbleRows
@@ -142,7 +147,7 @@ void ColumnSchedule::chooseDepths() {
   // with AVX-512.
   int64_t panelBytes = kernel.cpu.getVectorBytes() == 64 ? 32768 : 16384;
   int64_t deepest =
-      std::min<int64_t>(panelBytes / (getStripVectors(kernel.cpu) *
+      std::min<int64_t>(panelBytes / (getFullVectors(kernel.cpu) *
                                       kernel.cpu.getVectorBytes()),
                         256) *
       step.depth;
@@ -167,7 +172,7 @@ void ColumnSchedule::chooseDepths() {
     panelDepth = llvm::alignTo(paddedK, quantum);
   panelDepth = std::min<int64_t>(panelDepth, llvm::alignTo(paddedK, quantum));
 
-  unrolled = std::gcd(runLength, step.depth == 1 ? 4 : kIntegerRows);
+  unrolled = std::gcd(runLength, isa<FloatType>(step.sumType) ? 4 * step.depth : kIntegerRows);
   if (!usesPanel)
     unrolled = std::max(unrolled, unit);
 }
@@ -233,9 +238,9 @@ Exprs ColumnSchedule::sumRun(Expr row, int64_t rows, bool sumsWeights,
                     return accumulate(first, unrolled, before);
                   });
   if (hasRest)
-    sums = emitLoop(whole, length, 1, sums,
+    sums = emitLoop(whole, length, step.depth, sums,
                     [&](Expr first, ArrayRef<Expr> before) {
-                      return accumulate(first, 1, before);
+                      return accumulate(first, step.depth, before);
                     });
   return sums;
 }
@@ -247,8 +252,8 @@ Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
     corrections.scale =
         broadcast(product.decoder.getScale(parameters, product.sumType),
                   Lanes::full(step.lanes));
-  if (step.takesBytes())
-    corrections.zero = reader.getByteZero(parameters);
+  if (reader.leavesZero(scalesWeights))
+    corrections.zero = reader.getZero(parameters);
   if (weightSum)
     corrections.weightSum = step.finish(weightSum);
   if (weightSum && corrections.zero)
@@ -268,11 +273,10 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
     for (auto [vector, correction] : llvm::enumerate(corrections)) {
       Expr sum = step.finish(sums[index * blockVectors + vector]);
       if (correction.zero)
-        sum = sum - correction.zero *
-                        broadcast(activationSums.load(
+        sum = correction.zero.fma(broadcast(activationSums.load(
                                       activationSums.locate({row + index, run}),
                                       Lanes::scalar()),
-                                  full);
+                                  full), sum);
       if (correction.weightSum)
         sum = sum -
               correction.weightSum *
@@ -461,8 +465,7 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
           zero, length, unrolled, none.like(0),
           [&](Expr k, ArrayRef<Expr> before) -> Exprs {
             return {
-                before[0] +
-                product.activations.load(row, start + k, unrolled).resize(32)};
+                before[0] - convertElement(product.activations.load(row, start + k, unrolled), step.lhsType, step.sumType)};
           });
       activationSums.store(reduceLanes(sum[0], std::plus()),
                            activationSums.locate({row, run}), Lanes::scalar());
@@ -486,8 +489,8 @@ void ColumnSchedule::sumTile(const Tile &tile) {
                      ? zero + panelDepth
                      : (zero + paddedK - kBegin).atMost(panelDepth);
     product.activations.stage(tile.mBegin, rows, kBegin);
-    if (step.takesBytes())
-      sumActivations(tile, rows, depth);
+    if (reader.leavesZero(scalesWeights))
+ sumActivations(tile, rows, depth);
     emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
       // It is a multiple already. This shows it to LLVM.
       n = n & -blockColumns;
@@ -504,8 +507,8 @@ void ColumnSchedule::emit() {
   product.activations.allocate(tileRows, panelDepth);
   if (usesPanel)
     panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});
-  if (step.takesBytes()) {
-    activationSums = kernel.allocateScratch(step.sumType,
+  if (reader.leavesZero(scalesWeights)) {
+ activationSums = kernel.allocateScratch(step.sumType,
                                             {tileRows, panelDepth / runLength});
     activationZeros = kernel.allocateScratch(step.sumType, {tileRows});
   }

@@ -150,12 +150,17 @@ Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
 }
 
 double Decoder::getFactor(Type type) const {
-  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) && type.isF32() &&
+  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) && (type.isF32() || type.isBF16()) &&
                 weight.scale && !weight.zeroPoint;
   return isHalf ? kE4M3OverHalf : 1;
 }
 
 Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
+  // Callers ask for bf16 only where it is exact, so nothing is rounded.
+  if (type.isBF16() && weight.getCodeType() != type) {
+    Expr wide = subtract(codes, zeroPoint, kernel.b.getF32Type());
+    return takeEvery(reinterpret(wide, kernel.b.getI16Type()), 1, 2).bitcast(type);
+  }
   if (getFactor(type) != 1)
     return decodeE4M3AsHalf(codes).to<arith::ExtFOp>(type);
   Type codeType = weight.getCodeType();

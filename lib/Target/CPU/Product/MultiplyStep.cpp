@@ -40,6 +40,18 @@ MultiplyStep MultiplyStep::ofWords(MLIRContext *context, const Processor &cpu) {
   return step;
 }
 
+std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context, const Processor &cpu) {
+  // Intel's processors issue it at half the rate of an FMA, or less.
+  if (!cpu.has("avx512bf16") || !cpu.getName().starts_with("znver"))
+    return std::nullopt;
+  MultiplyStep step = ofElements(Float32Type::get(context), cpu);
+  step.lhsType = step.rhsType = BFloat16Type::get(context);
+  step.depth = 2;
+  step.instruction = Instruction::Dot;
+  step.dotIntrinsic = "llvm.x86.avx512bf16.dpbf16ps.512";
+  return step;
+}
+
 std::optional<MultiplyStep> MultiplyStep::ofBytes(MLIRContext *context,
                                                   const Processor &cpu,
                                                   bool areNibbles) {

@@ -16,6 +16,8 @@ public:
   static MultiplyStep ofElements(Type type, const Processor &cpu);
   /// Pairs of 16-bit integers, which hold any difference of 8-bit ones.
   static MultiplyStep ofWords(MLIRContext *context, const Processor &cpu);
+  /// Pairs of bf16, summed in f32, if that is the faster way on the processor.
+  static std::optional<MultiplyStep> ofHalves(MLIRContext *context, const Processor &cpu);
   /// Fours of 8-bit integers, if the processor can. `areNibbles` says that
   /// those on the right are 0 to 15.
   static std::optional<MultiplyStep>
@@ -23,6 +25,7 @@ public:
 
   /// Bytes have no room for a difference, so zero points are applied to sums.
   bool takesBytes() const { return depth == 4; }
+  bool takesHalves() const { return lhsType.isBF16(); }
   /// The elements in a register of either operand.
   int64_t getSpan() const { return lanes * depth; }
 
@@ -39,7 +42,7 @@ public:
 private:
   enum class Instruction : uint8_t {
     Portable,
-    /// vpdpbusd, vpdpwssd and sdot.
+    /// vpdpbusd, vpdpwssd, vdpbf16ps and sdot.
     Dot,
     /// vpmaddwd.
     WordPairs,

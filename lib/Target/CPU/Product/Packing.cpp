@@ -9,22 +9,18 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-int64_t cpu::getStripVectors(const Processor &cpu) {
-  return cpu.getVectorRegisters() / 8;
-}
-
 PackedLayout::PackedLayout(const Weight &weight, int64_t depth,
                            const Processor &cpu)
     : lanes(cpu.getVectorBytes() / 4),
-      stripColumns(getStripVectors(cpu) * lanes),
+      depth(depth),
       laneRows(weight.least ? kNibbleRows : depth),
       rowBytes(weight.least
-                   ? stripColumns / 2
-                   : stripColumns * getElementBytes(weight.getCodeType())),
+                   ? lanes / 2
+                   : lanes * getElementBytes(weight.getCodeType())),
       groupRows(weight.getGroupSize()) {
   SmallVector<int64_t> shape = weight.getShape();
   batches = ShapedType::getNumElements(ArrayRef(shape).drop_back(2));
-  strips = llvm::alignTo(shape.back(), kMaxBlockVectors * lanes) / stripColumns;
+  strips = llvm::alignTo(shape.back(), kMaxBlockVectors * lanes) / lanes;
   int64_t groups = shape.end()[-2] / groupRows;
   if (weight.hasGroups()) {
     scaleBytes = getElementBytes(getElementTypeOrSelf(weight.scale));
@@ -34,12 +30,14 @@ PackedLayout::PackedLayout(const Weight &weight, int64_t depth,
     groupRows = llvm::alignTo(groupRows, kIntegerRows);
   }
   groupBytes =
-      stripColumns * (scaleBytes + zeroPointBytes) + groupRows * rowBytes;
+      lanes * (scaleBytes + zeroPointBytes) + groupRows * rowBytes;
   stripBytes = groups * groupBytes;
 }
 
 Expr PackedLayout::locateGroup(Expr batch, Expr k, Expr n) const {
-  Expr strip = batch * strips + n.apply<arith::DivUIOp>(stripColumns);
+  Expr number = n.apply<arith::DivUIOp>(lanes);
+  Expr strip = batch * strips + number.apply<arith::DivUIOp>(kMaxBlockVectors) +
+               number.apply<arith::RemUIOp>(kMaxBlockVectors) * (strips / kMaxBlockVectors);
   if (groupBytes == stripBytes)
     return strip * stripBytes;
   return strip * stripBytes + k.apply<arith::DivUIOp>(groupRows) * groupBytes;
@@ -48,16 +46,12 @@ Expr PackedLayout::locateGroup(Expr batch, Expr k, Expr n) const {
 Expr PackedLayout::locateCodes(Expr batch, Expr k, Expr n) const {
   Expr row = groupBytes == stripBytes ? k : k.apply<arith::RemUIOp>(groupRows);
   return locateGroup(batch, k, n) +
-         stripColumns * (scaleBytes + zeroPointBytes) + row * rowBytes +
-         n.apply<arith::RemUIOp>(stripColumns) *
-             (laneRows * rowBytes / stripColumns);
+         lanes * (scaleBytes + zeroPointBytes)+ row * rowBytes;
 }
 
 Parameters PackedLayout::locateParameters(Expr batch, Expr k, Expr n) const {
   Expr group = locateGroup(batch, k, n);
-  Expr column = n.apply<arith::RemUIOp>(stripColumns);
-  return {group + column * scaleBytes,
-          group + stripColumns * scaleBytes + column * zeroPointBytes};
+  return {group, group + lanes * scaleBytes};
 }
 
 Expr cpu::loadPacked(const Buffer &bytes, Expr position, int64_t lanes,
@@ -106,6 +100,10 @@ Expr Packer::encode(Expr codes, Lanes part) {
                        b.getIntegerType(layout.laneRows * codes.getWidth()));
   Expr nibbles = part.getMask(b).select(codes - *decoder.weight.least, 0);
   kernel.reportIf(nibbles.compare(arith::CmpIPredicate::ugt, 15), op);
+  if (layout.depth == 2)
+    nibbles = pickLanes(nibbles, nibbles, llvm::map_to_vector(llvm::seq(nibbles.getLanes()), [](int64_t row) {
+      return row / 8 * 8 + row % 8 / 2 + row % 2 * 4;
+    }));
   Expr words = reinterpret(nibbles, b.getI32Type());
   return takeEvery(words, 0, 2) | (takeEvery(words, 1, 2) << 4);
 }
@@ -151,9 +149,7 @@ void Packer::emit() {
   emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr task) {
     Exprs position = delinearize(task, counts);
     decoder.setBatch(delinearize(position[0], ArrayRef(shape).drop_back(2)));
-    Expr first = position[1] * layout.stripColumns;
-    emitLoop(first, first + layout.stripColumns, layout.lanes,
-             [&](Expr n) { packColumns(position[0], n); });
+    packColumns(position[0], position[1] * layout.lanes);
   });
 }
 

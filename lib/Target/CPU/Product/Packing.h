@@ -1,12 +1,14 @@
 //===- Packing.h - The layout of a frozen weight --------------------------===//
 //
-// The columns are cut into strips, each of which is one run of memory. Within
-// a strip, each group of rows has its scales, then its zero points, then its
+// The columns are cut into strips of one vector. Strips that are read side by side lie
+// far apart, and each is followed by the one that takes its place, since memory is fastest
+// for several long streams. Within a strip, each group of rows has its scales, then its zero points, then its
 // codes. A weight without groups has the codes alone.
 //
 // Codes come in vectors, whose lanes are columns. A lane has the `depth` rows
 // that a multiply step takes. With four bits for a code it has eight rows in
 // four bytes: the first four in the low halves, the others in the high ones.
+// For a step of depth 2, its low 16 bits have the even rows instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,8 +20,6 @@
 
 namespace mlir::opmath::cpu {
 
-/// The vectors of sums side by side in a block that fills the registers.
-int64_t getStripVectors(const Processor &cpu);
 
 /// The most vectors that a block has. Packed columns are padded to as many.
 constexpr int64_t kMaxBlockVectors = 4;
@@ -42,7 +42,7 @@ public:
   /// The same for its scales and its zero points, in a weight with groups.
   Parameters locateParameters(Expr batch, Expr k, Expr n) const;
 
-  int64_t lanes, stripColumns;
+  int64_t lanes, depth;
   /// The rows in one lane, and the bytes of one row of a strip.
   int64_t laneRows, rowBytes;
   int64_t batches, strips, groupRows;

@@ -20,6 +20,21 @@ static bool multipliesBytes(plan::ProductOp op) {
                               Weight::of(op).getCodeType().isInteger(8));
 }
 
+/// The step for pairs of bf16, if both operands are exactly such pairs.
+static std::optional<MultiplyStep> findHalves(plan::ProductOp op, const Processor &cpu) {
+  // Each group is summed on its own, so it must not be short.
+  constexpr int64_t kMinGroup = 16;
+  Weight weight = Weight::of(op);
+  Type code = weight.getCodeType();
+  bool isExact = weight.zeroPoint ? code.isInteger(8) && getElementTypeOrSelf(weight.zeroPoint) == code
+                                  : code.isBF16() || code.getIntOrFloatBitWidth() == 8;
+  if (!isExact || !getElementTypeOrSelf(op.getLhs()).isBF16() ||
+      !op.getType().getElementType().isF32() ||
+      weight.getGroupSize() % (weight.hasGroups() ? kMinGroup : 2) != 0)
+    return std::nullopt;
+  return MultiplyStep::ofHalves(op.getContext(), cpu);
+}
+
 bool cpu::prefersStreaming(plan::ProductOp op, const Processor &cpu) {
   ArrayRef<int64_t> shape = op.getType().getShape();
   // Beyond these, transposing a panel costs less than it saves.
@@ -29,7 +44,7 @@ bool cpu::prefersStreaming(plan::ProductOp op, const Processor &cpu) {
 
 MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Processor &cpu) {
   if (!multipliesBytes(op))
-    return MultiplyStep::ofElements(op.getType().getElementType(), cpu);
+    return findHalves(op, cpu).value_or(MultiplyStep::ofElements(op.getType().getElementType(), cpu));
   return MultiplyStep::ofBytes(op.getContext(), cpu, op.getLeast().has_value())
       .value_or(MultiplyStep::ofWords(op.getContext(), cpu));
 }
@@ -40,8 +55,12 @@ static MultiplyStep chooseStreamingStep(plan::ProductOp op,
   Type type = op.getType().getElementType();
   MultiplyStep words = MultiplyStep::ofWords(op.getContext(), cpu);
   Weight weight = Weight::of(op);
-  bool fits =
-      weight.hasGroups()
+  // Making halves costs what they save on one row.
+  if (std::optional<MultiplyStep> halves = findHalves(op, cpu);
+      halves && !weight.hasGroups() &&
+      (op.getType().getShape().end()[-2] > 1 || weight.getCodeType().isBF16()))
+    return *halves;
+  bool fits = weight.hasGroups()
           ? weight.getGroupSize() % words.getSpan() == 0
           : isa<IntegerType>(type) || weight.getGroupSize() <= kMaxIntegerTerms;
   return multipliesBytes(op) && fits ? words

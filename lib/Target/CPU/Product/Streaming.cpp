@@ -2,7 +2,8 @@
 //
 // Each result is a dot product along K, where both operands are dense. A block
 // of rows by columns runs at once, so that each decoded weight serves several
-// rows and several streams of memory are in flight.
+// rows and several streams of memory are in flight. A block's columns lie far apart, so that each
+// stream runs on from one block to the next.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +15,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-constexpr int64_t kTaskColumns = 16, kTileColumns = 256;
+constexpr int64_t kTaskColumns = 16, kTileColumns = 1024;
+constexpr int64_t kPrefetchLines = 8;
 constexpr int64_t kMaxTileBlocks = 4;
 constexpr int64_t kMaxUnrolling = 8;
 
@@ -29,7 +31,7 @@ private:
                    ArrayRef<Expr> before);
   Expr multiply(Expr lhs, Expr weights, const Parameters &parameters, Expr sum);
   Expr decode(Expr k, Expr n, Lanes lanes, const Parameters &parameters);
-  void sumBlock(const Tile &tile, Expr row, Expr n);
+  void sumBlock(const Tile &tile, Expr row, ArrayRef<Expr> columns);
 
   Product &product;
   Kernel &kernel;
@@ -53,7 +55,7 @@ StreamingSchedule::StreamingSchedule(Product &product)
       kernel.cpu.getVectorRegisters() == 16 ? registers / 2 : registers / 4;
   blockRows =
       llvm::divideCeil(product.sizeM, llvm::divideCeil(product.sizeM, maxRows));
-  blockColumns = std::min<int64_t>(registers / blockRows >= 4 ? 4 : 2,
+  blockColumns = std::min<int64_t>(std::min<int64_t>(llvm::bit_floor<uint64_t>(registers / blockRows), hasGroups ? 4 : 8),
                                    llvm::PowerOf2Ceil(product.sizeN));
   chains = 2 * blockRows * blockColumns <= registers ? 2 : 1;
 
@@ -119,10 +121,7 @@ Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
   return sums;
 }
 
-void StreamingSchedule::sumBlock(const Tile &tile, Expr row, Expr n) {
-  Exprs columns;
-  for (int64_t column : llvm::seq(blockColumns))
-    columns.push_back((n + column).atMost(product.sizeN - 1));
+void StreamingSchedule::sumBlock(const Tile &tile, Expr row, ArrayRef<Expr> columns) {
 
   int64_t size = blockRows * blockColumns, rest = product.sizeK % stride;
   Expr whole = kernel.index(product.sizeK - rest);
@@ -132,7 +131,7 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row, Expr n) {
       emitLoop(kernel.index(0), whole, stride, Exprs(chains * size, zero),
                [&](Expr k, ArrayRef<Expr> before) {
                  for (Expr column : columns)
-                   decoder.prefetch(k, column + blockColumns);
+                   decoder.prefetch(k + kPrefetchLines * decoder.getCodesPerLine(), column);
                  return accumulate(row, columns, k, stride, before);
                });
   sums = accumulate(row, columns, whole, rest, sums);
@@ -148,7 +147,7 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row, Expr n) {
                                    product.sumType);
     tile.sums.store(sum,
                     tile.sums.locate(
-                        {row + index / blockColumns, n - tile.nBegin + column}),
+                        {row + index / blockColumns, columns[column] - tile.nBegin}),
                     Lanes::scalar());
   }
 }
@@ -164,10 +163,14 @@ void StreamingSchedule::emit() {
       {rows, kTaskColumns, kTileColumns, cost}, [&](const Tile &tile) {
         Expr zero = kernel.index(0);
         product.activations.stage(tile.mBegin, zero + rows, zero);
+Expr gap = (tile.nEnd - tile.nBegin + (blockColumns - 1)) / blockColumns;
         // Rows vary fastest, so that later blocks find the weights in cache.
-        emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
+        emitLoop(tile.nBegin, tile.nBegin + gap, 1, [&](Expr n) {
+          Exprs columns;
+          for (int64_t column : llvm::seq(blockColumns))
+            columns.push_back((n + gap * column).atMost(tile.nEnd - 1));
           emitLoop(zero, zero + rows, blockRows,
-                   [&](Expr row) { sumBlock(tile, row, n); });
+                   [&](Expr row) { sumBlock(tile, row, columns); });
         });
       });
 }
