@@ -45,3 +45,20 @@ func.func @divided_for_a_result(%q: tensor<4x8xi8>, %s: tensor<1x8xf32>) -> tens
   %w = opmath.div %q, %s : (tensor<4x8xi8>, tensor<1x8xf32>) -> tensor<4x8xf32>
   return %w : tensor<4x8xf32>
 }
+
+// CHECK-LABEL: @shifted_to_unsigned
+// CHECK-NOT:     opmath.sum
+// CHECK:         opmath.bitcast {{.*}} to tensor<2x4xi8>
+// CHECK:         opmath.matmul
+// CHECK-NEXT:    return
+func.func @shifted_to_unsigned(%a: tensor<2x4xui8>, %q: tensor<4x8xi8>) -> tensor<2x8xi32> {
+  %half = arith.constant 128 : i64
+  %x = opmath.cast %a : tensor<2x4xui8> to tensor<2x4xi32>
+  %w = opmath.cast %q : tensor<4x8xi8> to tensor<4x8xi32>
+  %0 = opmath.matmul %x, %w : (tensor<2x4xi32>, tensor<4x8xi32>) -> tensor<2x8xi32>
+  %1 = opmath.sum %w {dim = array<i64: 0>} : (tensor<4x8xi32>) -> tensor<1x8xi64>
+  %2 = opmath.cast %1 : tensor<1x8xi64> to tensor<1x8xi32>
+  %3 = opmath.mul %2, %half : (tensor<1x8xi32>, i64) -> tensor<1x8xi32>
+  %4 = opmath.sub %0, %3 : (tensor<2x8xi32>, tensor<1x8xi32>) -> tensor<2x8xi32>
+  return %4 : tensor<2x8xi32>
+}

@@ -40,6 +40,15 @@ def test_int_mm(k, n, freeze, each_cpu):
     assert_exact(Bound(products, codes(n, k), codes(k, n)), *inputs, freeze=freeze)
 
 
+def test_activations_that_are_shifted_to_unsigned():
+    def product(w, x):
+        shifted = (x.int() + 128).to(u8)
+        return shifted.int() @ w.T.int() - w.T.sum(0).int() * 128
+
+    model, x = Bound(product, codes(40, 70)), codes(3, 70)
+    assert_exact(model, x)
+
+
 @pytest.mark.parametrize(("dtype", "low"), [(u8, 0), (i8, -128)])
 @pytest.mark.parametrize("freeze", [False, True])
 def test_zero_points_on_both_sides(dtype, low, freeze, each_multiply_step):

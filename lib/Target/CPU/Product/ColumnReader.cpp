@@ -8,8 +8,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// Enough to cover the memory's latency at its full bandwidth.
-constexpr int64_t kPrefetchBytes = 768;
+/// The hardware fetches ahead too, and longer distances only crowd it out.
+constexpr int64_t kPrefetchBytes = 256;
 
 ColumnReader::ColumnReader(Product &product)
     : product(product), decoder(product.decoder), weight(decoder.weight),

@@ -16,7 +16,7 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
 constexpr int64_t kTaskColumns = 16, kTileColumns = 1024;
-constexpr int64_t kPrefetchLines = 8;
+constexpr int64_t kPrefetchLines = 5;
 constexpr int64_t kMaxTileBlocks = 4;
 constexpr int64_t kMaxUnrolling = 8;
 
@@ -55,7 +55,7 @@ StreamingSchedule::StreamingSchedule(Product &product)
       kernel.cpu.getVectorRegisters() == 16 ? registers / 2 : registers / 4;
   blockRows =
       llvm::divideCeil(product.sizeM, llvm::divideCeil(product.sizeM, maxRows));
-  blockColumns = std::min<int64_t>(std::min<int64_t>(llvm::bit_floor<uint64_t>(registers / blockRows), hasGroups ? 4 : 8),
+  blockColumns = std::min<int64_t>(registers / blockRows >= 4 ? 4 : 2,
                                    llvm::PowerOf2Ceil(product.sizeN));
   chains = 2 * blockRows * blockColumns <= registers ? 2 : 1;
 
