@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from matplotlib.figure import Figure
 from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
-from timing import Times, measure
+from timing import Call, Times, measure, take_turns
 from tqdm import tqdm
 
 OURS: dict[str, dict[str, Any]] = {
@@ -28,17 +28,19 @@ Sweep = dict[tuple[str, str], list[float]]
 """By the kind of size and the contender, seconds for each billion weights at each row count."""
 
 
-def time_program(program: Program, contenders: dict[str, dict[str, Any]]) -> Times:
-    torch.compiler.reset()
-    calls = {
-        name: functools.partial(torch.compile(program.model, dynamic=False, **how), *program.inputs)
-        for name, how in contenders.items()
-    }
+def compile_program(program: Program, contenders: dict[str, dict[str, Any]]) -> dict[str, Call]:
+    calls: dict[str, Call] = {}
+    for name, how in contenders.items():
+        compiled = torch.compile(program.model, dynamic=False, **how)
+        calls[name] = functools.partial(compiled, *program.inputs)
+    return calls
+
+
+def check(program: Program, calls: dict[str, Call]) -> None:
     want = program.model(*program.inputs).float()
     for name in OURS:
         if not (calls[name]() - want).norm() <= 0.08 * want.norm():
             raise SystemExit(f"{name} gives a wrong result")
-    return measure(calls)
 
 
 def describe_limit(program: Program, times: Times) -> str:
@@ -68,7 +70,10 @@ def run_programs(names: Sequence[str], has_peers: bool) -> None:
     results = []
     for name in tqdm(names, "Programs", leave=False, disable=None):
         program = PROGRAMS[name]()
-        results.append(time_program(program, OURS | PEERS if has_peers else OURS))
+        torch.compiler.reset()
+        calls = compile_program(program, OURS | PEERS if has_peers else OURS)
+        check(program, calls)
+        results.append(measure(calls))
         tqdm.write(describe_program(name, program, results[-1]))
     bandwidth, peak = (sorted(getattr(t, f) / 1e9 for t in results) for f in ("bandwidth", "peak"))
     print(
@@ -80,10 +85,16 @@ def run_programs(names: Sequence[str], has_peers: bool) -> None:
 def sweep_rows(name: str) -> Sweep:
     sweep: Sweep = {}
     for kind, sizes in SWEEP_SIZES.items():
+        torch.compiler.reset()
+        calls = {}
         for rows in tqdm(SWEEP_ROWS, f"{name}, {kind} sizes", leave=False, disable=None):
             program = matmuls(name, rows, sizes)
-            for mode, seconds in time_program(program, OURS).seconds.items():
-                sweep.setdefault((kind, mode), []).append(seconds / program.weights * 1e9)
+            for mode, call in compile_program(program, OURS).items():
+                call()
+                calls[f"{mode} {rows}"] = call
+        seconds = take_turns(calls)
+        for mode in OURS:
+            sweep[kind, mode] = [seconds[f"{mode} {n}"] / program.weights * 1e9 for n in SWEEP_ROWS]
     return sweep
 
 
@@ -128,7 +139,9 @@ def main() -> None:
         parser.error(f"nothing has such a name. There are: {', '.join([*PROGRAMS, *sweeps])}")
     warnings.simplefilter("ignore", UserWarning)
     torch.manual_seed(0)
-    with torch.no_grad():
+    # A sweep keeps every row count of one model compiled.
+    limits = {"recompile_limit": 256, "fail_on_recompile_limit_hit": True}
+    with torch.no_grad(), torch._dynamo.config.patch(limits):
         if names := [name for name in chosen if name in PROGRAMS]:
             run_programs(names, not args.no_peers)
         if names := [sweeps[name] for name in chosen if name in sweeps]:

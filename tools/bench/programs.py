@@ -79,7 +79,7 @@ def fp8_bags() -> Program:
 
 
 # The weights of the first are several times a last-level cache, even with four bits.
-DECODE_SIZES, PREFILL_SIZES = (3072, 6144) * 6 + (3072,), (3072, 6144, 3072)
+DECODE_SIZES, PREFILL_SIZES = (4096, 14336) * 2 + (4096,), (3072, 6144, 3072)
 PROGRAMS: dict[str, Callable[[], Program]] = {
     "silu-f16": lambda: pointwise(nn.SiLU(), torch.float16, 1),
     "swiglu-bf16": lambda: pointwise(lambda a, b: F.silu(a) * b, torch.bfloat16, 2),
@@ -93,4 +93,4 @@ PROGRAMS: dict[str, Callable[[], Program]] = {
 
 SWEEP_ROWS = (1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 16, 17, 24, 33, 48, 65, 97, 128)
 # The odd ones are multiples of a group of 32, and of nothing larger.
-SWEEP_SIZES = {"round": (3072, 6144) * 2 + (3072,), "odd": (3040, 6176) * 2 + (3037,)}
+SWEEP_SIZES = {"round": (4096, 8192, 4096), "odd": (4064, 8224, 4093)}

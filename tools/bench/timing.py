@@ -6,13 +6,14 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from opmath._compiler import find_built
 
 TURNS, TURN_SECONDS = 7, 0.06
 READ_BYTES, OPERATIONS, STREAMS = 256 << 20, 1 << 30, (1, 2, 4, 8)
-Call = Callable[[], object]
+Call = Callable[[], Any]
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,17 @@ def _get_probes() -> dict[str, Call]:
     }
 
 
-def measure(calls: Mapping[str, Call]) -> Times:
-    """The median time of each call, and the machine's limits."""
+def take_turns(calls: Mapping[str, Call]) -> dict[str, float]:
+    """The median seconds of each call."""
     for call in calls.values():
         call()
-    everything = {**calls, **_get_probes()}
-    turns = [{name: _take_turn(call) for name, call in everything.items()} for _ in range(TURNS)]
-    seconds = {name: statistics.median(turn[name] for turn in turns) for name in everything}
+    turns = [{name: _take_turn(call) for name, call in calls.items()} for _ in range(TURNS)]
+    return {name: statistics.median(turn[name] for turn in turns) for name in calls}
+
+
+def measure(calls: Mapping[str, Call]) -> Times:
+    """Also measures the machine's limits."""
+    seconds = take_turns({**calls, **_get_probes()})
     bandwidth = READ_BYTES / min(seconds.pop(f"read {n}") for n in STREAMS)
     peak = OPERATIONS / seconds.pop("multiply")
     return Times(seconds, bandwidth, peak)
