@@ -76,10 +76,11 @@ void ConstantAnalysis::visit(Operation *op) {
         std::max(result.protectedBytes, constant.protectedBytes);
   }
   // Promotion can also widen codes, with no op of its own.
-  bool readsCodes = limits.expands && llvm::any_of(op->getOperandTypes(), [](Type type) {
-    Type element = getElementTypeOrSelf(type);
-    return element.isInteger(8) || element.isFloat(8);
-  });
+  bool readsCodes =
+      limits.expands && llvm::any_of(op->getOperandTypes(), [](Type type) {
+        Type element = getElementTypeOrSelf(type);
+        return element.isInteger(8) || element.isFloat(8);
+      });
   if ((policy == FoldPolicy::Protect || readsCodes) && !result.protectedBytes)
     result.protectedBytes = getBytes(op->getOperands());
   for (Value value : op->getResults())

@@ -50,10 +50,12 @@ static bool isStolenFrom(const Launch &launch, int64_t workers) {
          launch.tasks / launch.grain >= kMinStolenGrains * workers;
 }
 
-/// The first task of a piece of a share. Pieces shrink toward its end: large ones
-/// reuse more, and small ones balance better.
-static int64_t findPiece(const Launch &launch, int64_t owner, int64_t workers, int64_t piece) {
-  int64_t whole = kPiecesPerShare * kPiecesPerShare, left = kPiecesPerShare - piece;
+/// The first task of a piece of a share. Pieces shrink toward its end: large
+/// ones reuse more, and small ones balance better.
+static int64_t findPiece(const Launch &launch, int64_t owner, int64_t workers,
+                         int64_t piece) {
+  int64_t whole = kPiecesPerShare * kPiecesPerShare,
+          left = kPiecesPerShare - piece;
   return launch.tasks * ((owner + 1) * whole - left * left) / (workers * whole);
 }
 
@@ -154,7 +156,7 @@ void Call::work(int thread, int team) {
     int64_t workers = countWorkers(launch, team);
     if (thread < workers) {
       waitFor(earlierShares);
-        runShare(launch, thread, workers, &launch - function.launches.data());
+      runShare(launch, thread, workers, &launch - function.launches.data());
       finishedShares.fetch_add(1, std::memory_order_release);
     }
     earlierShares += workers;

@@ -199,9 +199,10 @@ Form FormFinder::findThroughArithmetic(Operation *op, unsigned depth) {
       return findDifference(op, form, grid);
     if (!isa<FloatType>(type.getElementType()) || (isShift && form.wraps))
       return {};
-// Kernels convert a scale as they read it.
+    // Kernels convert a scale as they read it.
     Type stored = getElementTypeOrSelf(grid);
-    if (isa<MulOp>(op) && !form.scale && (stored.isF16() || stored.isBF16())) {
+    if (isa<MulOp>(op) && !form.scale && !form.wraps &&
+        (stored.isF16() || stored.isBF16())) {
       form.scale = grid;
       return form;
     }

@@ -77,11 +77,11 @@ static GridView viewBlocks(SliceOp op, ArrayRef<int64_t> oldBlocks) {
                                      1);
     };
   // A step that divides the blocks takes as many elements from each.
-  if (old % step == 0 && start % old < step &&
-      llvm::alignTo(end, step) % old == 0)
+  int64_t span = op.getType().getDimSize(dim) * step;
+  if (old % step == 0 && start % old < step && span % old == 0)
     return [=](ImplicitLocOpBuilder &b, Value grid) {
       return b.createOrFold<SliceOp>(grid, dim, start / old,
-                                     llvm::divideCeilSigned(end, old), 1);
+                                     (start + span) / old, 1);
     };
 
   SmallVector<int64_t> blocks(oldBlocks);

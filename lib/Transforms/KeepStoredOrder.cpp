@@ -26,7 +26,8 @@ static Value shuffle(ImplicitLocOpBuilder &b, Value tensor, int64_t dim,
   for (auto [position, source] : llvm::enumerate(order))
     dims[dim + position] = dim + source;
   tensor = b.createOrFold<ReshapeOp>(type.clone(shape), tensor);
-  return b.createOrFold<ReshapeOp>(type, b.createOrFold<PermuteOp>(tensor, dims));
+  return b.createOrFold<ReshapeOp>(type,
+                                   b.createOrFold<PermuteOp>(tensor, dims));
 }
 
 /// For each dimension of `reshape`, the positions of those that it joins, less
@@ -46,12 +47,15 @@ static SmallVector<SmallVector<int64_t>> findJoined(ReshapeOp reshape) {
   return groups;
 }
 
-static LogicalResult reorder(MatmulOp op, unsigned side, PatternRewriter &rewriter) {
+static LogicalResult reorder(MatmulOp op, unsigned side,
+                             PatternRewriter &rewriter) {
   Value matrix = op->getOperand(side), other = op->getOperand(1 - side);
   auto reshape = matrix.getDefiningOp<ReshapeOp>();
-  auto permute = reshape ? reshape.getSelf().getDefiningOp<PermuteOp>() : nullptr;
+  auto permute =
+      reshape ? reshape.getSelf().getDefiningOp<PermuteOp>() : nullptr;
   auto rank = [](Value operand) {
-    return std::pair(isDecoded(operand), getTensorType(operand).getNumElements());
+    return std::pair(isDecoded(operand),
+                     getTensorType(operand).getNumElements());
   };
   if (!permute || rank(matrix) <= rank(other))
     return failure();
@@ -74,10 +78,12 @@ static LogicalResult reorder(MatmulOp op, unsigned side, PatternRewriter &rewrit
     operands[side] = b.createOrFold<ReshapeOp>(
         matrix.getType(), b.createOrFold<PermuteOp>(permute.getSelf(), dims));
     bool isSummed = std::cmp_equal(dim, summed);
-    operands[1 - side] = isSummed ? shuffle(b, other, last - 1 + side, sizes, order) : other;
+    operands[1 - side] =
+        isSummed ? shuffle(b, other, last - 1 + side, sizes, order) : other;
     Value product = MatmulOp::create(b, operands[0], operands[1]);
     rewriter.replaceOp(op, isSummed ? product
-                                    : shuffle(b, product, dim, applyPermutation(sizes, order),
+                                    : shuffle(b, product, dim,
+                                              applyPermutation(sizes, order),
                                               invertPermutationVector(order)));
     return success();
   }
@@ -86,13 +92,16 @@ static LogicalResult reorder(MatmulOp op, unsigned side, PatternRewriter &rewrit
 
 static LogicalResult reorderEither(MatmulOp op, PatternRewriter &rewriter) {
   for (Value operand : op->getOperands())
-    if (!getTensorType(operand).hasStaticShape() || getTensorType(operand).getNumElements() == 0)
+    if (!getTensorType(operand).hasStaticShape() ||
+        getTensorType(operand).getNumElements() == 0)
       return failure();
-  return success(succeeded(reorder(op, 1, rewriter)) || succeeded(reorder(op, 0, rewriter)));
+  return success(succeeded(reorder(op, 1, rewriter)) ||
+                 succeeded(reorder(op, 0, rewriter)));
 }
 
 namespace {
-struct KeepStoredOrder : opmath::impl::KeepStoredOrderPassBase<KeepStoredOrder> {
+struct KeepStoredOrder
+    : opmath::impl::KeepStoredOrderPassBase<KeepStoredOrder> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(reorderEither);

@@ -160,33 +160,44 @@ static LogicalResult raiseProduct(MulOp op, PatternRewriter &rewriter) {
 static Value skipWideViews(Value value) {
   while (isa_and_nonnull<CastOp, ReshapeOp>(value.getDefiningOp())) {
     Value source = value.getDefiningOp()->getOperand(0);
-    if (!getElementTypeOrSelf(source).isInteger(32) && !getElementTypeOrSelf(source).isInteger(64))
+    if (!getElementTypeOrSelf(source).isInteger(32) &&
+        !getElementTypeOrSelf(source).isInteger(64))
       break;
     value = source;
   }
   return value;
 }
 
-/// `a @ w - 128 * sum(w)` is `(a - 128) @ w`, which reads the weight once. Programs
-/// spell it so for the sake of instructions that want `a` unsigned.
+/// `a @ w - 128 * sum(w)` is `(a - 128) @ w`, which reads the weight once.
+/// Programs spell it so for the sake of instructions that want `a` unsigned.
 static LogicalResult undoUnsignedShift(SubOp op, PatternRewriter &rewriter) {
   auto product = op.getSelf().getDefiningOp<MatmulOp>();
   auto shift = op.getOther().getDefiningOp<MulOp>();
-  if (!product || !shift || product.getType() != op.getType() || op.getType().getRank() != 2 ||
-      !op.getType().hasStaticShape() || !op.getType().getElementType().isInteger(32) ||
+  if (!product || !shift || product.getType() != op.getType() ||
+      op.getType().getRank() != 2 || !op.getType().hasStaticShape() ||
+      !op.getType().getElementType().isInteger(32) ||
       !shift.getType().getElementType().isInteger(32) ||
-      shift.getType().getRank() == 0 || shift.getType().getShape().back() != shift.getType().getNumElements())
+      shift.getType().getRank() == 0 ||
+      shift.getType().getShape().back() != shift.getType().getNumElements())
     return failure();
   unsigned factor = getSplatValue(shift.getOther()) == 128 ? 1 : 0;
-  auto sum = skipWideViews(shift->getOperand(1 - factor)).getDefiningOp<SumOp>();
+  auto sum =
+      skipWideViews(shift->getOperand(1 - factor)).getDefiningOp<SumOp>();
   Value lhs = findCodes(product.getSelf()), rhs = findCodes(product.getMat2());
-  if (getSplatValue(shift->getOperand(factor)) != 128 || !sum || sum.getDim() != ArrayRef<int64_t>{0} ||
-      !lhs || !getElementTypeOrSelf(lhs).isUnsignedInteger() || !rhs || findCodes(sum.getSelf()) != rhs)
+  if (getSplatValue(shift->getOperand(factor)) != 128 || !sum ||
+      sum.getDim() != ArrayRef<int64_t>{0} || !lhs ||
+      !getElementTypeOrSelf(lhs).isUnsignedInteger() || !rhs ||
+      findCodes(sum.getSelf()) != rhs)
     return failure();
   ImplicitLocOpBuilder b(product.getLoc(), rewriter);
-  Value half = ConstantOp::create(b, getScalarTensorAttr(b.getI64IntegerAttr(128), getElementTypeOrSelf(lhs)));
-  Value codes = BitcastOp::create(b, SubOp::create(b, lhs, half), b.getI8Type());
-  rewriter.replaceOp(op, MatmulOp::create(b, CastOp::create(b, codes, b.getI32Type()), product.getMat2()));
+  Value half =
+      ConstantOp::create(b, getScalarTensorAttr(b.getI64IntegerAttr(128),
+                                                getElementTypeOrSelf(lhs)));
+  Value codes =
+      BitcastOp::create(b, SubOp::create(b, lhs, half), b.getI8Type());
+  rewriter.replaceOp(
+      op, MatmulOp::create(b, CastOp::create(b, codes, b.getI32Type()),
+                           product.getMat2()));
   return success();
 }
 
@@ -212,7 +223,8 @@ struct RaiseDequantize
   void runOnOperation() override {
     getOperation()->walk(raiseMatrices);
     RewritePatternSet patterns(&getContext());
-    patterns.add(raiseProduct).add(undoUnsignedShift)
+    patterns.add(raiseProduct)
+        .add(undoUnsignedShift)
         .add(sinkCast<PermuteOp>)
         .add(sinkCast<ExpandOp>)
         .add(sinkCast<SliceOp>)

@@ -2,9 +2,10 @@
 
 #include "Grids.h"
 #include "Views.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Transforms/Passes.h"
@@ -61,27 +62,56 @@ static LogicalResult absorbCast(CastOp cast, PatternRewriter &rewriter) {
 
 static bool isPointwise(Operation *op) {
   return isa<CastOp, WidenOp, NarrowOp, BitcastOp>(op) ||
-         (isa<OpmathOpInterface>(op) && !op->hasAttr("dim") && !isa<MatmulOp>(op) && !op->hasTrait<Composite>());
+         (isa<OpmathOpInterface>(op) && !op->hasAttr("dim") &&
+          !isa<MatmulOp>(op) && !op->hasTrait<Composite>());
+}
+
+static bool isDecodingStep(Value value) {
+  return value.getDefiningOp() && isPointwise(value.getDefiningOp()) &&
+         getTensorType(value).getElementTypeBitWidth() != 8 &&
+         isDecoded(value) &&
+         llvm::any_of(value.getDefiningOp()->getOperands(), [&](Value operand) {
+           auto type = dyn_cast<RankedTensorType>(operand.getType());
+           return type && type.getShape() == getTensorType(value).getShape();
+         });
+}
+
+/// What `gather` would read of `value`, which broadcasts to its table.
+static Value lookUp(ImplicitLocOpBuilder &b, GatherOp gather, Value value,
+                    IRMapping &done) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  RankedTensorType table = gather.getSelf().getType();
+  if (!type || type.getRank() == 0 || done.contains(value))
+    return done.lookupOrDefault(value);
+  Value result;
+  if (type.getShape() != table.getShape()) {
+    Value grid = createWithRank(b, value, table.getRank());
+    result = getGridView(gather, grid)(b, grid);
+  } else if (isDecodingStep(value)) {
+    Operation *op = value.getDefiningOp();
+    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      return lookUp(b, gather, operand, done);
+    });
+    result =
+        clone(b, op, gather.getType().clone(type.getElementType()), operands)
+            ->getResult(0);
+  } else {
+    result = cloneViewOn(b, gather, value);
+  }
+  done.map(value, result);
+  return result;
 }
 
 /// However a table is decoded, only the elements that are looked up need to be.
 static LogicalResult gatherFirst(GatherOp gather, PatternRewriter &rewriter) {
-  Value table = gather.getSelf();
-  Operation *op = table.getDefiningOp();
-  if (!op || !isPointwise(op) || !gather.getType().hasStaticShape() ||
-      gather.getType().getNumElements() == 0 || getTensorType(table).getElementTypeBitWidth() == 8 ||
-      !isDecoded(table))
+  if (!gather.getType().hasStaticShape() ||
+      gather.getType().getNumElements() == 0 ||
+      gather.getSelf().getType().getRank() == 0 ||
+      !isDecodingStep(gather.getSelf()))
     return failure();
   ImplicitLocOpBuilder b(gather.getLoc(), rewriter);
-  SmallVector<Value> operands(op->getOperands());
-  for (Value &operand : operands) {
-    auto type = dyn_cast<RankedTensorType>(operand.getType());
-    if (!type || type.getRank() == 0)
-      continue;
-    operand = createWithRank(b, operand, getTensorType(table).getRank());
-    operand = getGridView(gather, operand)(b, operand);
-  }
-  rewriter.replaceOp(gather, clone(b, op, gather.getType(), operands));
+  IRMapping done;
+  rewriter.replaceOp(gather, lookUp(b, gather, gather.getSelf(), done));
   return success();
 }
 
@@ -98,22 +128,29 @@ static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
     std::optional<double> number = findNumber(part);
     return number != 0 || std::signbit(*number);
   });
-  auto op = parts.size() == 1 ? parts[0].getDefiningOp<DequantizeOp>() : nullptr;
-  if (!op || !cat.getType().hasStaticShape() || op.getScale().getType().getRank() != 0 ||
-      !op.getZeroPoint() || getElementTypeOrSelf(op.getZeroPoint()) != getElementTypeOrSelf(op.getSelf()))
+  auto op =
+      parts.size() == 1 ? parts[0].getDefiningOp<DequantizeOp>() : nullptr;
+  if (!op || !cat.getType().hasStaticShape() ||
+      op.getScale().getType().getRank() != 0 || !op.getZeroPoint() ||
+      getElementTypeOrSelf(op.getZeroPoint()) !=
+          getElementTypeOrSelf(op.getSelf()))
     return failure();
   // Only a positive, finite scale turns a difference of zero into +0.
   double scale = findNumber(op.getScale()).value_or(0);
-  if (!(scale > 0 && scale <= std::numeric_limits<float>::max() && op.getScale().getType().getElementTypeBitWidth() >= 32))
+  if (!(scale > 0 && scale <= std::numeric_limits<float>::max() &&
+        op.getScale().getType().getElementTypeBitWidth() >= 32))
     return failure();
   ImplicitLocOpBuilder b(cat.getLoc(), rewriter);
   Type code = getElementTypeOrSelf(op.getSelf());
   auto codes = llvm::map_to_vector(cat.getTensors(), [&](Value part) -> Value {
     return part == op ? op.getSelf()
-                      : b.createOrFold<ExpandOp>(getTensorType(part).clone(code), op.getZeroPoint());
+                      : b.createOrFold<ExpandOp>(
+                            getTensorType(part).clone(code), op.getZeroPoint());
   });
-  rewriter.replaceOp(cat, clone(b, op, cat.getType(),
-      ValueRange{CatOp::create(b, codes, cat.getDim()), op.getScale(), op.getZeroPoint()}));
+  rewriter.replaceOp(cat,
+                     clone(b, op, cat.getType(),
+                           ValueRange{CatOp::create(b, codes, cat.getDim()),
+                                      op.getScale(), op.getZeroPoint()}));
   return success();
 }
 
@@ -126,7 +163,10 @@ struct SinkDequantize : opmath::impl::SinkDequantizePassBase<SinkDequantize> {
         .add(sinkPast<SliceOp>)
         .add(sinkPast<ReshapeOp>)
         .add(sinkPast<GatherOp>)
-        .add(sinkPast<AsStridedOp>).add(sinkPastPadding).add(gatherFirst).add(absorbCast);
+        .add(sinkPast<AsStridedOp>)
+        .add(sinkPastPadding)
+        .add(gatherFirst)
+        .add(absorbCast);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

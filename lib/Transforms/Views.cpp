@@ -26,7 +26,8 @@ Value opmath::createWithRank(ImplicitLocOpBuilder &b, Value tensor,
 }
 
 bool opmath::isQuantizedHere(Value codes) {
-  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, AsStridedOp>(codes.getDefiningOp()))
+  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, AsStridedOp>(
+      codes.getDefiningOp()))
     codes = codes.getDefiningOp()->getOperand(0);
   if (auto cat = codes.getDefiningOp<CatOp>())
     return llvm::any_of(cat.getTensors(), isQuantizedHere);
@@ -41,7 +42,8 @@ bool opmath::isDecoded(Value value) {
   seen.insert(value);
   for (size_t next = 0; next < std::min(seen.size(), kMaxValues); ++next) {
     auto other = dyn_cast<RankedTensorType>(seen[next].getType());
-    if (!other || !other.hasStaticShape() || other.getNumElements() < type.getNumElements())
+    if (!other || !other.hasStaticShape() ||
+        other.getNumElements() < type.getNumElements())
       continue;
     Operation *op = seen[next].getDefiningOp();
     if (other.getElementTypeBitWidth() == 8 && !isQuantizedHere(seen[next]))

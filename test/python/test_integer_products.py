@@ -10,8 +10,8 @@ from support import Bound, assert_exact, bf16, compiled, e4m3, e5m2, f16, whole
 
 ao, qd = torch.ops.torchao, torch.ops.quantized_decomposed
 i8, u8 = torch.int8, torch.uint8
-# One row, rows that stream, rows in one block, and rows that need a panel.
-ROWS = (1, 3, 5, 21)
+# From rows that stream, by rows that decode in registers, to rows that need a panel.
+ROWS = (1, 3, 9, 27, 70)
 
 
 def codes(*shape, dtype=i8):
@@ -120,7 +120,7 @@ def test_frozen_weights_of_each_type(dtype, each_multiply_step):
         return [x @ (each.float() * scale) + 0 for x in xs for each in (w.T, v)]
 
     model = Bound(products, whole(128, 77, dtype=dtype), whole(77, 128, dtype=dtype), powers(128))
-    assert_exact(model, whole(1, 77), whole(21, 77), freeze=True)
+    assert_exact(model, whole(1, 77), whole(21, 77), whole(70, 77), freeze=True)
 
 
 @torch.no_grad()

@@ -91,3 +91,31 @@ def test_all_pairs(request):
         for use in USES.values():
             torch.compiler.reset()
             check(make_weight, use)
+
+
+def test_views_and_lookups_at_the_edges():
+    def program(q, s, i):
+        w = (q.view(6, 2, 4).float() * s[..., None]).view(6, 8)
+        row = q[:1].float() / 4
+        for _ in range(20):
+            row = (row * row).clamp(max=4)
+        return (
+            w[:, 1:-1:2],
+            w[:, 1::2],
+            row[i],
+            F.embedding_bag(i[None], (q[:, :1] * s[:, :1]).T) + 0,
+        )
+
+    assert_exact(program, whole(6, 8, dtype=i8), 2.0 ** whole(6, 2), torch.tensor([0, 0, 0]))
+
+
+@pytest.mark.parametrize(("low", "high", "zero"), [(1, 15, 8), (0, 15, 16), (-8, 200, 3)])
+def test_declared_ranges(low, high, zero):
+    def product(q, s, z, x):
+        w = qd.dequantize_per_channel_group(q, s, z, low, high, i8, 32, f32)
+        return x @ w.T + 0, x @ qd.dequantize_per_tensor(
+            q.T.contiguous(), 0.5, zero, low, high, i8
+        ) + 0
+
+    weights = whole(100, 64, dtype=i8) + 8, torch.ones(100, 2), torch.full((100, 2), zero, dtype=i8)
+    assert_exact(Bound(product, *weights), whole(9, 64), freeze=True)

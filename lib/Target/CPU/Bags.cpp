@@ -23,13 +23,15 @@ class Bags {
 public:
   Bags(Kernel &kernel, EmbeddingBagOp op)
       : kernel(kernel), op(op), type(op.getType().getElementType()),
-        decoder(kernel, {op.getTable(),
-                         op.getScale(),
-                         op.getZeroPoint(),
-                         op.getWraps(),
-                         {},
-                         false,
-                         std::nullopt}),
+        decoder(kernel,
+                {op.getTable(),
+                 op.getScale(),
+                 op.getZeroPoint(),
+                 op.getWraps(),
+                 {},
+                 false,
+                 std::nullopt},
+                Axis::N),
         indexCount(op.getIndices().getType().getDimSize(0)),
         columnCount(op.getType().getDimSize(1)),
         width(2 * kernel.cpu.getLanes(type)) {}

@@ -16,6 +16,9 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 using plan::ProductOp;
 
+/// Up to here a product waits for memory, whatever the layout of its weight.
+constexpr int64_t kMaxRowsInPlace = 5;
+
 /// Kernels sum in 32 or 64 bits.
 static Type getSumType(Type element) {
   if (element.getIntOrFloatBitWidth() == 64)
@@ -114,7 +117,7 @@ static std::optional<int64_t> findLeastCode(const Weight &weight,
   return greatest - least < 16 ? std::optional(least) : std::nullopt;
 }
 
-/// Signed four-bit codes cannot wrap around if their zero points are in range.
+/// Signed four-bit codes wrap around only with absurd zero points.
 static void ruleOutWrapping(ImplicitLocOpBuilder &b, ProductOp op,
                             ArrayRef<int64_t> range) {
   Value zeroPoint = op.getZeroPoint();
@@ -126,12 +129,16 @@ static void ruleOutWrapping(ImplicitLocOpBuilder &b, ProductOp op,
     return ConstantOp::create(
         b, getScalarTensorAttr(b.getI64IntegerAttr(number), b.getI8Type()));
   };
-  Value isInRange =
-      BitwiseAndOp::create(b, GeOp::create(b, zeroPoint, constant(range[0])),
-                           LeOp::create(b, zeroPoint, constant(range[1])));
+  Value isInRange = BitwiseAndOp::create(
+      b,
+      GeOp::create(b, zeroPoint,
+                   constant(std::max<int64_t>(range[1] - 127, -128))),
+      LeOp::create(b, zeroPoint,
+                   constant(std::min<int64_t>(range[0] + 128, 127))));
   op.getZeroPointMutable().assign(
       CheckOp::create(b, isInRange, zeroPoint,
-                      "a zero point is outside the range of its codes"));
+                      "a zero point is so far outside the range of its codes "
+                      "that their difference wraps around"));
   op.setWraps(false);
 }
 
@@ -158,7 +165,8 @@ static void pack(ImplicitLocOpBuilder &b, ProductOp op, ArrayRef<int64_t> range,
   int64_t bytes = PackedLayout(weight, depth, cpu).getBytes();
   // A copy must repay its memory. Nor would the folder store one that grows.
   bool isStreamedInPlace =
-      prefersStreaming(op, cpu) && op.getRhs().getDefiningOp<PermuteOp>();
+      op.getType().getShape().end()[-2] <= kMaxRowsInPlace &&
+      op.getRhs().getDefiningOp<PermuteOp>();
   if (bytes > sourceBytes ||
       (isStreamedInPlace && 4 * bytes > 3 * sourceBytes && !weight.least))
     return op.setLeast(std::nullopt);

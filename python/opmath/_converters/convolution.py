@@ -72,7 +72,9 @@ def _sum_each_channel(b: Builder, windows: Value, weight: Value, bias: Value | N
     return b.cast(sums, windows.dtype)
 
 
-def _multiply(b: Builder, windows: Value, weight: Value, bias: Value | None, groups: int, transposed: bool) -> Value:
+def _multiply(
+    b: Builder, windows: Value, weight: Value, bias: Value | None, groups: int, transposed: bool
+) -> Value:
     outputs, channels, *sizes = weight.shape
     rows, taps = math.prod(windows.shape[: len(sizes) + 1]), math.prod(sizes)
     windows = b.reshape(windows, [rows, taps, groups, channels])

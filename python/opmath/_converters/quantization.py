@@ -57,8 +57,10 @@ def _emit_dequantize(
         # Integer products take only zero points that are known to be small.
         if (checked := _check_zero_point(b, wide, scale, x.dtype)) is not wide:
             zero_point[position] = b.cast(checked, x.dtype)
-    if x.dtype in _BYTES and isinstance(low, int) and isinstance(high, int) and high - low < 16:
-        attributes["code_range"] = [low, high]
+    if x.dtype in _BYTES and isinstance(low, int) and isinstance(high, int):
+        limits = torch.iinfo(x.dtype)
+        if limits.min <= low <= high <= min(low + 15, limits.max):
+            attributes["code_range"] = [low, high]
     return call.emit("dequantize", x, scale, *zero_point, **attributes)
 
 

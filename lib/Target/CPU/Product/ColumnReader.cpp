@@ -35,8 +35,9 @@ Parameters ColumnReader::loadParameters(Expr k, Expr n) const {
 
 bool ColumnReader::leavesZero(bool isScaled) const {
   // The sums of narrow activations have bits to spare for what cancels.
-  return step.takesBytes() || (weight.least && !isScaled &&
-                               isNarrowFloat(getElementTypeOrSelf(product.op.getLhs())));
+  return step.takesBytes() ||
+         (weight.least && !isScaled &&
+          isNarrowFloat(getElementTypeOrSelf(product.op.getLhs())));
 }
 
 int64_t ColumnReader::getShift() const {
@@ -76,11 +77,14 @@ Exprs ColumnReader::lookUpHalves(Expr words) const {
   ImplicitLocOpBuilder &b = product.kernel.b;
   Expr indices = reinterpret(words, b.getI16Type());
   // vpermw reads five bits of an index, so the table comes twice.
-  auto entries = llvm::map_to_vector(llvm::seq<int64_t>(32), [&](int64_t index) -> Attribute {
-    return b.getFloatAttr(step.rhsType, static_cast<double>(*weight.least + index % 16));
-  });
+  auto entries = llvm::map_to_vector(
+      llvm::seq<int64_t>(32), [&](int64_t index) -> Attribute {
+        return b.getFloatAttr(step.rhsType,
+                              static_cast<double>(*weight.least + index % 16));
+      });
   Expr table(b, arith::ConstantOp::create(
-                    b, DenseElementsAttr::get(VectorType::get(32, step.rhsType), entries)));
+                    b, DenseElementsAttr::get(VectorType::get(32, step.rhsType),
+                                              entries)));
   return llvm::map_to_vector<4>(llvm::seq(4), [&](int part) {
     return callIntrinsic("llvm.x86.avx512.permvar.hi.512", indices.getType(),
                          {table.bits(), indices.shiftRightUnsigned(4 * part)})
@@ -88,7 +92,8 @@ Exprs ColumnReader::lookUpHalves(Expr words) const {
   });
 }
 
-Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters, bool isScaled) const {
+Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
+                                 bool isScaled) const {
   if (step.takesHalves())
     return lookUpHalves(words);
   Type byte = product.kernel.b.getI8Type();
@@ -116,7 +121,7 @@ Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters, bool 
                       words.getElementType())
               .to<arith::SIToFPOp>(step.rhsType);
       if (!leavesZero(isScaled))
- value = value - spread(zero, value);
+        value = value - spread(zero, value);
       if (isScaled)
         value =
             value * spread(decoder.getScale(parameters, step.rhsType), value);
@@ -161,7 +166,8 @@ Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
 
 int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
   if (layout)
-    return columns / step.lanes * llvm::divideCeilSigned(layout->countBytes(rows), plan::kAlignment);
+    return columns / step.lanes *
+           llvm::divideCeilSigned(layout->countBytes(rows), plan::kAlignment);
   if (decoder.getDenseAxis() == Axis::N)
     std::swap(rows, columns);
   return columns * llvm::divideCeil(rows, decoder.getCodesPerLine());
@@ -170,9 +176,11 @@ int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
 void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
                             Expr line) const {
   if (layout) {
-    Exprs at = delinearize(line, {countLines(rows, step.lanes), columns / step.lanes});
-    return packed.prefetch(layout->locateCodes(product.batchNumber, k, n + at[1] * step.lanes) +
-                           at[0] * plan::kAlignment);
+    Exprs at =
+        delinearize(line, {countLines(rows, step.lanes), columns / step.lanes});
+    return packed.prefetch(
+        layout->locateCodes(product.batchNumber, k, n + at[1] * step.lanes) +
+        at[0] * plan::kAlignment);
   }
   int64_t codes = decoder.getCodesPerLine();
   if (decoder.getDenseAxis() == Axis::N) {

@@ -29,9 +29,11 @@ public:
              bool isScaled) const;
   /// The operands for `part` of the rows from `k` on, by transposing.
   Exprs readSquare(Expr k, Expr n, Lanes part, bool isScaled) const;
-  /// Whether operands still include their zero point, which is then taken from the sums.
+  /// Whether operands still include their zero point, which is then taken from
+  /// the sums.
   bool leavesZero(bool isScaled) const;
-  /// The operand that then stands for zero in each lane, in the type of the sums. Null if that is 0.
+  /// The operand that then stands for zero in each lane, in the type of the
+  /// sums. Null if that is 0.
   Expr getZero(const Parameters &parameters) const;
 
   /// The cache lines of a block of the weight, and a request for one of them.
@@ -47,7 +49,8 @@ private:
   Exprs splitNibbles(Expr words, const Parameters &parameters,
                      bool isScaled) const;
   Exprs lookUpHalves(Expr words) const;
-  /// What is added to a code to make it an operand that includes its zero point.
+  /// What is added to a code to make it an operand that includes its zero
+  /// point.
   int64_t getShift() const;
 
   Product &product;

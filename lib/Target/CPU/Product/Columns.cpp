@@ -4,7 +4,7 @@
 // K. Then it is scaled and added to the tile, which also keeps the rounding
 // error of a long sum low.
 //
-// If one block has all rows, it decodes the weight in registers. Otherwise a
+// With few rows, each block decodes the weight in registers. Otherwise a
 // panel of the weight is decoded into the first-level cache, and serves each
 // block in turn while the next panel is fetched.
 //
@@ -26,6 +26,9 @@ constexpr int64_t kMinTasks = 16;
 /// Without a panel, the rows of an unpacked weight that are read side by side.
 constexpr int64_t kStreams = 16;
 constexpr int64_t kWideTileColumns = 2048;
+/// A packed weight is decoded in registers up to this many times, before a
+/// panel is cheaper.
+constexpr int64_t kMaxDecodings = 3;
 
 /// The vectors of sums side by side in a block that fills the registers.
 static int64_t getFullVectors(const Processor &cpu) {
@@ -55,7 +58,8 @@ private:
   void sumTile(const Tile &tile);
   Expr countBlocks(const Tile &tile) const;
   void sumActivations(const Tile &tile, Expr rows, Expr depth);
-  void sumInRegisters(const Tile &tile, Expr kBegin, Expr depth, Expr n);
+  void sumInRegisters(const Tile &tile, Expr row, Expr kBegin, Expr depth,
+                      Expr n);
   void sumByPanel(const Tile &tile, Expr kBegin, Expr depth, Expr n);
   void decodePanel(Expr kBegin, Expr depth, Expr n);
   void storeCorrections(Expr kBegin, Expr depth, Expr n);
@@ -86,7 +90,8 @@ private:
   /// K with its padding, and the lengths that it is cut into.
   int64_t paddedK = 0, panelDepth = 0, runLength = 0, unrolled = 0;
   Buffer panel;
-  /// For operands with zero points: the negated sums by row and run, and the zero points by row.
+  /// For operands with zero points: the negated sums by row and run, and the
+  /// zero points by row.
   Buffer activationSums, activationZeros;
   /// The panel's corrections, by run and column. Null where there are none.
   Buffer scales, zeros, weightSums;
@@ -111,13 +116,19 @@ void ColumnSchedule::chooseBlock() {
   blockVectors = std::min(getFullVectors(kernel.cpu), needed);
 
   // Decoding in registers needs some of them, and four-bit codes need most.
-  int64_t rows = product.sizeM + (needsWeightSums ? 1 : 0);
-  int64_t spare = registers - (weight.least ? 4 : 2);
-  if (reader.isDirect() && rows * blockVectors <= spare) {
+  int64_t spare = registers - (weight.least ? 4 : 2),
+          extra = needsWeightSums ? 1 : 0;
+  int64_t blocks = llvm::divideCeil(product.sizeM, spare - extra);
+  int64_t rows = llvm::divideCeil(product.sizeM, blocks) + extra;
+  if (reader.isPacked()
+          ? blocks <= kMaxDecodings
+          : reader.isDirect() && blocks == 1 && rows * blockVectors <= spare) {
     usesPanel = false;
-    blockRows = product.sizeM;
+    blockRows = rows - extra;
     if (step.depth == 1 && rows * kMaxBlockVectors <= spare / 2 + 3)
       blockVectors = std::min(kMaxBlockVectors, needed);
+    while (rows * blockVectors > spare)
+      blockVectors /= 2;
   } else {
     // Rows past the last are computed in vain. Each block also loads the panel,
     // which costs about a third of a row.
@@ -172,7 +183,8 @@ void ColumnSchedule::chooseDepths() {
     panelDepth = llvm::alignTo(paddedK, quantum);
   panelDepth = std::min<int64_t>(panelDepth, llvm::alignTo(paddedK, quantum));
 
-  unrolled = std::gcd(runLength, isa<FloatType>(step.sumType) ? 4 * step.depth : kIntegerRows);
+  unrolled = std::gcd(runLength, isa<FloatType>(step.sumType) ? 4 * step.depth
+                                                              : kIntegerRows);
   if (!usesPanel)
     unrolled = std::max(unrolled, unit);
 }
@@ -273,10 +285,12 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
     for (auto [vector, correction] : llvm::enumerate(corrections)) {
       Expr sum = step.finish(sums[index * blockVectors + vector]);
       if (correction.zero)
-        sum = correction.zero.fma(broadcast(activationSums.load(
-                                      activationSums.locate({row + index, run}),
-                                      Lanes::scalar()),
-                                  full), sum);
+        sum = correction.zero.fma(
+            broadcast(
+                activationSums.load(activationSums.locate({row + index, run}),
+                                    Lanes::scalar()),
+                full),
+            sum);
       if (correction.weightSum)
         sum = sum -
               correction.weightSum *
@@ -297,9 +311,8 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
   }
 }
 
-void ColumnSchedule::sumInRegisters(const Tile &tile, Expr kBegin, Expr depth,
-                                    Expr n) {
-  Expr row = kernel.index(0);
+void ColumnSchedule::sumInRegisters(const Tile &tile, Expr row, Expr kBegin,
+                                    Expr depth, Expr n) {
   forEachRun(depth, [&](Expr run, Expr start, Expr length) {
     Expr k = kBegin + start;
     SmallVector<Parameters> parameters;
@@ -464,8 +477,9 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
       Exprs sum = emitLoop(
           zero, length, unrolled, none.like(0),
           [&](Expr k, ArrayRef<Expr> before) -> Exprs {
-            return {
-                before[0] - convertElement(product.activations.load(row, start + k, unrolled), step.lhsType, step.sumType)};
+            return {before[0] - convertElement(product.activations.load(
+                                                   row, start + k, unrolled),
+                                               step.lhsType, step.sumType)};
           });
       activationSums.store(reduceLanes(sum[0], std::plus()),
                            activationSums.locate({row, run}), Lanes::scalar());
@@ -490,25 +504,28 @@ void ColumnSchedule::sumTile(const Tile &tile) {
                      : (zero + paddedK - kBegin).atMost(panelDepth);
     product.activations.stage(tile.mBegin, rows, kBegin);
     if (reader.leavesZero(scalesWeights))
- sumActivations(tile, rows, depth);
+      sumActivations(tile, rows, depth);
     emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
       // It is a multiple already. This shows it to LLVM.
       n = n & -blockColumns;
       if (usesPanel)
         sumByPanel(tile, kBegin, depth, n);
       else
-        sumInRegisters(tile, kBegin, depth, n);
+        emitLoop(zero, rows, blockRows, [&](Expr row) {
+          sumInRegisters(tile, row, kBegin, depth, n);
+        });
     });
   });
 }
 
 void ColumnSchedule::emit() {
-  tileRows = usesPanel ? chooseTileRows() : blockRows;
+  tileRows =
+      usesPanel ? chooseTileRows() : llvm::alignTo(product.sizeM, blockRows);
   product.activations.allocate(tileRows, panelDepth);
   if (usesPanel)
     panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});
   if (reader.leavesZero(scalesWeights)) {
- activationSums = kernel.allocateScratch(step.sumType,
+    activationSums = kernel.allocateScratch(step.sumType,
                                             {tileRows, panelDepth / runLength});
     activationZeros = kernel.allocateScratch(step.sumType, {tileRows});
   }

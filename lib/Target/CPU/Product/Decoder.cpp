@@ -26,12 +26,13 @@ SmallVector<int64_t> Weight::getBlocks() const {
   return scale ? getBlockSizes(getShape(), scale) : getShape();
 }
 
-Decoder::Decoder(Kernel &kernel, const Weight &weight)
+Decoder::Decoder(Kernel &kernel, const Weight &weight, Axis preferred)
     : weight(weight), kernel(kernel), codes(kernel.getBuffer(weight.codes)),
       shape(weight.getShape()), blocks(weight.getBlocks()) {
   bool isDenseK = codes.strides.end()[-2] == 1 || weight.table;
   bool isDenseN = codes.strides.back() == 1 || shape.back() == 1;
-  denseAxis = isDenseK || !isDenseN ? Axis::K : Axis::N;
+  denseAxis =
+      !isDenseN || (isDenseK && preferred == Axis::K) ? Axis::K : Axis::N;
 }
 
 int64_t Decoder::getCodesPerLine() const {
@@ -150,8 +151,9 @@ Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
 }
 
 double Decoder::getFactor(Type type) const {
-  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) && (type.isF32() || type.isBF16()) &&
-                weight.scale && !weight.zeroPoint;
+  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) &&
+                (type.isF32() || type.isBF16()) && weight.scale &&
+                !weight.zeroPoint;
   return isHalf ? kE4M3OverHalf : 1;
 }
 
@@ -159,7 +161,8 @@ Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
   // Callers ask for bf16 only where it is exact, so nothing is rounded.
   if (type.isBF16() && weight.getCodeType() != type) {
     Expr wide = subtract(codes, zeroPoint, kernel.b.getF32Type());
-    return takeEvery(reinterpret(wide, kernel.b.getI16Type()), 1, 2).bitcast(type);
+    return takeEvery(reinterpret(wide, kernel.b.getI16Type()), 1, 2)
+        .bitcast(type);
   }
   if (getFactor(type) != 1)
     return decodeE4M3AsHalf(codes).to<arith::ExtFOp>(type);

@@ -47,7 +47,8 @@ struct Parameters {
 /// Reads a weight as PyTorch stores it.
 class Decoder {
 public:
-  Decoder(Kernel &kernel, const Weight &weight);
+  /// `preferred` is taken for the dense axis if both are.
+  Decoder(Kernel &kernel, const Weight &weight, Axis preferred = Axis::K);
 
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }

@@ -40,7 +40,8 @@ MultiplyStep MultiplyStep::ofWords(MLIRContext *context, const Processor &cpu) {
   return step;
 }
 
-std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context, const Processor &cpu) {
+std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context,
+                                                   const Processor &cpu) {
   // Intel's processors issue it at half the rate of an FMA, or less.
   if (!cpu.has("avx512bf16") || !cpu.getName().starts_with("znver"))
     return std::nullopt;

@@ -17,7 +17,8 @@ public:
   /// Pairs of 16-bit integers, which hold any difference of 8-bit ones.
   static MultiplyStep ofWords(MLIRContext *context, const Processor &cpu);
   /// Pairs of bf16, summed in f32, if that is the faster way on the processor.
-  static std::optional<MultiplyStep> ofHalves(MLIRContext *context, const Processor &cpu);
+  static std::optional<MultiplyStep> ofHalves(MLIRContext *context,
+                                              const Processor &cpu);
   /// Fours of 8-bit integers, if the processor can. `areNibbles` says that
   /// those on the right are 0 to 15.
   static std::optional<MultiplyStep>

@@ -11,12 +11,10 @@ using namespace mlir::opmath::cpu;
 
 PackedLayout::PackedLayout(const Weight &weight, int64_t depth,
                            const Processor &cpu)
-    : lanes(cpu.getVectorBytes() / 4),
-      depth(depth),
+    : lanes(cpu.getVectorBytes() / 4), depth(depth),
       laneRows(weight.least ? kNibbleRows : depth),
-      rowBytes(weight.least
-                   ? lanes / 2
-                   : lanes * getElementBytes(weight.getCodeType())),
+      rowBytes(weight.least ? lanes / 2
+                            : lanes * getElementBytes(weight.getCodeType())),
       groupRows(weight.getGroupSize()) {
   SmallVector<int64_t> shape = weight.getShape();
   batches = ShapedType::getNumElements(ArrayRef(shape).drop_back(2));
@@ -29,15 +27,15 @@ PackedLayout::PackedLayout(const Weight &weight, int64_t depth,
   } else if (laneRows > 1) {
     groupRows = llvm::alignTo(groupRows, kIntegerRows);
   }
-  groupBytes =
-      lanes * (scaleBytes + zeroPointBytes) + groupRows * rowBytes;
+  groupBytes = lanes * (scaleBytes + zeroPointBytes) + groupRows * rowBytes;
   stripBytes = groups * groupBytes;
 }
 
 Expr PackedLayout::locateGroup(Expr batch, Expr k, Expr n) const {
   Expr number = n.apply<arith::DivUIOp>(lanes);
   Expr strip = batch * strips + number.apply<arith::DivUIOp>(kMaxBlockVectors) +
-               number.apply<arith::RemUIOp>(kMaxBlockVectors) * (strips / kMaxBlockVectors);
+               number.apply<arith::RemUIOp>(kMaxBlockVectors) *
+                   (strips / kMaxBlockVectors);
   if (groupBytes == stripBytes)
     return strip * stripBytes;
   return strip * stripBytes + k.apply<arith::DivUIOp>(groupRows) * groupBytes;
@@ -45,8 +43,8 @@ Expr PackedLayout::locateGroup(Expr batch, Expr k, Expr n) const {
 
 Expr PackedLayout::locateCodes(Expr batch, Expr k, Expr n) const {
   Expr row = groupBytes == stripBytes ? k : k.apply<arith::RemUIOp>(groupRows);
-  return locateGroup(batch, k, n) +
-         lanes * (scaleBytes + zeroPointBytes)+ row * rowBytes;
+  return locateGroup(batch, k, n) + lanes * (scaleBytes + zeroPointBytes) +
+         row * rowBytes;
 }
 
 Parameters PackedLayout::locateParameters(Expr batch, Expr k, Expr n) const {
@@ -75,7 +73,7 @@ public:
 private:
   void packColumns(Expr batch, Expr n);
   void packSquare(Expr batch, Expr k, Expr n, Lanes part);
-  Expr encode(Expr codes, Lanes part);
+  Expr encode(Expr codes, Expr isUsed);
   void store(Expr value, Expr position);
 
   Kernel &kernel;
@@ -93,17 +91,19 @@ void Packer::store(Expr value, Expr position) {
 }
 
 /// Makes each `laneRows` of the codes one integer.
-Expr Packer::encode(Expr codes, Lanes part) {
+Expr Packer::encode(Expr codes, Expr isUsed) {
   ImplicitLocOpBuilder &b = kernel.b;
   if (!decoder.weight.least)
     return reinterpret(codes.bits(),
                        b.getIntegerType(layout.laneRows * codes.getWidth()));
-  Expr nibbles = part.getMask(b).select(codes - *decoder.weight.least, 0);
+  Expr nibbles = isUsed.select(codes - *decoder.weight.least, 0);
   kernel.reportIf(nibbles.compare(arith::CmpIPredicate::ugt, 15), op);
   if (layout.depth == 2)
-    nibbles = pickLanes(nibbles, nibbles, llvm::map_to_vector(llvm::seq(nibbles.getLanes()), [](int64_t row) {
-      return row / 8 * 8 + row % 8 / 2 + row % 2 * 4;
-    }));
+    nibbles = pickLanes(
+        nibbles, nibbles,
+        llvm::map_to_vector(llvm::seq(nibbles.getLanes()), [](int64_t row) {
+          return row / 8 * 8 + row % 8 / 2 + row % 2 * 4;
+        }));
   Expr words = reinterpret(nibbles, b.getI32Type());
   return takeEvery(words, 0, 2) | (takeEvery(words, 1, 2) << 4);
 }
@@ -111,8 +111,9 @@ Expr Packer::encode(Expr codes, Lanes part) {
 void Packer::packSquare(Expr batch, Expr k, Expr n, Lanes part) {
   Exprs square;
   for (int64_t lane : llvm::seq(layout.lanes))
-    square.push_back(encode(
-        decoder.loadCodes(k, (n + lane).atMost(shape.back() - 1), part), part));
+    square.push_back(
+        encode(decoder.loadCodes(k, (n + lane).atMost(shape.back() - 1), part),
+               part.getMask(kernel.b)));
   transpose(square);
   for (int64_t row = 0; row < part.active; row += layout.laneRows)
     store(square[row / layout.laneRows], layout.locateCodes(batch, k + row, n));
@@ -126,8 +127,12 @@ void Packer::packColumns(Expr batch, Expr n) {
                    [&](Expr k, Lanes part) { packSquare(batch, k, n, part); });
   else
     emitLoop(zero, zero + sizeK, layout.laneRows, [&](Expr k) {
+      Lanes all = Lanes::full(width);
+      Expr isUsed =
+          all.getSteps(kernel.b) <
+          broadcast((n.like(shape.back()) - n) * layout.laneRows, all);
       store(encode(decoder.loadAcross(k, n, layout.lanes, layout.laneRows),
-                   Lanes::full(width)),
+                   isUsed),
             layout.locateCodes(batch, k, n));
     });
 

@@ -1,9 +1,10 @@
 //===- Packing.h - The layout of a frozen weight --------------------------===//
 //
-// The columns are cut into strips of one vector. Strips that are read side by side lie
-// far apart, and each is followed by the one that takes its place, since memory is fastest
-// for several long streams. Within a strip, each group of rows has its scales, then its zero points, then its
-// codes. A weight without groups has the codes alone.
+// The columns are cut into strips of one vector. Strips that are read side by
+// side lie far apart, and each is followed by the one that takes its place,
+// since memory is fastest for several long streams. Within a strip, each group
+// of rows has its scales, then its zero points, then its codes. A weight
+// without groups has the codes alone.
 //
 // Codes come in vectors, whose lanes are columns. A lane has the `depth` rows
 // that a multiply step takes. With four bits for a code it has eight rows in
@@ -19,7 +20,6 @@
 #include "opmath/Plan/Plan.h"
 
 namespace mlir::opmath::cpu {
-
 
 /// The most vectors that a block has. Packed columns are padded to as many.
 constexpr int64_t kMaxBlockVectors = 4;

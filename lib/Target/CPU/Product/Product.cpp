@@ -21,13 +21,16 @@ static bool multipliesBytes(plan::ProductOp op) {
 }
 
 /// The step for pairs of bf16, if both operands are exactly such pairs.
-static std::optional<MultiplyStep> findHalves(plan::ProductOp op, const Processor &cpu) {
+static std::optional<MultiplyStep> findHalves(plan::ProductOp op,
+                                              const Processor &cpu) {
   // Each group is summed on its own, so it must not be short.
   constexpr int64_t kMinGroup = 16;
   Weight weight = Weight::of(op);
   Type code = weight.getCodeType();
-  bool isExact = weight.zeroPoint ? code.isInteger(8) && getElementTypeOrSelf(weight.zeroPoint) == code
-                                  : code.isBF16() || code.getIntOrFloatBitWidth() == 8;
+  bool isExact =
+      weight.zeroPoint
+          ? code.isInteger(8) && getElementTypeOrSelf(weight.zeroPoint) == code
+          : code.isBF16() || code.getIntOrFloatBitWidth() == 8;
   if (!isExact || !getElementTypeOrSelf(op.getLhs()).isBF16() ||
       !op.getType().getElementType().isF32() ||
       weight.getGroupSize() % (weight.hasGroups() ? kMinGroup : 2) != 0)
@@ -39,12 +42,15 @@ bool cpu::prefersStreaming(plan::ProductOp op, const Processor &cpu) {
   ArrayRef<int64_t> shape = op.getType().getShape();
   // Beyond these, transposing a panel costs less than it saves.
   int64_t maxRows = multipliesBytes(op) ? 8 : 12;
+  if (cpu.getVectorRegisters() == 32 && !Weight::of(op).hasGroups())
+    maxRows += maxRows / 2;
   return shape.end()[-2] <= maxRows || shape.back() < 4;
 }
 
 MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Processor &cpu) {
   if (!multipliesBytes(op))
-    return findHalves(op, cpu).value_or(MultiplyStep::ofElements(op.getType().getElementType(), cpu));
+    return findHalves(op, cpu).value_or(
+        MultiplyStep::ofElements(op.getType().getElementType(), cpu));
   return MultiplyStep::ofBytes(op.getContext(), cpu, op.getLeast().has_value())
       .value_or(MultiplyStep::ofWords(op.getContext(), cpu));
 }
@@ -60,7 +66,8 @@ static MultiplyStep chooseStreamingStep(plan::ProductOp op,
       halves && !weight.hasGroups() &&
       (op.getType().getShape().end()[-2] > 1 || weight.getCodeType().isBF16()))
     return *halves;
-  bool fits = weight.hasGroups()
+  bool fits =
+      weight.hasGroups()
           ? weight.getGroupSize() % words.getSpan() == 0
           : isa<IntegerType>(type) || weight.getGroupSize() <= kMaxIntegerTerms;
   return multipliesBytes(op) && fits ? words
@@ -105,7 +112,8 @@ void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
       Tile tile{mBegin, (mBegin + tiling.rows).atMost(sizeM), n,
                 (n + columns).atMost(nEnd), sums};
       sum(tile);
-      if (sizeK != 0 && (op.getScale() || op.getLhsScale()))
+      if (sizeK != 0 && (op.getScale() || op.getLhsScale() ||
+                         (op.getLeast() && sumType.isF32())))
         emitLoop(tile.mBegin, tile.mEnd, 1,
                  [&](Expr m) { finishRow(tile, m); });
       emitEpilogue(tile, tiling.taskColumns);

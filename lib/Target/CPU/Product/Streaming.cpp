@@ -2,8 +2,8 @@
 //
 // Each result is a dot product along K, where both operands are dense. A block
 // of rows by columns runs at once, so that each decoded weight serves several
-// rows and several streams of memory are in flight. A block's columns lie far apart, so that each
-// stream runs on from one block to the next.
+// rows and several streams of memory are in flight. A block's columns lie far
+// apart, so that each stream runs on from one block to the next.
 //
 //===----------------------------------------------------------------------===//
 
@@ -51,8 +51,9 @@ StreamingSchedule::StreamingSchedule(Product &product)
   int64_t registers = kernel.cpu.getVectorRegisters() * 3 / 4;
   if (hasGroups || step.depth > 1)
     registers -= 2;
+  // Groups take long to decode, so as many rows as can be share that work.
   int64_t maxRows =
-      kernel.cpu.getVectorRegisters() == 16 ? registers / 2 : registers / 4;
+      registers / (hasGroups || kernel.cpu.getVectorRegisters() == 16 ? 2 : 4);
   blockRows =
       llvm::divideCeil(product.sizeM, llvm::divideCeil(product.sizeM, maxRows));
   blockColumns = std::min<int64_t>(registers / blockRows >= 4 ? 4 : 2,
@@ -121,7 +122,8 @@ Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
   return sums;
 }
 
-void StreamingSchedule::sumBlock(const Tile &tile, Expr row, ArrayRef<Expr> columns) {
+void StreamingSchedule::sumBlock(const Tile &tile, Expr row,
+                                 ArrayRef<Expr> columns) {
 
   int64_t size = blockRows * blockColumns, rest = product.sizeK % stride;
   Expr whole = kernel.index(product.sizeK - rest);
@@ -131,7 +133,8 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row, ArrayRef<Expr> colu
       emitLoop(kernel.index(0), whole, stride, Exprs(chains * size, zero),
                [&](Expr k, ArrayRef<Expr> before) {
                  for (Expr column : columns)
-                   decoder.prefetch(k + kPrefetchLines * decoder.getCodesPerLine(), column);
+                   decoder.prefetch(
+                       k + kPrefetchLines * decoder.getCodesPerLine(), column);
                  return accumulate(row, columns, k, stride, before);
                });
   sums = accumulate(row, columns, whole, rest, sums);
@@ -146,8 +149,8 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row, ArrayRef<Expr> colu
                                                           Lanes::scalar()),
                                    product.sumType);
     tile.sums.store(sum,
-                    tile.sums.locate(
-                        {row + index / blockColumns, columns[column] - tile.nBegin}),
+                    tile.sums.locate({row + index / blockColumns,
+                                      columns[column] - tile.nBegin}),
                     Lanes::scalar());
   }
 }
@@ -163,7 +166,8 @@ void StreamingSchedule::emit() {
       {rows, kTaskColumns, kTileColumns, cost}, [&](const Tile &tile) {
         Expr zero = kernel.index(0);
         product.activations.stage(tile.mBegin, zero + rows, zero);
-Expr gap = (tile.nEnd - tile.nBegin + (blockColumns - 1)) / blockColumns;
+        Expr gap =
+            (tile.nEnd - tile.nBegin + (blockColumns - 1)) / blockColumns;
         // Rows vary fastest, so that later blocks find the weights in cache.
         emitLoop(tile.nBegin, tile.nBegin + gap, 1, [&](Expr n) {
           Exprs columns;
