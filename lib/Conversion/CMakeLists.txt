@@ -1,4 +1,5 @@
 opmath_library(OpmathConversion
+  Attention.cpp
   ConvertToLinalg.cpp
   Elements.cpp
   Indexing.cpp

@@ -62,6 +62,7 @@ struct ConvertToLinalg
     populatePointwiseLowerings(converter, patterns);
     populateQuantizationLowerings(lowerings);
     populateReductionLowerings(lowerings);
+    populateAttentionLowering(lowerings);
     populateShapeLowerings(lowerings);
     populateIndexingLowerings(lowerings);
 
@@ -69,13 +70,14 @@ struct ConvertToLinalg
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     target.addIllegalDialect<OpmathDialect>();
     if (keepKernelOps)
-      target.addLegalOp<EmbeddingBagOp, ScatterOp, AsStridedOp, GuardOp>();
+      target.addLegalOp<AttentionOp, EmbeddingBagOp, ScatterOp, AsStridedOp,
+                        GuardOp>();
     else
       convertSignatures(converter, target, patterns);
 
     if (failed(
             applyFullConversion(getOperation(), target, std::move(patterns))))
-      signalPassFailure();
+      return signalPassFailure();
   }
 };
 } // namespace

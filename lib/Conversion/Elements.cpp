@@ -2,8 +2,8 @@
 
 #include "opmath/Conversion/Elements.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "opmath/Dialect/Ops.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -94,10 +94,13 @@ Expr opmath::combineElements(ScatterMode mode, Type type, Expr accumulator,
   llvm_unreachable("unknown mode");
 }
 
-Expr opmath::guardIndex(Expr index, int64_t size) {
+Expr opmath::guardIndex(Expr index, OpFoldResult size) {
   ImplicitLocOpBuilder &b = index.getBuilder();
-  std::string message =
-      llvm::formatv("index out of range for a dimension of size {0}", size);
-  return {b, GuardOp::create(b, index.compare(arith::CmpIPredicate::ult, size),
+  std::string message = "index out of range";
+  if (std::optional<int64_t> known = getConstantIntValue(size))
+    message += " for a dimension of size " + std::to_string(*known);
+  Expr bound = Expr(b, getValueOrCreateConstantIndexOp(b, b.getLoc(), size))
+                   .to<arith::IndexCastOp>(index.getType());
+  return {b, GuardOp::create(b, index.compare(arith::CmpIPredicate::ult, bound),
                              index, index.like(0), message)};
 }

@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -15,7 +16,7 @@ static Value toIndex(Expr position) {
 }
 
 static Value lowerIota(ImplicitLocOpBuilder &b, IotaOp op, IotaOp::Adaptor) {
-  GenericBuilder generic(b, op.getType().getShape());
+  GenericBuilder generic(b, op.getType().getShape(), op.getSizes());
   return generic.build(b.getI64Type(), [&](ArrayRef<Expr>) {
     return Expr(b, linalg::IndexOp::create(b, op.getDim()))
         .to<arith::IndexCastOp>(b.getI64Type());
@@ -34,20 +35,24 @@ static Value lowerCheck(ImplicitLocOpBuilder &b, CheckOp op,
 }
 
 /// Whether `index` is an iota that stays below `size`.
-static bool isInRange(Value index, int64_t size) {
+static bool isInRange(Value index, OpFoldResult size) {
   auto iota = index.getDefiningOp<IotaOp>();
-  return iota && iota.getType().getDimSize(iota.getDim()) <= size;
+  std::optional<Size> count =
+      iota ? findSize(iota, iota.getDim()) : std::nullopt;
+  std::optional<Size> bound = findSize(size);
+  return count && bound && (*bound - *count).isStatic() &&
+         (*bound - *count).get() >= 0;
 }
 
 static Value lowerGather(ImplicitLocOpBuilder &b, GatherOp op,
                          GatherOp::Adaptor adaptor) {
+  SmallVector<OpFoldResult> sizes = createSizes(b, adaptor.getSelf());
   GenericBuilder generic(b, op.getType().getShape());
   for (Value index : adaptor.getIndices())
     generic.addInput(index);
   return generic.build(op.getType().getElementType(), [&](ArrayRef<Expr> x) {
     SmallVector<Value> position;
-    for (auto [element, index, size] :
-         llvm::zip(x, op.getIndices(), op.getSelf().getType().getShape()))
+    for (auto [element, index, size] : llvm::zip(x, op.getIndices(), sizes))
       position.push_back(toIndex(
           isInRange(index, size) ? element : guardIndex(element, size)));
     return Expr(b, tensor::ExtractOp::create(b, adaptor.getSelf(), position));
@@ -62,7 +67,7 @@ static Value lowerScatter(ImplicitLocOpBuilder &b, ScatterOp op,
   auto update = [&](OpBuilder &, Location, ValueRange position,
                     ValueRange results) -> scf::ValueVector {
     Value row = toIndex(guardIndex(extract(adaptor.getIndex(), position[0]),
-                                   op.getType().getDimSize(0)));
+                                   createSize(b, adaptor.getSelf(), 0)));
     Expr value = combineElements(op.getMode(), op.getType().getElementType(),
                                  extract(results[0], {row, position[1]}),
                                  extract(adaptor.getSource(), position));
@@ -70,9 +75,8 @@ static Value lowerScatter(ImplicitLocOpBuilder &b, ScatterOp op,
                                      ValueRange{row, position[1]})};
   };
   Value zero = Expr::index(b, 0), one = Expr::index(b, 1);
-  SmallVector<Value> ends;
-  for (int64_t size : op.getSource().getType().getShape())
-    ends.push_back(Expr::index(b, size));
+  SmallVector<Value> ends = getValueOrCreateConstantIndexOp(
+      b, b.getLoc(), createSizes(b, adaptor.getSource()));
   return scf::buildLoopNest(b, b.getLoc(), {zero, zero}, ends, {one, one},
                             adaptor.getSelf(), update)
       .results.front();
@@ -107,15 +111,21 @@ static Value lowerBag(ImplicitLocOpBuilder &b, EmbeddingBagOp op,
   auto extract = [&](Value tensor, Value position) {
     return Expr(b, tensor::ExtractOp::create(b, tensor, position));
   };
-  GenericBuilder generic(b, op.getType().getShape());
+  auto getLength = [&](Value vector) {
+    return Expr(b, getValueOrCreateConstantIndexOp(b, b.getLoc(),
+                                                   createSize(b, vector, 0)));
+  };
+  Expr indexCount =
+      getLength(adaptor.getIndices()).to<arith::IndexCastOp>(b.getI64Type());
+  GenericBuilder generic(b, op.getType().getShape(),
+                         Value(getLength(adaptor.getOffsets()) - 1));
   return generic.build(type, [&](ArrayRef<Expr>) {
     Expr bag(b, linalg::IndexOp::create(b, 0)),
         column(b, linalg::IndexOp::create(b, 1));
     Expr begin = extract(adaptor.getOffsets(), bag),
          end = extract(adaptor.getOffsets(), bag + 1);
     cf::AssertOp::create(b,
-                         (begin >= 0) & (begin <= end) &
-                             (end <= op.getIndices().getType().getDimSize(0)) &
+                         (begin >= 0) & (begin <= end) & (end <= indexCount) &
                              (bag.differs(0) | begin.equals(0)),
                          EmbeddingBagOp::kOffsetsMessage);
 
@@ -123,7 +133,7 @@ static Value lowerBag(ImplicitLocOpBuilder &b, EmbeddingBagOp op,
     auto addRow = [&](OpBuilder &, Location, Value position, ValueRange state) {
       Expr old(b, state[0]), count(b, state[1]);
       Expr index = guardIndex(extract(adaptor.getIndices(), position),
-                              op.getTable().getType().getDimSize(0));
+                              createSize(b, adaptor.getTable(), 0));
       Expr value = readTable(op, adaptor, {b, toIndex(index)}, column);
       if (Value weights = adaptor.getWeights())
         value = value * convertElement(extract(weights, position),

@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -10,7 +11,20 @@ using namespace mlir::opmath;
 
 GenericBuilder::GenericBuilder(ImplicitLocOpBuilder &b,
                                ArrayRef<int64_t> loopSizes)
-    : b(b), loopSizes(loopSizes), sizeSources(loopSizes.size()) {}
+    : b(b), loopSizes(loopSizes), sizeSources(loopSizes.size()),
+      givenSizes(loopSizes.size()) {}
+
+GenericBuilder::GenericBuilder(ImplicitLocOpBuilder &b,
+                               ArrayRef<int64_t> loopSizes,
+                               ValueRange dynamicSizes)
+    : GenericBuilder(b, loopSizes) {
+  for (auto [size, given] : llvm::zip(loopSizes, givenSizes)) {
+    if (ShapedType::isStatic(size) || dynamicSizes.empty())
+      continue;
+    given = dynamicSizes.front();
+    dynamicSizes = dynamicSizes.drop_front();
+  }
+}
 
 void GenericBuilder::addInput(Value tensor, ArrayRef<int64_t> loops) {
   SmallVector<AffineExpr> results;
@@ -36,8 +50,11 @@ Value GenericBuilder::createOutput(ArrayRef<int64_t> loops, Type element) {
   SmallVector<OpFoldResult> sizes;
   for (int64_t loop : loops) {
     auto [source, dim] = sizeSources[loop];
-    if (ShapedType::isDynamic(loopSizes[loop]))
-      sizes.push_back(tensor::DimOp::create(b, source, dim).getResult());
+    if (givenSizes[loop])
+      sizes.push_back(givenSizes[loop]);
+    else if (ShapedType::isDynamic(loopSizes[loop]))
+      sizes.push_back(getValueOrCreateConstantIndexOp(
+          b, b.getLoc(), createSize(b, source, dim)));
     else
       sizes.push_back(b.getIndexAttr(loopSizes[loop]));
   }
@@ -81,57 +98,86 @@ Value GenericBuilder::buildReduction(ArrayRef<int64_t> reduced, Value identity,
                 true, body);
 }
 
+using Grouping = std::array<SmallVector<ReassociationIndices>, 2>;
+
 /// The finest grouping of the dimensions of two shapes in which the groups have
 /// equal sizes. Dimensions of size 1 join a neighbouring group.
-static std::array<SmallVector<ReassociationIndices>, 2>
-matchDimensions(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
-  std::array<ArrayRef<int64_t>, 2> shapes = {from, to};
-  std::array<SmallVector<ReassociationIndices>, 2> groups;
-  std::array<int64_t, 2> next = {0, 0};
-  auto take = [&](int side) {
-    int64_t size = 1;
-    while (size == 1 && next[side] < std::ssize(shapes[side])) {
-      groups[side].back().push_back(next[side]);
-      size = shapes[side][next[side]++];
-    }
-    return size;
+static Grouping matchDimensions(ArrayRef<Size> from, ArrayRef<Size> to) {
+  Grouping groups;
+  size_t begin = 0, start = 0;
+  auto addGroup = [&](size_t end, size_t stop) {
+    groups[0].push_back(llvm::to_vector<2>(llvm::seq<int64_t>(begin, end)));
+    groups[1].push_back(llvm::to_vector<2>(llvm::seq<int64_t>(start, stop)));
+    begin = end;
+    start = stop;
   };
-  auto hasOnlyOnesLeft = [&](int side) {
-    return llvm::all_of(shapes[side].drop_front(next[side]),
-                        [](int64_t size) { return size == 1; });
-  };
-  do {
-    groups[0].emplace_back();
-    groups[1].emplace_back();
-    std::array<int64_t, 2> sizes = {take(0), take(1)};
-    while (sizes[0] != sizes[1]) {
-      int smaller = sizes[0] < sizes[1] ? 0 : 1;
-      sizes[smaller] *= take(smaller);
+  for (size_t end = 1; end < from.size(); ++end) {
+    Size size = multiplyAll(from.slice(begin, end - begin));
+    if (size == 1 || multiplyAll(from.drop_front(end)) == 1)
+      continue;
+    for (size_t stop = start + 1; stop < to.size(); ++stop) {
+      if (multiplyAll(to.slice(start, stop - start)) == size) {
+        addGroup(end, stop);
+        break;
+      }
     }
-  } while (!hasOnlyOnesLeft(0));
-  take(0);
-  take(1);
+  }
+  addGroup(from.size(), to.size());
   return groups;
 }
 
+/// `shape`, in which a dynamic size is the next of `dynamicSizes`, or else a
+/// symbol of its own. So those of two shapes are equal if they come in the same
+/// order.
+static Sizes numberDynamicSizes(ArrayRef<int64_t> shape,
+                                ArrayRef<Size> dynamicSizes = {}) {
+  unsigned count = 0;
+  return llvm::map_to_vector<4>(shape, [&](int64_t size) -> Size {
+    if (ShapedType::isStatic(size))
+      return size;
+    return dynamicSizes.empty() ? Size::symbol(count++) : dynamicSizes[count++];
+  });
+}
+
+/// Where sizes are not known, all dimensions are one group.
+static Grouping groupDimensions(Value tensor, ArrayRef<int64_t> shape,
+                                ValueRange dynamicSizes) {
+  if (dynamicSizes.empty())
+    return matchDimensions(numberDynamicSizes(getTensorType(tensor).getShape()),
+                           numberDynamicSizes(shape));
+  std::optional<Sizes> from = findSizes(tensor);
+  Sizes known;
+  for (Value value : dynamicSizes)
+    if (std::optional<Size> size = findSize(value))
+      known.push_back(*size);
+  if (from && known.size() == dynamicSizes.size())
+    return matchDimensions(*from, numberDynamicSizes(shape, known));
+  return matchDimensions(Sizes(getTensorType(tensor).getRank(), 1),
+                         Sizes(shape.size(), 1));
+}
+
 Value opmath::createReshape(ImplicitLocOpBuilder &b, Value tensor,
-                            ArrayRef<int64_t> shape) {
+                            ArrayRef<int64_t> shape, ValueRange dynamicSizes) {
   RankedTensorType from = getTensorType(tensor), to = from.clone(shape);
-  if (from == to)
+  if (from == to && dynamicSizes.empty())
     return tensor;
-  if (to.hasStaticShape() && to.getNumElements() == 0)
-    return tensor::EmptyOp::create(b, shape, to.getElementType());
+  SmallVector<Value> sizes(dynamicSizes);
+  if (sizes.empty() && !to.hasStaticShape())
+    sizes = decomposeMixedValues(createSizes(b, tensor)).second;
+  if (llvm::is_contained(shape, 0))
+    return tensor::EmptyOp::create(b, to, sizes);
   SmallVector<ReassociationIndices> none;
   if (shape.empty())
     return tensor::CollapseShapeOp::create(b, to, tensor, none);
   if (from.getRank() == 0)
     return tensor::ExpandShapeOp::create(b, to, tensor, none);
 
-  auto [collapsed, expanded] = matchDimensions(from.getShape(), shape);
+  auto [collapsed, expanded] = groupDimensions(tensor, shape, dynamicSizes);
   if (std::ssize(collapsed) != from.getRank())
     tensor = tensor::CollapseShapeOp::create(b, tensor, collapsed);
   if (expanded.size() != shape.size())
-    tensor = tensor::ExpandShapeOp::create(b, to, tensor, expanded);
+    tensor = tensor::ExpandShapeOp::create(b, to, tensor, expanded,
+                                           getMixedValues(shape, sizes, b));
   return tensor;
 }
 

@@ -7,6 +7,7 @@
 #include "mlir/Transforms/DialectConversion.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Dialect/Sizes.h"
 
 namespace mlir::opmath {
 
@@ -56,6 +57,7 @@ void populatePointwiseLowerings(const TypeConverter &converter,
                                 RewritePatternSet &patterns);
 void populateQuantizationLowerings(Lowerings &lowerings);
 void populateReductionLowerings(Lowerings &lowerings);
+void populateAttentionLowering(Lowerings &lowerings);
 void populateShapeLowerings(Lowerings &lowerings);
 void populateIndexingLowerings(Lowerings &lowerings);
 
@@ -66,6 +68,10 @@ public:
   using Body = function_ref<Expr(ArrayRef<Expr>)>;
 
   GenericBuilder(ImplicitLocOpBuilder &b, ArrayRef<int64_t> loopSizes);
+
+  /// With the values of the dynamic sizes, if the inputs do not have them all.
+  GenericBuilder(ImplicitLocOpBuilder &b, ArrayRef<int64_t> loopSizes,
+                 ValueRange dynamicSizes);
 
   /// An input whose dimensions follow `loops`. One of size 1 broadcasts.
   void addInput(Value tensor, ArrayRef<int64_t> loops);
@@ -86,6 +92,8 @@ private:
   SmallVector<int64_t> loopSizes;
   /// For each dynamic loop, an input and dimension that has its size.
   SmallVector<std::pair<Value, int64_t>> sizeSources;
+  /// Or else its size itself.
+  SmallVector<Value> givenSizes;
   SmallVector<Value> inputs;
   SmallVector<AffineMap> maps;
 };
@@ -95,9 +103,10 @@ private:
 Expr decodeWeight(ArrayRef<Expr> elements, ValueRange tensors, bool wraps,
                   Type type);
 
-/// `tensor` with the same elements in the same order, in `shape`.
+/// `tensor` with the same elements in the same order, in `shape`. Without
+/// `dynamicSizes`, the dynamic dimensions are those of `tensor`.
 Value createReshape(ImplicitLocOpBuilder &b, Value tensor,
-                    ArrayRef<int64_t> shape);
+                    ArrayRef<int64_t> shape, ValueRange dynamicSizes = {});
 
 /// A tensor with blocks, reshaped so that its scale broadcasts against it: a
 /// dimension of several blocks becomes two, the block and the place in it.

@@ -75,10 +75,13 @@ static Typed quantize(QuantizeOp op, ArrayRef<Typed> operands) {
     x = x.with(operands[2], std::plus());
   if (formula == QuantizeFormula::ShiftThenRound)
     roundToEven();
-  return Typed::round(x.widened()
-                          .atLeast(op.getMin().convertToDouble())
-                          .atMost(op.getMax().convertToDouble()),
-                      x.type);
+  x = Typed::round(x.widened()
+                       .atLeast(op.getMin().convertToDouble())
+                       .atMost(op.getMax().convertToDouble()),
+                   x.type);
+  // It is in range, so it needs no i64 on its way.
+  Type code = op.getType().getElementType();
+  return code.isInteger(8) ? x.to(IntegerType::get(op.getContext(), 32)) : x;
 }
 
 static Typed dequantize(DequantizeOp op, ArrayRef<Typed> operands) {

@@ -25,7 +25,7 @@ static Value lowerConstant(ImplicitLocOpBuilder &b, ConstantOp op,
 
 static Value lowerExpand(ImplicitLocOpBuilder &b, ExpandOp op,
                          ExpandOp::Adaptor adaptor) {
-  GenericBuilder generic(b, op.getType().getShape());
+  GenericBuilder generic(b, op.getType().getShape(), op.getSizes());
   generic.addInput(adaptor.getSelf());
   return generic.build(op.getType().getElementType(), copyElement);
 }
@@ -42,8 +42,7 @@ static Value lowerSlice(ImplicitLocOpBuilder &b, SliceOp op,
   int64_t rank = op.getType().getRank(), dim = op.getDim();
   SmallVector<OpFoldResult> offsets(rank, b.getIndexAttr(0));
   SmallVector<OpFoldResult> steps(rank, b.getIndexAttr(1));
-  SmallVector<OpFoldResult> sizes =
-      tensor::getMixedSizes(b, b.getLoc(), adaptor.getSelf());
+  SmallVector<OpFoldResult> sizes = createSizes(b, adaptor.getSelf());
   sizes[dim] = b.getIndexAttr(op.getType().getDimSize(dim));
   if (llvm::is_contained(op.getType().getShape(), 0)) {
     return tensor::EmptyOp::create(b, sizes,
@@ -57,9 +56,14 @@ static Value lowerSlice(ImplicitLocOpBuilder &b, SliceOp op,
 
 static Value lowerAsStrided(ImplicitLocOpBuilder &b, AsStridedOp op,
                             AsStridedOp::Adaptor adaptor) {
-  Value flat = createReshape(b, adaptor.getSelf(),
-                             op.getSelf().getType().getNumElements());
-  GenericBuilder generic(b, op.getType().getShape());
+  RankedTensorType type = op.getSelf().getType();
+  Value flat = type.hasStaticShape()
+                   ? createReshape(b, adaptor.getSelf(), type.getNumElements())
+                   : b.createOrFold<tensor::CollapseShapeOp>(
+                         adaptor.getSelf(),
+                         ArrayRef<ReassociationIndices>{
+                             llvm::to_vector<2>(llvm::seq(type.getRank()))});
+  GenericBuilder generic(b, op.getType().getShape(), op.getSizes());
   return generic.build(op.getType().getElementType(), [&](ArrayRef<Expr>) {
     Expr position = Expr::index(b, op.getOffset());
     for (auto [loop, stride] : llvm::enumerate(op.getStrides()))
@@ -75,7 +79,8 @@ void opmath::populateShapeLowerings(Lowerings &lowerings) {
   lowerings.add<SliceOp>(lowerSlice);
   lowerings.add<AsStridedOp>(lowerAsStrided);
   lowerings.add<ReshapeOp>([](auto &b, auto op, auto adaptor) {
-    return createReshape(b, adaptor.getSelf(), op.getType().getShape());
+    return createReshape(b, adaptor.getSelf(), op.getType().getShape(),
+                         op.getSizes());
   });
   lowerings.add<CatOp>([](auto &b, auto op, auto adaptor) {
     return tensor::ConcatOp::create(b, getSignlessType(op.getType()),

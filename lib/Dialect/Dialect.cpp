@@ -8,6 +8,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Support/Size.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -54,10 +55,57 @@ static LogicalResult verifyPrepareAttr(Operation *op, Attribute value) {
   return success();
 }
 
+static LogicalResult verifySizesAttr(Operation *op, Attribute value, Type type,
+                                     FunctionOpInterface function) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  auto map = dyn_cast<AffineMapAttr>(value);
+  std::optional<Sizes> sizes = parseSizesAttr(value);
+  if (!function || !tensor || !sizes ||
+      ArrayRef<int64_t>(toShape(*sizes)) != tensor.getShape() ||
+      (map && map.getValue().getNumSymbols() >
+                  llvm::count_if(function.getArgumentTypes(),
+                                 llvm::IsaPred<IndexType>)))
+    return op->emitError("'opmath.sizes' must be the shape of ")
+           << type
+           << ", in sums and products of the function's index arguments";
+  return success();
+}
+
+LogicalResult OpmathDialect::verifyRegionResultAttribute(Operation *op,
+                                                         unsigned,
+                                                         unsigned index,
+                                                         NamedAttribute attr) {
+  if (attr.getName() != kUpdatesAttrName)
+    return op->emitError("unknown result attribute ") << attr.getName();
+  auto function = cast<FunctionOpInterface>(op);
+  auto position = dyn_cast<IntegerAttr>(attr.getValue());
+  uint64_t number = position ? position.getValue().getLimitedValue() : -1;
+  if (number >= function.getNumArguments() ||
+      function.getArgumentTypes()[number] != function.getResultTypes()[index] ||
+      function.getArgAttr(number, kFrozenAttrName) ||
+      llvm::any_of(llvm::seq(index), [&](unsigned earlier) {
+        return function.getResultAttr(earlier, kUpdatesAttrName) == position;
+      }))
+    return op->emitError(
+        "'opmath.updates' must name an argument of the same type, "
+        "which is not frozen and which no other result updates");
+  return success();
+}
+
 LogicalResult OpmathDialect::verifyOperationAttribute(Operation *op,
                                                       NamedAttribute attr) {
   if (attr.getName() == kPrepareAttrName)
     return verifyPrepareAttr(op, attr.getValue());
+  if (attr.getName() == kSizesAttrName) {
+    auto shapes = dyn_cast<ArrayAttr>(attr.getValue());
+    if (!shapes || shapes.size() != op->getNumResults())
+      return op->emitError("'opmath.sizes' must have a shape for each result");
+    for (auto [shape, type] : llvm::zip(shapes, op->getResultTypes()))
+      if (failed(verifySizesAttr(op, shape, type,
+                                 op->getParentOfType<FunctionOpInterface>())))
+        return failure();
+    return success();
+  }
   if (attr.getName() != kPrecisionAttrName)
     return op->emitError("unknown attribute ") << attr.getName();
   auto name = dyn_cast<StringAttr>(attr.getValue());
@@ -68,8 +116,12 @@ LogicalResult OpmathDialect::verifyOperationAttribute(Operation *op,
 }
 
 LogicalResult OpmathDialect::verifyRegionArgAttribute(Operation *op, unsigned,
-                                                      unsigned,
+                                                      unsigned index,
                                                       NamedAttribute attr) {
+  auto function = cast<FunctionOpInterface>(op);
+  if (attr.getName() == kSizesAttrName)
+    return verifySizesAttr(op, attr.getValue(),
+                           function.getArgumentTypes()[index], function);
   if (attr.getName() != kFrozenAttrName)
     return op->emitError("unknown argument attribute ") << attr.getName();
   if (!isa<UnitAttr>(attr.getValue()))

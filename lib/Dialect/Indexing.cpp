@@ -7,6 +7,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 LogicalResult IotaOp::verify() {
+  if (failed(detail::verifySizes(*this, getSizes())))
+    return failure();
   return detail::verifyDims(getLoc(), static_cast<int64_t>(getDim()),
                             getType().getRank());
 }
@@ -24,9 +26,8 @@ LogicalResult GatherOp::inferReturnTypes(MLIRContext *,
   FailureOr<detail::Shape> shape = detail::inferBroadcastShape(loc, indices);
   if (failed(shape))
     return failure();
-  if (!source.hasStaticShape())
-    return emitOptionalError(loc, "the indexed tensor needs a static shape");
-  if (source.getNumElements() == 0 && !llvm::is_contained(*shape, 0))
+  if (llvm::is_contained(source.getShape(), 0) &&
+      !llvm::is_contained(*shape, 0))
     return emitOptionalError(loc, "cannot index an empty tensor");
   types.push_back(source.clone(*shape));
   return success();
@@ -35,10 +36,9 @@ LogicalResult GatherOp::inferReturnTypes(MLIRContext *,
 LogicalResult ScatterOp::verify() {
   RankedTensorType self = getSelf().getType(), index = getIndex().getType();
   RankedTensorType source = getSource().getType();
-  if (self.getRank() != 2 || index.getRank() != 1 || !self.hasStaticShape() ||
-      !index.hasStaticShape() ||
+  if (self.getRank() != 2 || index.getRank() != 1 || self.isDynamicDim(1) ||
       source != self.clone({index.getDimSize(0), self.getDimSize(1)}))
-    return emitOpError("needs static shapes RxC, N and NxC");
+    return emitOpError("needs shapes RxC, N and NxC, with C static");
   if (self.getDimSize(0) == 0 && index.getDimSize(0) != 0)
     return emitOpError("cannot index an empty tensor");
   return success();

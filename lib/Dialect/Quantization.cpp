@@ -137,11 +137,13 @@ LogicalResult EmbeddingBagOp::verify() {
   RankedTensorType offsets = getOffsets().getType();
   if (table.getRank() != 2 || indices.getRank() != 1 ||
       offsets.getRank() != 1 || !table.hasStaticShape() ||
-      !indices.hasStaticShape() || !offsets.hasStaticShape() ||
-      getType().getShape() !=
-          ArrayRef{offsets.getDimSize(0) - 1, table.getDimSize(1)})
+
+      getType().getShape() != ArrayRef{offsets.isDynamicDim(0)
+                                           ? ShapedType::kDynamic
+                                           : offsets.getDimSize(0) - 1,
+                                       table.getDimSize(1)})
     return emitOpError(
-        "needs static shapes RxC, N and B+1, and the result BxC");
+        "needs shapes RxC, N and B+1, with R and C static, and the result BxC");
   if (getWeights() && (getMode() != BagMode::Sum ||
                        getWeights().getType().getShape() != indices.getShape()))
     return emitOpError("takes weights only for a sum, and one for each index");

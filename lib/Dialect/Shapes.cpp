@@ -20,7 +20,9 @@ static RankedTensorType withSize(RankedTensorType type, int64_t dim,
 static OpFoldResult foldView(Operation *op, Attribute operand,
                              bool keepsOrder = true) {
   auto type = getTensorType(op->getResult(0));
-  if (keepsOrder && op->getOperand(0).getType() == type)
+  if (keepsOrder && op->getOperand(0).getType() == type &&
+      (op->getNumOperands() == 1 || !isa<ReshapeOp>(op) ||
+       type.getNumDynamicDims() == 1))
     return op->getOperand(0);
   auto splat = dyn_cast_or_null<SplatElementsAttr>(operand);
   if (splat && type.hasStaticShape() && type.getNumElements() > 0)
@@ -33,6 +35,8 @@ static OpFoldResult foldView(Operation *op, Attribute operand,
 //===----------------------------------------------------------------------===//
 
 LogicalResult ReshapeOp::verify() {
+  if (!getSizes().empty())
+    return detail::verifySizes(*this, getSizes());
   RankedTensorType from = getSelf().getType(), to = getType();
   if (from.hasStaticShape() && to.hasStaticShape()) {
     if (from.getNumElements() != to.getNumElements())
@@ -44,13 +48,14 @@ LogicalResult ReshapeOp::verify() {
                                   [](int64_t size) { return size != 1; });
   };
   if (squeeze(from) != squeeze(to))
-    return emitOpError("with dynamic sizes can only add or drop dimensions of "
-                       "size 1");
+    return emitOpError(
+        "without its dynamic sizes can only add or drop dimensions of size 1");
   return success();
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
-  if (auto inner = getSelf().getDefiningOp<ReshapeOp>()) {
+  if (auto inner = getSelf().getDefiningOp<ReshapeOp>();
+      inner && (inner.getSizes().empty() || !getSizes().empty())) {
     getSelfMutable().assign(inner.getSelf());
     return getResult();
   }
@@ -62,13 +67,16 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult ExpandOp::verify() {
+  if (!getSizes().empty() && failed(detail::verifySizes(*this, getSizes())))
+    return failure();
   ArrayRef<int64_t> from = getSelf().getType().getShape();
   ArrayRef<int64_t> to = getType().getShape();
   bool fits = from.size() <= to.size();
   for (size_t i = 1; fits && i <= to.size(); ++i) {
     int64_t size = i <= from.size() ? from[from.size() - i] : 1;
     int64_t wanted = to[to.size() - i];
-    fits = size == wanted || (size == 1 && ShapedType::isStatic(wanted));
+    fits = size == wanted ||
+           (size == 1 && (ShapedType::isStatic(wanted) || !getSizes().empty()));
   }
   if (!fits)
     return emitOpError("cannot broadcast ")
@@ -143,14 +151,16 @@ OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult AsStridedOp::verify() {
-  if (!getSelf().getType().hasStaticShape() || !getType().hasStaticShape())
-    return emitOpError("needs static shapes");
+  if (failed(detail::verifySizes(*this, getSizes())))
+    return failure();
+  if (getSizes().empty() && !getSelf().getType().hasStaticShape())
+    return emitOpError("needs static shapes, or dynamic sizes of its own");
   std::optional<int64_t> last = getOffset();
   if (std::ssize(getStrides()) != getType().getRank() || *last < 0 ||
       llvm::any_of(getStrides(), [](int64_t stride) { return stride < 0; }))
     return emitOpError("needs one stride for each dimension, and no negative "
                        "stride or offset");
-  if (getType().getNumElements() == 0)
+  if (!getSizes().empty() || getType().getNumElements() == 0)
     return success();
   for (auto [size, stride] : llvm::zip(getType().getShape(), getStrides()))
     if (last)
@@ -162,7 +172,7 @@ LogicalResult AsStridedOp::verify() {
 
 OpFoldResult AsStridedOp::fold(FoldAdaptor adaptor) {
   return foldView(*this, adaptor.getSelf(),
-                  getOffset() == 0 &&
+                  getSizes().empty() && getOffset() == 0 &&
                       getStrides() ==
                           ArrayRef(computeStrides(getType().getShape())));
 }

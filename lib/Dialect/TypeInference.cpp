@@ -119,3 +119,9 @@ FailureOr<Shape> opmath::detail::inferAddmmShape(std::optional<Location> loc,
         loc, "the other operands must broadcast to the shape of the product");
   return product;
 }
+
+LogicalResult opmath::detail::verifySizes(Operation *op, ValueRange sizes) {
+  if (sizes.size() != getTensorType(op->getResult(0)).getNumDynamicDims())
+    return op->emitOpError("needs one size for each dynamic dimension");
+  return success();
+}

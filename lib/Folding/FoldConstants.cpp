@@ -81,6 +81,10 @@ static func::FuncOp createPrepare(func::FuncOp function, SymbolTable &symbols) {
   ImplicitLocOpBuilder b(function.getLoc(), function.getContext());
   auto prepare = func::FuncOp::create(
       b, "prepare", b.getFunctionType(function.getArgumentTypes(), {}));
+  for (unsigned position : llvm::seq(function.getNumArguments()))
+    if (Attribute sizes =
+            function.getArgAttr(position, OpmathDialect::kSizesAttrName))
+      prepare.setArgAttr(position, OpmathDialect::kSizesAttrName, sizes);
   StringAttr name = symbols.insert(prepare, std::next(function->getIterator()));
   function->setAttr(OpmathDialect::kPrepareAttrName,
                     FlatSymbolRefAttr::get(name));

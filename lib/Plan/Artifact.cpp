@@ -43,20 +43,63 @@ static LogicalResult appendElements(std::string &data, ElementsAttr value,
   return success();
 }
 
-static json::Array describeTensors(TypeRange types) {
+static json::Value describeNumber(AffineExpr expr) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return json::Array{"size", symbol.getPosition()};
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  StringRef name = expr.getKind() == AffineExprKind::Add   ? "add"
+                   : expr.getKind() == AffineExprKind::Mul ? "mul"
+                                                           : "ceildiv";
+  return json::Array{name, describeNumber(binary.getLHS()),
+                     describeNumber(binary.getRHS())};
+}
+
+static json::Array describeSizes(Attribute sizes) {
+  if (auto numbers = dyn_cast<DenseI64ArrayAttr>(sizes))
+    return json::Array(numbers.asArrayRef());
+  return json::Array(llvm::map_range(
+      cast<AffineMapAttr>(sizes).getValue().getResults(), describeNumber));
+}
+
+static json::Value describeSum(int64_t number, AffineMapAttr more) {
+  return more ? describeNumber(more.getValue().getResult(0) + number) : number;
+}
+
+static json::Array describeTensors(TypeRange types, ArrayRef<Attribute> shapes,
+                                   ArrayRef<int64_t> updates = {}) {
   json::Array tensors;
-  for (Type type : types) {
-    auto tensor = cast<ShapedType>(type);
+  for (auto [index, type] : llvm::enumerate(types)) {
     std::string element;
-    llvm::raw_string_ostream(element) << tensor.getElementType();
-    tensors.push_back(json::Object{{"type", element},
-                                   {"shape", json::Array(tensor.getShape())}});
+    llvm::raw_string_ostream(element) << getElementTypeOrSelf(type);
+    json::Object tensor{{"type", element},
+                        {"shape", describeSizes(shapes[index])}};
+    if (!updates.empty() && updates[index] >= 0)
+      tensor["updates"] = updates[index];
+    tensors.push_back(std::move(tensor));
   }
   return tensors;
 }
 
 static json::Value describeText(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+/// The kernel's symbols are the entry's that its first slots name.
+static json::Value describeTasks(LaunchOp launch, Attribute tasks) {
+  auto map = dyn_cast<AffineMapAttr>(tasks);
+  if (!map)
+    return cast<DenseI64ArrayAttr>(tasks)[0];
+  ArrayRef<Type> inputs = launch.getParentOp().getType().getInputs();
+  SmallVector<AffineExpr> symbols;
+  for (Attribute slot :
+       launch.getSlots().getValue().take_front(map.getValue().getNumSymbols()))
+    symbols.push_back(getAffineSymbolExpr(
+        llvm::count_if(inputs.take_front(cast<SlotAttr>(slot).getIndex()),
+                       llvm::IsaPred<IndexType>),
+        launch.getContext()));
+  return describeNumber(map.getValue().getResult(0).replaceSymbols(symbols));
 }
 
 static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
@@ -66,8 +109,9 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
     bool isConstant = slot.getMemory() == Memory::Constant;
     slots.push_back(json::Array{
         stringifyMemory(slot.getMemory()), isConstant ? 0 : slot.getIndex(),
-        slot.getOffset() +
-            (isConstant ? constantOffsets[slot.getIndex()] : 0)});
+        describeSum(slot.getOffset() +
+                        (isConstant ? constantOffsets[slot.getIndex()] : 0),
+                    slot.getMore())});
   }
   for (StringRef message : launch.getChecks().getAsValueRange<StringAttr>())
     checks.push_back(describeText(message));
@@ -75,9 +119,12 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
     return kernel->getAttrOfType<IntegerAttr>(name).getInt();
   };
   return json::Object{
-      {"kernel", launch.getKernel()},    {"tasks", number(kTasksAttrName)},
-      {"grain", number(kGrainAttrName)}, {"scratch", number(kScratchAttrName)},
-      {"slots", std::move(slots)},       {"checks", std::move(checks)}};
+      {"kernel", launch.getKernel()},
+      {"tasks", describeTasks(launch, kernel->getAttr(kTasksAttrName))},
+      {"grain", number(kGrainAttrName)},
+      {"scratch", number(kScratchAttrName)},
+      {"slots", std::move(slots)},
+      {"checks", std::move(checks)}};
 }
 
 FailureOr<std::string> plan::createArtifact(ModuleOp module, StringRef code,
@@ -97,11 +144,16 @@ FailureOr<std::string> plan::createArtifact(ModuleOp module, StringRef code,
     for (auto launch : entry.getOps<LaunchOp>())
       launches.push_back(describeLaunch(
           launch, symbols.lookup(launch.getKernel()), constantOffsets));
+    ArrayRef<Attribute> shapes = entry.getShapes().getValue();
     json::Object function{
         {"name", describeText(entry.getSymName())},
-        {"inputs", describeTensors(entry.getType().getInputs())},
-        {"outputs", describeTensors(entry.getType().getResults())},
+        {"inputs", describeTensors(entry.getType().getInputs(), shapes)},
+        {"outputs",
+         describeTensors(entry.getType().getResults(),
+                         shapes.drop_front(entry.getType().getNumInputs()),
+                         entry.getUpdates())},
         {"workspace", entry.getWorkspace()},
+        {"dynamic", describeSum(0, entry.getMoreWorkspaceAttr())},
         {"launches", std::move(launches)}};
     if (entry.getPrepare())
       function["prepare"] = describeText(*entry.getPrepare());

@@ -91,7 +91,7 @@ static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
   // A product reads a transposed operand in place.
   if (isCopy(consumer) && !isCopy(producer) &&
       llvm::any_of(consumer->getUsers(),
-                   llvm::IsaPred<plan::ProductOp, plan::PackOp>))
+                   llvm::IsaPred<plan::ProductOp, plan::PackOp, AttentionOp>))
     return Fusion::None;
   if (isCheap(producer))
     return Fusion::Recompute;
@@ -218,8 +218,9 @@ static LogicalResult detachOutputs(GenericOp op, PatternRewriter &rewriter) {
     if (op.payloadUsesValueFromOperand(&output) ||
         output.get().getDefiningOp<tensor::EmptyOp>())
       continue;
-    Value empty = tensor::EmptyOp::create(rewriter, op.getLoc(),
-                                          output.get().getType(), ValueRange());
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value empty = tensor::EmptyOp::create(b, createSizes(b, output.get()),
+                                          getElementTypeOrSelf(output.get()));
     rewriter.modifyOpInPlace(op, [&] { output.set(empty); });
     return success();
   }
@@ -241,10 +242,49 @@ static LogicalResult inlineSplatInput(GenericOp op, PatternRewriter &rewriter) {
   return failure();
 }
 
+static LogicalResult resolveDim(tensor::DimOp op, PatternRewriter &rewriter) {
+  std::optional<Size> size = findSize(op.getResult());
+  if (!size)
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  rewriter.replaceOp(op, Value(size->emit(b)));
+  return success();
+}
+
+/// Upstream cannot tell that several dynamic sizes come back as they were.
+static LogicalResult cancelReshapes(tensor::ExpandShapeOp op,
+                                    PatternRewriter &rewriter) {
+  auto collapse = op.getSrc().getDefiningOp<tensor::CollapseShapeOp>();
+  if (!collapse || collapse.getSrcType() != op.getType() ||
+      findSizes(collapse.getSrc()) != findSizes(op))
+    return failure();
+  rewriter.replaceOp(op, collapse.getSrc());
+  return success();
+}
+
+/// A size that is used as data.
+static LogicalResult generalizeScalar(tensor::FromElementsOp op,
+                                      PatternRewriter &rewriter) {
+  if (op.getType().getRank() != 0)
+    return failure();
+  Value empty = tensor::EmptyOp::create(rewriter, op.getLoc(), op.getType(),
+                                        ValueRange());
+  rewriter.replaceOpWithNewOp<GenericOp>(
+      op, op.getType(), ValueRange(), empty, AffineMap::get(op.getContext()),
+      ArrayRef<utils::IteratorType>(),
+      [&](OpBuilder &b, Location loc, ValueRange) {
+        linalg::YieldOp::create(b, loc, op.getElements());
+      });
+  return success();
+}
+
 static void populateCleanupPatterns(RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
-  patterns.add(inlineSplatInput);
+  patterns.add(inlineSplatInput)
+      .add(resolveDim)
+      .add(cancelReshapes)
+      .add(generalizeScalar);
   tensor::populateFoldTensorEmptyPatterns(patterns);
   affine::AffineApplyOp::getCanonicalizationPatterns(patterns, context);
   GenericOp::getCanonicalizationPatterns(patterns, context);
@@ -254,10 +294,11 @@ static void populateCleanupPatterns(RewritePatternSet &patterns) {
   tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
 }
 
-static LogicalResult verifyType(Type type, Location loc) {
-  auto tensor = dyn_cast<TensorType>(type);
-  if (tensor && !tensor.hasStaticShape())
-    return emitError(loc, "code generation needs static shapes");
+static LogicalResult verifyType(Value value, Location loc) {
+  auto tensor = dyn_cast<TensorType>(value.getType());
+  if (tensor && (!tensor.hasRank() || !findSizes(value)))
+    return emitError(loc, "code generation needs static shapes, or sizes that "
+                          "follow from 'opmath.sizes'");
   if (tensor && !isSupportedElement(tensor.getElementType()))
     return emitError(loc, "code generation does not support elements of type ")
            << tensor.getElementType();
@@ -266,11 +307,11 @@ static LogicalResult verifyType(Type type, Location loc) {
 
 static LogicalResult verifyTypes(Operation *root) {
   WalkResult result = root->walk([](Operation *op) {
-    SmallVector<Type> types(op->getResultTypes());
+    SmallVector<Value> values(op->getResults());
     for (Region &region : op->getRegions())
-      llvm::append_range(types, region.getArgumentTypes());
-    for (Type type : types)
-      if (failed(verifyType(type, op->getLoc())))
+      llvm::append_range(values, region.getArguments());
+    for (Value value : values)
+      if (failed(verifyType(value, op->getLoc())))
         return WalkResult::interrupt();
     return WalkResult::advance();
   });

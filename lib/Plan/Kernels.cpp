@@ -3,6 +3,7 @@
 #include "opmath/Plan/Kernels.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Plan.h"
@@ -12,12 +13,15 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 bool plan::isKernelOp(Operation *op) {
-  return isa<ProductOp, PackOp, EmbeddingBagOp, ScatterOp>(op);
+  return isa<ProductOp, PackOp, AttentionOp, EmbeddingBagOp, ScatterOp>(op);
 }
 
 bool plan::needsNoKernel(Operation *op) {
   return isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
-             tensor::ConcatOp, AsStridedOp>(op);
+             tensor::ConcatOp, ViewOp>(op) ||
+         (op->getNumResults() == 1 && op->getNumRegions() == 0 &&
+          isa<arith::ArithDialect>(op->getDialect()) &&
+          op->getResult(0).getType().isIntOrIndex());
 }
 
 SmallVector<plan::Check> plan::getChecks(Operation *kernel) {
@@ -46,4 +50,16 @@ std::string plan::getSourcePrefix(Location loc) {
     return "";
   return llvm::formatv("{0}:{1}: ", line.getFilename().getValue(),
                        line.getLine());
+}
+
+BlockArgument plan::findUpdated(OpOperand &returned) {
+  auto terminator = dyn_cast<func::ReturnOp>(returned.getOwner());
+  auto position =
+      terminator
+          ? terminator.getParentOp().getResultAttrOfType<IntegerAttr>(
+                returned.getOperandNumber(), OpmathDialect::kUpdatesAttrName)
+          : nullptr;
+  return position ? terminator->getBlock()->getArgument(
+                        position.getValue().getZExtValue())
+                  : nullptr;
 }

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Plan.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -22,9 +23,15 @@ int64_t opmath::getElementBytes(Type element) {
   return llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
 }
 
+int64_t opmath::countElements(Type tensor) {
+  int64_t count = 1;
+  for (int64_t size : cast<ShapedType>(tensor).getShape())
+    count *= ShapedType::isStatic(size) ? size : Size::symbol(0).estimate();
+  return count;
+}
+
 int64_t opmath::getTensorBytes(Type tensor) {
-  auto type = cast<ShapedType>(tensor);
-  return type.getNumElements() * getElementBytes(type.getElementType());
+  return countElements(tensor) * getElementBytes(getElementTypeOrSelf(tensor));
 }
 
 Layout Layout::of(Value tensor) {
@@ -34,25 +41,24 @@ Layout Layout::of(Value tensor) {
       tensor = bitcast.getSource();
   };
   skipBitcasts();
-  if (auto view = tensor.getDefiningOp<AsStridedOp>()) {
-    layout.offset = view.getOffset();
-    layout.strides = llvm::to_vector(view.getStrides());
-    tensor = view.getSelf();
+  if (auto view = tensor.getDefiningOp<plan::ViewOp>()) {
+    layout.offset = parseSizesAttr(view.getOffset())->front();
+    layout.strides = *parseSizesAttr(view.getStrides());
+    tensor = view.getOwner();
     skipBitcasts();
   } else {
-    layout.strides = computeStrides(getTensorType(tensor).getShape());
+    layout.strides = getDenseStrides(getSizes(tensor));
   }
   layout.owner = tensor;
   return layout;
 }
 
-bool Layout::isWhole(ArrayRef<int64_t> shape) const {
-  int64_t count = ShapedType::getNumElements(shape);
-  if (offset != 0 || count != getTensorType(owner).getNumElements())
+bool Layout::isWhole(ArrayRef<Size> shape) const {
+  if (offset != 0 || multiplyAll(shape) != multiplyAll(getSizes(owner)))
     return false;
   for (auto [size, stride, dense] :
-       llvm::zip(shape, strides, computeStrides(shape)))
-    if (size > 1 && stride != dense)
+       llvm::zip(shape, strides, getDenseStrides(shape)))
+    if (size != 0 && size != 1 && stride != dense)
       return false;
   return true;
 }
@@ -72,36 +78,47 @@ bool opmath::isCopy(linalg::GenericOp op) {
          op.getIndexingMapsArray().back().isPermutation();
 }
 
-SmallVector<int64_t> opmath::getLoopStrides(AffineMap map,
-                                            ArrayRef<int64_t> strides) {
-  SmallVector<int64_t> result(map.getNumDims(), 0);
+Sizes opmath::getLoopSizes(linalg::GenericOp op) {
+  Sizes sizes(op.getNumLoops());
+  // Results come last, and so have the last word.
+  for (OpOperand &operand : op->getOpOperands())
+    for (auto [dim, expr] :
+         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults()))
+      if (auto loop = dyn_cast<AffineDimExpr>(expr))
+        sizes[loop.getPosition()] = getSizes(operand.get())[dim];
+  return sizes;
+}
+
+Sizes opmath::getLoopStrides(AffineMap map, ArrayRef<Size> strides) {
+  Sizes result(map.getNumDims(), 0);
   for (auto [expr, stride] : llvm::zip(map.getResults(), strides))
     if (auto loop = dyn_cast<AffineDimExpr>(expr))
       result[loop.getPosition()] += stride;
   return result;
 }
 
-std::optional<unsigned> opmath::getContiguousLoop(
-    linalg::GenericOp op,
-    function_ref<SmallVector<int64_t>(OpOperand &)> getStrides) {
-  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+std::optional<unsigned>
+opmath::getContiguousLoop(linalg::GenericOp op,
+                          function_ref<Sizes(OpOperand &)> getStrides) {
+  Sizes sizes = getLoopSizes(op);
   // A loop pays for each operand that it must gather or scatter, and for the
   // lanes that it leaves empty.
   SmallVector<double> costs(sizes.size(), 1);
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isa<TensorType>(operand.get().getType()))
       continue;
-    SmallVector<int64_t> strides = getLoopStrides(
-        op.getMatchingIndexingMap(&operand), getStrides(operand));
+    Sizes strides = getLoopStrides(op.getMatchingIndexingMap(&operand),
+                                   getStrides(operand));
     double weight = op.isDpsInit(&operand) ? 6 : 4;
     if (op.isDpsInit(&operand) && llvm::is_contained(strides, 0))
       weight = 0.25;
     for (auto [cost, stride] : llvm::zip(costs, strides))
-      cost += stride > 1 ? weight : 0;
+      cost += stride.estimate() > 1 ? weight : 0;
   }
   std::optional<unsigned> best;
   for (auto [loop, size] : llvm::enumerate(sizes)) {
-    costs[loop] /= static_cast<double>(std::clamp<int64_t>(size, 1, 16));
+    costs[loop] /=
+        static_cast<double>(std::clamp<int64_t>(size.estimate(), 1, 16));
     if (!best || costs[loop] <= costs[*best])
       best = loop;
   }

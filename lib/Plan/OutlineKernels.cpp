@@ -30,23 +30,29 @@ struct Kernel {
 
   SmallVector<Operation *> ops;
   /// The sizes of the leading loops that all ops share, if it can run by rows.
-  std::optional<SmallVector<int64_t>> rows;
+  std::optional<Sizes> rows;
 };
 } // namespace
 
+/// Its scratch memory must be static.
+static bool isShortRow(ArrayRef<Size> row) {
+  Size count = multiplyAll(row);
+  return count.isStatic() && count.get() <= kMaxRowElements;
+}
+
 /// The row loops of a reduction over trailing, contiguous loops.
-static std::optional<SmallVector<int64_t>> getRows(GenericOp op) {
+static std::optional<Sizes> getRows(GenericOp op) {
   SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
   std::optional<unsigned> contiguous = getContiguousLoop(
       op, [](OpOperand &operand) { return Layout::of(operand.get()).strides; });
   if (!contiguous || linalg::isParallelIterator(iterators[*contiguous]) ||
       !std::ranges::is_partitioned(iterators, linalg::isParallelIterator))
     return std::nullopt;
-  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
-  ArrayRef<int64_t> row = ArrayRef(sizes).take_back(op.getNumReductionLoops());
-  if (ShapedType::getNumElements(row) > kMaxRowElements)
+  Sizes sizes = getLoopSizes(op);
+  ArrayRef<Size> row = ArrayRef(sizes).take_back(op.getNumReductionLoops());
+  if (!isShortRow(row))
     return std::nullopt;
-  return llvm::to_vector(ArrayRef(sizes).drop_back(row.size()));
+  return Sizes(ArrayRef(sizes).drop_back(row.size()));
 }
 
 /// Whether `map` starts with the first `count` loops, and has them nowhere
@@ -80,14 +86,14 @@ static bool canJoin(const Kernel &kernel, GenericOp op,
 
 /// Whether `view` only adds or drops dimensions of size 1, of a tensor that has
 /// no other user.
-static bool isSqueeze(AsStridedOp view) {
+static bool isSqueeze(plan::ViewOp view) {
   auto squeeze = [](Value value) {
-    return llvm::filter_to_vector(getTensorType(value).getShape(),
-                                  [](int64_t size) { return size != 1; });
+    return llvm::filter_to_vector<4>(
+        getSizes(value), [](const Size &size) { return size != 1; });
   };
-  return view.getSelf().hasOneUse() &&
-         squeeze(view) == squeeze(view.getSelf()) &&
-         Layout::of(view).isWhole(view.getType().getShape());
+  return view.getOwner().hasOneUse() &&
+         squeeze(view) == squeeze(view.getOwner()) &&
+         Layout::of(view).isWhole(getSizes(view));
 }
 
 /// Whether `op` alone reads `product`, and each element of it once.
@@ -105,14 +111,13 @@ static bool canShareRows(const Kernel &kernel, GenericOp op) {
   if (!kernel.rows)
     return false;
   unsigned count = kernel.rows->size();
-  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  Sizes sizes = getLoopSizes(op);
   SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
   if (sizes.size() < count ||
       !llvm::equal(ArrayRef(sizes).take_front(count), *kernel.rows) ||
       !llvm::all_of(ArrayRef(iterators).take_front(count),
                     linalg::isParallelIterator) ||
-      ShapedType::getNumElements(ArrayRef(sizes).drop_front(count)) >
-          kMaxRowElements)
+      !isShortRow(ArrayRef(sizes).drop_front(count)))
     return false;
   return canJoin(kernel, op, [&](OpOperand &use) {
     auto result = cast<OpResult>(use.get());
@@ -124,27 +129,42 @@ static bool canShareRows(const Kernel &kernel, GenericOp op) {
 
 static bool isEmpty(Operation *op) {
   return llvm::all_of(op->getResults(), [](Value result) {
-    return getTensorType(result).getNumElements() == 0;
+    return countElements(result.getType()) == 0;
   });
 }
 
 /// What a kernel clones instead of taking as an argument.
 static bool isRematerialized(Value value) {
-  Operation *op = value.getDefiningOp();
-  return isa_and_nonnull<tensor::EmptyOp>(op) ||
-         (!isa<TensorType>(value.getType()) &&
-          matchPattern(value, m_Constant()));
+  return value.getDefiningOp<tensor::EmptyOp>() ||
+         !isa<TensorType>(value.getType());
+}
+
+static void rematerialize(OpBuilder &b, Value value, IRMapping &mapping) {
+  if (mapping.contains(value))
+    return;
+  for (Value operand : value.getDefiningOp()->getOperands())
+    rematerialize(b, operand, mapping);
+  b.clone(*value.getDefiningOp(), mapping);
+}
+
+static bool dependsOnSymbols(Value value) {
+  if (!isa<TensorType>(value.getType()))
+    return !matchPattern(value, m_Constant());
+  Layout layout = Layout::of(value);
+  return !getTensorType(value).hasStaticShape() ||
+         !llvm::all_of(layout.strides, std::mem_fn(&Size::isStatic));
 }
 
 /// The kernel that `op` can join, if there is one.
 static Kernel *findHost(GenericOp op,
                         const DenseMap<Operation *, Kernel *> &kernelOf) {
-  if (isEmpty(op))
+  // An update must not share a kernel with what reads the old value.
+  if (isEmpty(op) || llvm::any_of(op->getUses(), plan::findUpdated))
     return nullptr;
   for (Value operand : llvm::reverse(op->getOperands())) {
-    auto view = operand.getDefiningOp<AsStridedOp>();
+    auto view = operand.getDefiningOp<plan::ViewOp>();
     Operation *producer =
-        (view && isSqueeze(view) ? view.getSelf() : operand).getDefiningOp();
+        (view && isSqueeze(view) ? view.getOwner() : operand).getDefiningOp();
     Kernel *kernel = kernelOf.lookup(producer);
     if (!kernel)
       continue;
@@ -196,8 +216,17 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
   }
   used.remove_if(
       [&](Value value) { return kernel.contains(value.getDefiningOp()); });
-  SmallVector<Value> arguments =
-      llvm::filter_to_vector(used, std::not_fn(isRematerialized));
+  SmallVector<Value> arguments;
+  // A part of a concatenation is written with the strides of the whole.
+  if (llvm::any_of(used, dependsOnSymbols) ||
+      llvm::any_of(results, [](Value result) {
+        return dependsOnSymbols(result) ||
+               llvm::any_of(result.getUsers(), llvm::IsaPred<tensor::ConcatOp>);
+      }))
+    llvm::copy_if(caller.getArguments(), std::back_inserter(arguments),
+                  [](Value argument) { return argument.getType().isIndex(); });
+  llvm::copy_if(used, std::back_inserter(arguments),
+                std::not_fn(isRematerialized));
 
   ImplicitLocOpBuilder b(kernel.ops.front()->getLoc(), caller.getContext());
   auto function =
@@ -206,13 +235,18 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
                                              ValueRange(results).getTypes()));
   function.setPrivate();
   function->setAttr(plan::kKernelAttrName, b.getUnitAttr());
+  for (auto [position, argument] : llvm::enumerate(arguments))
+    if (auto type = dyn_cast<TensorType>(argument.getType());
+        type && !type.hasStaticShape())
+      function.setArgAttr(position, OpmathDialect::kSizesAttrName,
+                          getSizesAttr(b.getContext(), getSizes(argument)));
   symbols.insert(function, caller->getIterator());
 
   b.setInsertionPointToStart(function.addEntryBlock());
   IRMapping mapping;
   mapping.map(arguments, function.getArguments());
   for (Value value : llvm::make_filter_range(used, isRematerialized))
-    b.clone(*value.getDefiningOp(), mapping);
+    rematerialize(b, value, mapping);
   for (Operation *op : kernel.ops)
     b.clone(*op, mapping);
   func::ReturnOp::create(b, llvm::map_to_vector(results, [&](Value result) {
@@ -221,6 +255,7 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
 
   b.setInsertionPoint(kernel.ops.back());
   auto call = func::CallOp::create(b, function, arguments);
+  setResultSizes(call, llvm::map_to_vector(results, getSizes));
   for (auto [before, after] : llvm::zip(results, call.getResults()))
     before.replaceUsesWithIf(after, [&](OpOperand &use) {
       return !kernel.contains(use.getOwner());

@@ -20,5 +20,5 @@ using namespace mlir::opmath::plan;
 
 void PlanDialect::initialize() {
   addAttributes<SlotAttr>();
-  addOperations<EntryOp, LaunchOp, PackOp, ProductOp>();
+  addOperations<EntryOp, LaunchOp, PackOp, ProductOp, ViewOp>();
 }

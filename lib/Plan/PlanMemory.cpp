@@ -44,6 +44,32 @@ private:
   int64_t size = 0;
 };
 
+/// The buffers whose size depends on the call. One is reused for a tensor of
+/// just its size.
+class DynamicBuffers {
+public:
+  /// Returns the buffer's number.
+  int64_t allocate(const Size &bytes) {
+    for (auto [number, buffer] : llvm::enumerate(buffers))
+      if (buffer.bytes == bytes && !std::exchange(buffer.isLive, true))
+        return number;
+    buffers.push_back({bytes, size, true});
+    size += bytes.ceilDiv(plan::kAlignment) * plan::kAlignment;
+    return std::ssize(buffers) - 1;
+  }
+  void release(int64_t number) { buffers[number].isLive = false; }
+  const Size &getOffset(int64_t number) const { return buffers[number].offset; }
+  const Size &getSize() const { return size; }
+
+private:
+  struct Buffer {
+    Size bytes, offset;
+    bool isLive;
+  };
+  SmallVector<Buffer, 0> buffers;
+  Size size;
+};
+
 /// Keeps one of each set of kernels that differ only in name and locations.
 class KernelSet {
 public:
@@ -94,6 +120,7 @@ private:
   KernelSet &kernels;
   ImplicitLocOpBuilder b;
   Workspace workspace;
+  DynamicBuffers dynamicBuffers;
   DenseMap<Value, Address> addresses;
   SmallVector<Attribute> constants;
 };
@@ -110,13 +137,15 @@ static Layout getPlacement(Value value) {
   int64_t dim = concat.getDim();
   for (Value part :
        concat.getInputs().take_front(value.use_begin()->getOperandNumber()))
-    layout.offset += getTensorType(part).getDimSize(dim) * layout.strides[dim];
+    layout.offset += getSizes(part)[dim] * layout.strides[dim];
   return layout;
 }
 
-static SmallVector<Layout> getPlacements(func::CallOp call) {
-  SmallVector<Layout> layouts =
-      llvm::map_to_vector(call.getOperands(), Layout::of);
+static SmallVector<Layout, 0> getPlacements(func::CallOp call) {
+  SmallVector<Layout, 0> layouts;
+  for (Value operand : call.getOperands())
+    layouts.push_back(operand.getType().isIndex() ? Layout{operand, 0, {}}
+                                                  : Layout::of(operand));
   llvm::append_range(layouts, llvm::map_range(call.getResults(), getPlacement));
   return layouts;
 }
@@ -131,6 +160,43 @@ static SmallVector<Attribute> getMessages(func::FuncOp kernel) {
   return checks;
 }
 
+/// Drops the symbols that `kernel` does not use, and returns their positions.
+/// Then kernels that differ only in which symbols they use become equal.
+static BitVector dropUnusedSymbols(func::FuncOp kernel) {
+  BitVector unused(kernel.getNumArguments());
+  unsigned count = 0;
+  for (; count < unused.size() && kernel.getArgumentTypes()[count].isIndex();
+       ++count)
+    unused[count] = kernel.getArgument(count).use_empty();
+  if (unused.none())
+    return unused;
+  AttrTypeWalker walker;
+  walker.addWalk([&](AffineMapAttr map) {
+    for (unsigned symbol :
+         llvm::seq(std::min(count, map.getValue().getNumSymbols())))
+      if (map.getValue().isFunctionOfSymbol(symbol))
+        unused.reset(symbol);
+  });
+  kernel.walk([&](Operation *op) { walker.walk(op->getAttrDictionary()); });
+
+  Sizes renamed;
+  for (unsigned symbol = 0, kept = 0; symbol < count; ++symbol)
+    renamed.push_back(unused[symbol] ? 0 : Size::symbol(kept++));
+  AttrTypeReplacer replacer;
+  replacer.addReplacement(
+      [&](AffineMapAttr map) -> std::pair<Attribute, WalkResult> {
+        if (map.getValue().getNumSymbols() == 0)
+          return {map, WalkResult::skip()};
+        Sizes sizes;
+        for (AffineExpr expr : map.getValue().getResults())
+          sizes.push_back(Size::evaluate(expr, {}, renamed).value_or(0));
+        return {getSizesAttr(map.getContext(), sizes), WalkResult::skip()};
+      });
+  replacer.recursivelyReplaceElementsIn(kernel);
+  (void)kernel.eraseArguments(unused);
+  return unused;
+}
+
 Planner::Address Planner::getAddress(Value owner) {
   auto [entry, isNew] = addresses.try_emplace(owner);
   if (!isNew)
@@ -138,6 +204,11 @@ Planner::Address Planner::getAddress(Value owner) {
   if (ElementsAttr value; matchPattern(owner, m_Constant(&value))) {
     entry->second = {Memory::Constant, std::ssize(constants), 0};
     constants.push_back(value);
+  } else if (!getTensorType(owner).hasStaticShape()) {
+    Size bytes = multiplyAll(getSizes(owner)) *
+                 getElementBytes(getElementTypeOrSelf(owner));
+    entry->second = {Memory::DynamicWorkspace, dynamicBuffers.allocate(bytes),
+                     0};
   } else {
     entry->second = {Memory::Workspace, 0,
                      workspace.allocate(getTensorBytes(owner.getType()))};
@@ -147,9 +218,15 @@ Planner::Address Planner::getAddress(Value owner) {
 
 plan::SlotAttr Planner::getSlot(const Layout &layout) {
   Address address = getAddress(layout.owner);
-  int64_t bytes = getElementBytes(getTensorType(layout.owner).getElementType());
-  return b.getAttr<plan::SlotAttr>(address.memory, address.index,
-                                   address.offset + layout.offset * bytes);
+  Size offset = address.offset;
+  if (layout.offset != 0)
+    offset +=
+        layout.offset * getElementBytes(getElementTypeOrSelf(layout.owner));
+  if (address.memory == Memory::DynamicWorkspace)
+    offset += dynamicBuffers.getOffset(std::exchange(address.index, 0));
+  return b.getAttr<plan::SlotAttr>(
+      address.memory, address.index, offset.isStatic() ? offset.get() : 0,
+      dyn_cast<AffineMapAttr>(getSizesAttr(b.getContext(), offset)));
 }
 
 void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
@@ -158,13 +235,18 @@ void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
   for (auto [position, layout] : llvm::enumerate(getPlacements(call))) {
     int64_t index = position;
     slots.push_back(getSlot(layout));
-    DenseI64ArrayAttr strides = b.getDenseI64ArrayAttr(layout.strides);
+    if (layout.owner.getType().isIndex())
+      continue;
+    Attribute strides = getSizesAttr(b.getContext(), layout.strides);
     if (index < numArguments)
       kernel.setArgAttr(index, plan::kStridesAttrName, strides);
     else
       kernel.setResultAttr(index - numArguments, plan::kStridesAttrName,
                            strides);
   }
+  BitVector dropped = dropUnusedSymbols(kernel);
+  for (unsigned position : llvm::reverse(llvm::to_vector(dropped.set_bits())))
+    slots.erase(slots.begin() + position);
   ArrayAttr checks = b.getArrayAttr(getMessages(kernel));
   plan::LaunchOp::create(b, call.getLoc(),
                          FlatSymbolRefAttr::get(kernels.merge(kernel)),
@@ -175,9 +257,21 @@ LogicalResult Planner::run() {
   Block &body = function.front();
   for (auto [index, argument] : llvm::enumerate(body.getArguments()))
     addresses[argument] = {Memory::Input, static_cast<int64_t>(index), 0};
-  for (auto [index, result] : llvm::enumerate(body.back().getOperands()))
-    addresses[Layout::of(result).owner] = {Memory::Output,
-                                           static_cast<int64_t>(index), 0};
+  SmallVector<int64_t> updates;
+  for (OpOperand &result : body.back().getOpOperands()) {
+    BlockArgument updated = plan::findUpdated(result);
+    updates.push_back(updated ? int64_t{updated.getArgNumber()} : -1);
+    addresses[Layout::of(result.get()).owner] =
+        updated ? Address{Memory::Input, updates.back(), 0}
+                : Address{Memory::Output, result.getOperandNumber(), 0};
+  }
+  SmallVector<Attribute> shapes;
+  for (ValueRange values :
+       {ValueRange(body.getArguments()), ValueRange(body.back().getOperands())})
+    for (Value value : values)
+      shapes.push_back(getSizesAttr(b.getContext(), value.getType().isIndex()
+                                                        ? Sizes()
+                                                        : getSizes(value)));
 
   DenseMap<Value, Operation *> lastUser;
   for (Operation &op : body.without_terminator()) {
@@ -191,7 +285,8 @@ LogicalResult Planner::run() {
   }
 
   auto entry = plan::EntryOp::create(
-      b, function.getName(), function.getFunctionType(), 0, b.getArrayAttr({}),
+      b, function.getName(), function.getFunctionType(), 0, AffineMapAttr(),
+      b.getArrayAttr(shapes), updates, b.getArrayAttr({}),
       function->getAttrOfType<FlatSymbolRefAttr>(
           OpmathDialect::kPrepareAttrName));
   b.createBlock(&entry.getLaunches());
@@ -199,11 +294,17 @@ LogicalResult Planner::run() {
     addLaunch(call, kernels.lookup(call));
     for (const Layout &layout : getPlacements(call)) {
       Address address = getAddress(layout.owner);
-      if (address.memory == Memory::Workspace && lastUser[layout.owner] == call)
+      if (lastUser[layout.owner] != call)
+        continue;
+      if (address.memory == Memory::Workspace)
         workspace.release(address.offset);
+      if (address.memory == Memory::DynamicWorkspace)
+        dynamicBuffers.release(address.index);
     }
   }
   entry.setWorkspace(workspace.getSize());
+  entry.setMoreWorkspaceAttr(dyn_cast<AffineMapAttr>(
+      getSizesAttr(b.getContext(), dynamicBuffers.getSize())));
   entry.setConstantsAttr(b.getArrayAttr(constants));
   function.erase();
   return success();

@@ -17,8 +17,15 @@ using namespace mlir::opmath::plan;
 
 static std::string describeType(Type type) {
   auto tensor = cast<RankedTensorType>(type);
-  return llvm::formatv("{0}[{1}]", tensor.getElementType(),
-                       llvm::iterator_range(tensor.getShape()));
+  return llvm::formatv(
+      "{0}[{1}]", tensor.getElementType(),
+      llvm::join(llvm::map_range(tensor.getShape(),
+                                 [](int64_t size) {
+                                   return ShapedType::isStatic(size)
+                                              ? std::to_string(size)
+                                              : "?";
+                                 }),
+                 ", "));
 }
 
 static std::string describeProduct(ProductOp op) {

@@ -20,7 +20,8 @@ using namespace mlir::opmath;
 
 static Value createCopy(ImplicitLocOpBuilder &b, Value source) {
   RankedTensorType type = getTensorType(source);
-  Value empty = tensor::EmptyOp::create(b, type, ValueRange());
+  Value empty =
+      tensor::EmptyOp::create(b, createSizes(b, source), type.getElementType());
   AffineMap identity = b.getMultiDimIdentityMap(type.getRank());
   return linalg::GenericOp::create(
              b, type, source, empty, ArrayRef{identity, identity},
@@ -32,18 +33,21 @@ static Value createCopy(ImplicitLocOpBuilder &b, Value source) {
 }
 
 /// The strides with which a window of `from` reads as `to`, if there are any.
-static std::optional<SmallVector<int64_t>>
-getReshapedStrides(ArrayRef<int64_t> from, ArrayRef<int64_t> strides,
-                   ArrayRef<int64_t> to) {
-  SmallVector<int64_t> result(to.size(), 0);
+static std::optional<Sizes> getReshapedStrides(ArrayRef<Size> from,
+                                               ArrayRef<Size> strides,
+                                               ArrayRef<Size> to) {
+  Sizes result(to.size(), 0);
   if (llvm::is_contained(from, 0))
     return result;
   // Walk outward, taking each new dimension from a run of evenly spaced
   // elements.
-  int64_t runSize = 1, runStride = 1, next = std::ssize(from);
+  Size runSize = 1, runStride = 1;
+  int64_t next = std::ssize(from);
   for (int64_t dim : llvm::reverse(llvm::seq(std::ssize(to)))) {
-    while (runSize % to[dim] != 0) {
-      --next;
+    std::optional<Size> rest;
+    while (!(rest = runSize.divide(to[dim]))) {
+      if (next-- == 0)
+        return std::nullopt;
       if (runSize == 1)
         runStride = strides[next];
       else if (from[next] != 1 && strides[next] != runSize * runStride)
@@ -51,34 +55,39 @@ getReshapedStrides(ArrayRef<int64_t> from, ArrayRef<int64_t> strides,
       runSize *= from[next];
     }
     result[dim] = runStride;
-    runSize /= to[dim];
+    runSize = *rest;
     runStride *= to[dim];
   }
   return result;
 }
 
 static Layout getReshapeLayout(ImplicitLocOpBuilder &b, Value source,
-                               ArrayRef<int64_t> shape) {
+                               ArrayRef<Size> shape) {
   Layout layout = Layout::of(source);
-  auto strides = getReshapedStrides(getTensorType(source).getShape(),
-                                    layout.strides, shape);
+  Sizes from = getSizes(source);
+  // Sizes that are spelt differently may not divide each other.
+  std::optional<Sizes> strides =
+      layout.strides == getDenseStrides(from)
+          ? getDenseStrides(shape)
+          : getReshapedStrides(from, layout.strides, shape);
   if (!strides)
-    return {createCopy(b, source), 0, computeStrides(shape)};
+    return {createCopy(b, source), 0, getDenseStrides(shape)};
   layout.strides = *strides;
   return layout;
 }
 
 static std::optional<Layout> getSliceLayout(tensor::ExtractSliceOp op) {
-  if (op->getNumOperands() != 1)
-    return std::nullopt;
   Layout source = Layout::of(op.getSource());
   Layout layout{source.owner, source.offset, {}};
   llvm::SmallBitVector dropped = op.getDroppedDims();
-  for (auto [dim, stride, start, step] : llvm::enumerate(
-           source.strides, op.getStaticOffsets(), op.getStaticStrides())) {
-    layout.offset += start * stride;
+  for (auto [dim, stride, first, gap] : llvm::enumerate(
+           source.strides, op.getMixedOffsets(), op.getMixedStrides())) {
+    std::optional<Size> start = findSize(first), step = findSize(gap);
+    if (!start || !step)
+      return std::nullopt;
+    layout.offset += *start * stride;
     if (!dropped.test(dim))
-      layout.strides.push_back(step * stride);
+      layout.strides.push_back(*step * stride);
   }
   return layout;
 }
@@ -96,25 +105,24 @@ static std::optional<Layout> getCopyLayout(linalg::GenericOp op) {
     return std::nullopt;
   Layout layout = Layout::of(op.getInputs().front());
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  layout.strides = applyPermutationMap<int64_t>(
+  layout.strides = applyPermutationMap<Size>(
       maps.back(), getLoopStrides(maps.front(), layout.strides));
   return layout;
 }
 
 static Layout getWindowLayout(ImplicitLocOpBuilder &b, AsStridedOp op) {
   Layout source = Layout::of(op.getSelf());
-  if (!source.isWhole(op.getSelf().getType().getShape()))
+  if (!source.isWhole(getSizes(op.getSelf())))
     source.owner = createCopy(b, op.getSelf());
   return {source.owner, static_cast<int64_t>(op.getOffset()),
-          llvm::to_vector(op.getStrides())};
+          toSizes(op.getStrides())};
 }
 
 static std::optional<Layout> getViewLayout(ImplicitLocOpBuilder &b,
                                            Operation *op) {
   return TypeSwitch<Operation *, std::optional<Layout>>(op)
       .Case<tensor::ExpandShapeOp, tensor::CollapseShapeOp>([&](auto reshape) {
-        return getReshapeLayout(b, reshape.getSrc(),
-                                reshape.getType().getShape());
+        return getReshapeLayout(b, reshape.getSrc(), getSizes(reshape));
       })
       .Case([&](tensor::CastOp cast) { return Layout::of(cast.getSource()); })
       .Case([&](AsStridedOp window) { return getWindowLayout(b, window); })
@@ -124,13 +132,18 @@ static std::optional<Layout> getViewLayout(ImplicitLocOpBuilder &b,
 }
 
 static Value createWindow(ImplicitLocOpBuilder &b, const Layout &layout,
-                          RankedTensorType type) {
+                          Value view) {
+  RankedTensorType type = getTensorType(view);
   Value owner = layout.owner;
   RankedTensorType ownerType =
       getTensorType(owner).clone(type.getElementType());
   if (ownerType != owner.getType())
     owner = tensor::BitcastOp::create(b, ownerType, owner);
-  return AsStridedOp::create(b, type, owner, layout.offset, layout.strides);
+  auto window = plan::ViewOp::create(
+      b, type, owner, getSizesAttr(b.getContext(), layout.offset),
+      getSizesAttr(b.getContext(), layout.strides));
+  setResultSizes(window, getSizes(view));
+  return window;
 }
 
 static bool isComputed(Value value) {
@@ -139,17 +152,46 @@ static bool isComputed(Value value) {
          (isa<linalg::GenericOp, tensor::ConcatOp>(op) || plan::isKernelOp(op));
 }
 
+/// Whether no op but `reader` reads the memory of `value`.
+static bool isReadOnlyBy(Value value, OpOperand &reader) {
+  return llvm::all_of(value.getUses(), [&](OpOperand &use) {
+    return &use == &reader ||
+           (isa<plan::ViewOp, tensor::BitcastOp>(use.getOwner()) &&
+            isReadOnlyBy(use.getOwner()->getResult(0), reader));
+  });
+}
+
+static bool canScatterInPlace(ScatterOp op, BlockArgument argument) {
+  Layout self = Layout::of(op.getSelf());
+  return self.owner == argument && self.isWhole(getSizes(op)) &&
+         isReadOnlyBy(argument, op.getSelfMutable());
+}
+
 /// Each result needs an owner of its own, which can live in the caller's
-/// buffer.
+/// buffer. An argument is overwritten only after all that reads it.
 static void copyResults(ImplicitLocOpBuilder &b, func::ReturnOp op) {
   DenseSet<Value> taken;
+  SmallVector<OpOperand *> updates;
   for (OpOperand &result : op->getOpOperands()) {
     Layout layout = Layout::of(result.get());
-    if (!isComputed(layout.owner) ||
-        !layout.isWhole(getTensorType(result.get()).getShape()) ||
-        !taken.insert(layout.owner).second)
-      result.set(createCopy(b, result.get()));
+    bool isOwner =
+        isComputed(layout.owner) && layout.isWhole(getSizes(result.get()));
+    BlockArgument updated = plan::findUpdated(result);
+    auto scatter = layout.owner.getDefiningOp<ScatterOp>();
+    if (!updated) {
+      if (!isOwner || !taken.insert(layout.owner).second)
+        result.set(createCopy(b, result.get()));
+    } else if (isOwner && scatter && canScatterInPlace(scatter, updated) &&
+               taken.insert(scatter).second) {
+      scatter->setAttr(plan::kInPlaceAttrName, b.getUnitAttr());
+    } else {
+      if (isa<BlockArgument>(layout.owner))
+        result.set(createCopy(b, result.get()));
+      updates.push_back(&result);
+    }
   }
+  for (OpOperand *result : updates)
+    result->set(createCopy(b, result->get()));
 }
 
 /// Each part is written straight into its place, so nothing else may read it.
@@ -175,10 +217,13 @@ static void resolveFill(ImplicitLocOpBuilder &b, linalg::FillOp op) {
   TypedAttr value;
   if (!matchPattern(op.value(), m_Constant(&value)))
     return;
-  auto type = getTensorType(op.getResult(0));
-  Value constant = arith::ConstantOp::create(
-      b, DenseElementsAttr::get(type, static_cast<Attribute>(value)));
-  op.getResult(0).replaceAllUsesWith(constant);
+  Value filled = op.getResult(0);
+  RankedTensorType type = getTensorType(filled);
+  Value element = arith::ConstantOp::create(
+      b, DenseElementsAttr::get(type.clone(ArrayRef<int64_t>()),
+                                static_cast<Attribute>(value)));
+  filled.replaceAllUsesWith(
+      createWindow(b, {element, 0, Sizes(type.getRank(), 0)}, filled));
 }
 
 /// A splat needs the memory of one element.
@@ -189,8 +234,8 @@ static void resolveSplat(ImplicitLocOpBuilder &b, arith::ConstantOp op) {
   RankedTensorType type = getTensorType(op);
   Value element = arith::ConstantOp::create(
       b, splat.resizeSplat(type.clone(ArrayRef<int64_t>())));
-  op.replaceAllUsesWith(createWindow(
-      b, {element, 0, SmallVector<int64_t>(type.getRank(), 0)}, type));
+  op.replaceAllUsesWith(
+      createWindow(b, {element, 0, Sizes(type.getRank(), 0)}, op));
 }
 
 namespace {
@@ -202,7 +247,8 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
     if (!function.getBody().hasOneBlock() ||
         !llvm::all_of(llvm::concat<const Type>(function.getArgumentTypes(),
                                                function.getResultTypes()),
-                      llvm::IsaPred<RankedTensorType>)) {
+                      llvm::IsaPred<RankedTensorType, IndexType>) ||
+        llvm::any_of(function.getResultTypes(), llvm::IsaPred<IndexType>)) {
       emitError(function.getLoc(), "code generation needs a function of one "
                                    "block, from tensors to tensors");
       return signalPassFailure();
@@ -217,7 +263,7 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
       ImplicitLocOpBuilder b(op.getLoc(), &op);
       if (std::optional<Layout> layout = getViewLayout(b, &op)) {
         Value view = op.getResult(0);
-        view.replaceAllUsesWith(createWindow(b, *layout, getTensorType(view)));
+        view.replaceAllUsesWith(createWindow(b, *layout, view));
         op.erase();
         continue;
       }
@@ -229,6 +275,10 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
           })
           .Case([&](plan::PackOp op) {
             makeDense(b, op.getRhsMutable(), {1, 2});
+          })
+          .Case([&](AttentionOp op) {
+            for (OpOperand &matrix : op->getOpOperands())
+              makeDense(b, matrix, {1});
           })
           .Case([&](EmbeddingBagOp op) {
             makeDense(b, op.getTableMutable(), {1});

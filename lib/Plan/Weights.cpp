@@ -59,11 +59,12 @@ private:
 } // namespace
 
 static int64_t countElements(Value value) {
-  return getTensorType(value).getNumElements();
+  return value.getType().isIndex() ? 1 : opmath::countElements(value.getType());
 }
 
 static bool isNarrow(Value value) {
-  return getTensorType(value).getElementTypeBitWidth() == 8;
+  return !value.getType().isIndex() &&
+         getTensorType(value).getElementTypeBitWidth() == 8;
 }
 
 /// What `use`, within a kernel, is to the op at the kernel's core.
@@ -144,6 +145,10 @@ void Tracer::followResults(OpOperand &operand, bool isGathered,
     return;
 
   for (Value result : call->getResults()) {
+    // What is made from a weight alone is static.
+    if (!getTensorType(result).hasStaticShape() &&
+        findDestination(result) != Destination::Matrix)
+      continue;
     int64_t size = countElements(result);
     if (isNarrow(result) && size <= count) {
       follow(result, fate);
@@ -228,7 +233,9 @@ SmallVector<WeightFate> plan::traceWeights(func::FuncOp function,
   SmallVector<WeightFate> weights;
   for (BlockArgument argument : function.getArguments().take_front(
            (prepare ? prepare : function).getNumArguments()))
-    if (std::optional<WeightFate> fate = tracer.trace(argument))
+    if (std::optional<WeightFate> fate = argument.getType().isIndex()
+                                             ? std::nullopt
+                                             : tracer.trace(argument))
       weights.push_back(std::move(*fate));
   return weights;
 }

@@ -33,9 +33,19 @@ constexpr int64_t kPiecesPerShare = 6;
 constexpr int64_t kMinStolenGrains = 32;
 constexpr int64_t kPageBytes = 4096;
 
-static int64_t countWorkers(const Launch &launch, int threads) {
-  return std::clamp<int64_t>(launch.tasks / launch.grain, 1, threads);
-}
+namespace {
+/// A launch, with the numbers of one call.
+struct Step {
+  int64_t countWorkers(int threads) const {
+    return std::clamp<int64_t>(tasks / launch->grain, 1, threads);
+  }
+
+  const Launch *launch;
+  int64_t tasks;
+  /// Where the addresses of its slots start.
+  size_t firstAddress;
+};
+} // namespace
 
 /// A page lies between threads' scratch memory, or each one's prefetcher would
 /// take cache lines from the next.
@@ -45,18 +55,18 @@ static int64_t getScratchOffset(const Function &function, int64_t thread) {
 }
 
 /// Whether a launch is long enough that balancing it repays the lost locality.
-static bool isStolenFrom(const Launch &launch, int64_t workers) {
+static bool isStolenFrom(const Step &step, int64_t workers) {
   return workers > 1 &&
-         launch.tasks / launch.grain >= kMinStolenGrains * workers;
+         step.tasks / step.launch->grain >= kMinStolenGrains * workers;
 }
 
 /// The first task of a piece of a share. Pieces shrink toward its end: large
 /// ones reuse more, and small ones balance better.
-static int64_t findPiece(const Launch &launch, int64_t owner, int64_t workers,
+static int64_t findPiece(const Step &step, int64_t owner, int64_t workers,
                          int64_t piece) {
   int64_t whole = kPiecesPerShare * kPiecesPerShare,
           left = kPiecesPerShare - piece;
-  return launch.tasks * ((owner + 1) * whole - left * left) / (workers * whole);
+  return step.tasks * ((owner + 1) * whole - left * left) / (workers * whole);
 }
 
 namespace {
@@ -67,20 +77,22 @@ struct alignas(kAlignment) Cursor {
 
 class Call {
 public:
-  Call(const Function &function, std::vector<std::byte *> buffers, int threads);
+  Call(const Function &function, std::span<const Step> steps,
+       std::span<void *const> addresses, std::byte *workspace, int threads);
 
   void run();
 
 private:
   void work(int thread, int team);
-  void runTasks(const Launch &launch, int thread, int64_t begin, int64_t end);
-  void runShare(const Launch &launch, int thread, int64_t workers,
-                int64_t round);
+  void runTasks(const Step &step, int thread, int64_t begin, int64_t end);
+  void runShare(const Step &step, int thread, int64_t workers, int64_t round);
   void waitFor(int64_t shares) const;
 
   const Function &function;
-  /// The last one is the workspace, which is followed by each thread's scratch.
-  std::vector<std::byte *> buffers;
+  std::span<const Step> steps;
+  std::span<void *const> addresses;
+  /// It is followed by each thread's scratch.
+  std::byte *workspace;
   int threads;
   size_t pointersPerThread = 0;
   std::vector<void *> pointers;
@@ -91,10 +103,10 @@ private:
 };
 } // namespace
 
-Call::Call(const Function &function, std::vector<std::byte *> buffers,
-           int threads)
-    : function(function), buffers(std::move(buffers)), threads(threads),
-      cursors(threads) {
+Call::Call(const Function &function, std::span<const Step> steps,
+           std::span<void *const> addresses, std::byte *workspace, int threads)
+    : function(function), steps(steps), addresses(addresses),
+      workspace(workspace), threads(threads), cursors(threads) {
   for (const Launch &launch : function.launches)
     pointersPerThread = std::max(pointersPerThread, launch.slots.size());
   // Room for scratch and status, and a gap so that threads share no cache line.
@@ -113,38 +125,37 @@ void Call::waitFor(int64_t shares) const {
   }
 }
 
-void Call::runTasks(const Launch &launch, int thread, int64_t begin,
-                    int64_t end) {
+void Call::runTasks(const Step &step, int thread, int64_t begin, int64_t end) {
   if (begin == end)
     return;
-  void **own = &pointers[thread * pointersPerThread], **next = own;
-  for (Launch::Slot slot : launch.slots)
-    *next++ = buffers[slot.buffer] + slot.offset;
+  void **own = &pointers[thread * pointersPerThread];
+  void **next = std::copy_n(addresses.begin() + step.firstAddress,
+                            step.launch->slots.size(), own);
   int32_t status = 0;
-  next[0] = buffers.back() + getScratchOffset(function, thread);
+  next[0] = workspace + getScratchOffset(function, thread);
   next[1] = &status;
-  launch.kernel(own, begin, end);
+  step.launch->kernel(own, begin, end);
   const std::string *none = nullptr;
-  if (status > 0 && static_cast<size_t>(status) <= launch.checks.size())
-    failedCheck.compare_exchange_strong(none, &launch.checks[status - 1]);
+  if (status > 0 && static_cast<size_t>(status) <= step.launch->checks.size())
+    failedCheck.compare_exchange_strong(none, &step.launch->checks[status - 1]);
 }
 
-void Call::runShare(const Launch &launch, int thread, int64_t workers,
+void Call::runShare(const Step &step, int thread, int64_t workers,
                     int64_t round) {
-  if (!isStolenFrom(launch, workers))
-    return runTasks(launch, thread, launch.tasks * thread / workers,
-                    launch.tasks * (thread + 1) / workers);
+  if (!isStolenFrom(step, workers))
+    return runTasks(step, thread, step.tasks * thread / workers,
+                    step.tasks * (thread + 1) / workers);
   // Its own share first, then what slower threads have left of theirs.
-  for (int64_t step = 0; step < workers; ++step) {
-    int64_t owner = (thread + step) % workers;
+  for (int64_t turn = 0; turn < workers; ++turn) {
+    int64_t owner = (thread + turn) % workers;
     std::atomic<int64_t> &cursor = cursors[owner].next;
     for (int64_t next = cursor; next < (round + 1) * kPiecesPerShare;) {
       int64_t taken = std::max(next, round * kPiecesPerShare);
       if (!cursor.compare_exchange_weak(next, taken + 1))
         continue;
       int64_t piece = taken % kPiecesPerShare;
-      runTasks(launch, thread, findPiece(launch, owner, workers, piece),
-               findPiece(launch, owner, workers, piece + 1));
+      runTasks(step, thread, findPiece(step, owner, workers, piece),
+               findPiece(step, owner, workers, piece + 1));
       next = cursor;
     }
   }
@@ -152,11 +163,11 @@ void Call::runShare(const Launch &launch, int thread, int64_t workers,
 
 void Call::work(int thread, int team) {
   int64_t earlierShares = 0;
-  for (const Launch &launch : function.launches) {
-    int64_t workers = countWorkers(launch, team);
+  for (const Step &step : steps) {
+    int64_t workers = step.countWorkers(team);
     if (thread < workers) {
       waitFor(earlierShares);
-      runShare(launch, thread, workers, &launch - function.launches.data());
+      runShare(step, thread, workers, &step - steps.data());
       finishedShares.fetch_add(1, std::memory_order_release);
     }
     earlierShares += workers;
@@ -177,27 +188,60 @@ void Call::run() {
     throw CheckFailure(*message);
 }
 
+static std::vector<int64_t> readSizes(const Function &function,
+                                      void *const *buffers) {
+  std::vector<int64_t> sizes;
+  for (const Parameter &input : function.inputs) {
+    if (input.isSize())
+      sizes.push_back(*static_cast<const int64_t *>(*buffers));
+    ++buffers;
+  }
+  for (const auto *parameters : {&function.inputs, &function.outputs})
+    for (const Parameter &parameter : *parameters)
+      for (const Formula &size : parameter.shape)
+        if (!sizes.empty() && size.evaluate(sizes) < 0)
+          throw std::runtime_error("a size is negative");
+  return sizes;
+}
+
 void Program::call(const Function &function, void *const *buffers,
                    int threads) {
+  std::vector<int64_t> sizes = readSizes(function, buffers);
+  std::vector<Step> steps;
+  steps.reserve(function.launches.size());
   int64_t useful = 1;
-  for (const Launch &launch : function.launches)
-    useful = std::max(useful, countWorkers(launch, std::max(threads, 1)));
-  size_t bytes = getScratchOffset(function, useful);
+  size_t addressCount = 0;
+  for (const Launch &launch : function.launches) {
+    steps.push_back({&launch, launch.tasks.evaluate(sizes), addressCount});
+    addressCount += launch.slots.size();
+    useful = std::max(useful, steps.back().countWorkers(std::max(threads, 1)));
+  }
+  size_t staticBytes = getScratchOffset(function, useful);
+  size_t bytes =
+      staticBytes + std::max<int64_t>(function.dynamicBytes.evaluate(sizes), 0);
 
   std::optional<Allocation> workspace;
   if (std::scoped_lock lock(mutex); !idleWorkspaces.empty()) {
     workspace = std::move(idleWorkspaces.back());
     idleWorkspaces.pop_back();
   }
+  // A cache that grows by a token on each call must not fault in new pages each
+  // time.
   if (!workspace || workspace->size() < bytes)
-    workspace.emplace(bytes);
+    workspace.emplace(bytes + (bytes - staticBytes) / 4);
 
-  std::vector<std::byte *> all;
-  for (void *buffer :
-       std::span(buffers, function.inputs.size() + function.outputs.size()))
-    all.push_back(static_cast<std::byte *>(buffer));
-  all.insert(all.end(), {constants.data(), workspace->data()});
-  Call(function, std::move(all), static_cast<int>(useful)).run();
+  std::vector<void *> all(buffers, buffers + function.inputs.size() +
+                                       function.outputs.size());
+  all.insert(all.end(), {constants.data(), workspace->data(),
+                         workspace->data() + staticBytes});
+  std::vector<void *> addresses;
+  addresses.reserve(addressCount);
+  for (const Launch &launch : function.launches)
+    for (const Launch::Slot &slot : launch.slots)
+      addresses.push_back(static_cast<std::byte *>(all[slot.buffer]) +
+                          slot.offset.evaluate(sizes));
+  Call(function, steps, addresses, workspace->data(), static_cast<int>(useful))
+      .run();
 
   std::scoped_lock lock(mutex);
   idleWorkspaces.push_back(std::move(*workspace));

@@ -58,23 +58,54 @@ static bool hasFeature(const std::string &name) {
   return false;
 }
 
-static std::vector<TensorType> readTensors(const json &tensors) {
-  std::vector<TensorType> types;
-  for (const json &tensor : tensors)
-    types.push_back({tensor.at("type"), tensor.at("shape")});
-  return types;
+/// A number, ["size", position], or an operator with its two operands.
+static Formula readFormula(const json &formula, int64_t sizeCount) {
+  using Kind = Formula::Kind;
+  if (formula.is_number_integer())
+    return {Kind::Constant, formula, {}};
+  std::string name = formula.at(0);
+  if (name == "size" && formula.at(1) >= 0 && formula.at(1) < sizeCount)
+    return {Kind::Size, formula.at(1), {}};
+  bool divides = name == "ceildiv" && formula.at(2).is_number_integer() &&
+                 formula.at(2) > 0;
+  if (name != "add" && name != "mul" && !divides)
+    throw std::runtime_error("the manifest has a bad formula: " +
+                             formula.dump());
+  Kind kind = name == "add" ? Kind::Add : Kind::Mul;
+  return {divides ? Kind::CeilDiv : kind,
+          0,
+          {readFormula(formula.at(1), sizeCount),
+           readFormula(formula.at(2), sizeCount)}};
 }
 
-static Launch::Slot readSlot(const json &slot, const Function &function) {
+static std::vector<Parameter> readParameters(const json &tensors,
+                                             int64_t sizeCount) {
+  std::vector<Parameter> parameters;
+  for (const json &tensor : tensors) {
+    Parameter parameter{tensor.at("type"), {}, {}};
+    for (const json &size : tensor.at("shape"))
+      parameter.shape.push_back(readFormula(size, sizeCount));
+    if (tensor.contains("updates"))
+      parameter.updates = tensor.at("updates");
+    parameters.push_back(std::move(parameter));
+  }
+  return parameters;
+}
+
+static Launch::Slot readSlot(const json &slot, const Function &function,
+                             int64_t sizeCount) {
+  Formula offset = readFormula(slot.at(2), sizeCount);
   std::string memory = slot.at(0);
   size_t index = slot.at(1), inputs = function.inputs.size(),
          outputs = function.outputs.size();
   if (memory == "input" && index < inputs)
-    return {index, slot.at(2)};
+    return {index, offset};
   if (memory == "output" && index < outputs)
-    return {inputs + index, slot.at(2)};
+    return {inputs + index, offset};
   if (memory == "constant" || memory == "workspace")
-    return {inputs + outputs + (memory == "workspace" ? 1 : 0), slot.at(2)};
+    return {inputs + outputs + (memory == "workspace" ? 1 : 0), offset};
+  if (memory == "dynamic")
+    return {inputs + outputs + 2, offset};
   throw std::runtime_error("the manifest has a bad slot: " + slot.dump());
 }
 
@@ -83,18 +114,24 @@ static Function readFunction(const json &entry, const Library &library) {
   function.name = entry.at("name");
   if (entry.contains("prepare"))
     function.prepare = entry.at("prepare");
-  function.inputs = readTensors(entry.at("inputs"));
-  function.outputs = readTensors(entry.at("outputs"));
+  int64_t sizeCount =
+      std::ranges::count_if(entry.at("inputs"), [](const json &input) {
+        return input.at("type") == "index";
+      });
+  function.inputs = readParameters(entry.at("inputs"), sizeCount);
+  function.outputs = readParameters(entry.at("outputs"), sizeCount);
+  function.dynamicBytes =
+      readFormula(entry.value("dynamic", json(0)), sizeCount);
   function.workspaceBytes = entry.at("workspace");
   for (const json &item : entry.at("launches")) {
     Launch launch{
         reinterpret_cast<KernelFunction>(library.lookup(item.at("kernel"))),
-        item.at("tasks"),
+        readFormula(item.at("tasks"), sizeCount),
         std::max<int64_t>(item.at("grain").get<int64_t>(), 1),
         {},
         item.at("checks")};
     for (const json &slot : item.at("slots"))
-      launch.slots.push_back(readSlot(slot, function));
+      launch.slots.push_back(readSlot(slot, function, sizeCount));
     function.scratchBytes =
         std::max(function.scratchBytes, item.at("scratch").get<int64_t>());
     function.launches.push_back(std::move(launch));

@@ -1,1 +1,1 @@
-opmath_library(OpmathSupport Expr.cpp)
+opmath_library(OpmathSupport Expr.cpp Size.cpp)

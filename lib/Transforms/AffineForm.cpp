@@ -224,8 +224,10 @@ Form FormFinder::findThroughArithmetic(Operation *op, unsigned depth) {
 
 Form FormFinder::find(Value value, unsigned depth) {
   RankedTensorType type = getTensorType(value);
-  if (depth == kMaxDepth || !type.hasStaticShape() ||
-      type.getNumElements() == 0)
+  // A weight is static, but may be repeated for a dynamic batch.
+  if (depth == kMaxDepth || llvm::is_contained(type.getShape(), 0) ||
+      (!type.hasStaticShape() &&
+       !isa_and_nonnull<ExpandOp, ReshapeOp, PermuteOp>(value.getDefiningOp())))
     return {};
   Form form =
       !value.getDefiningOp()

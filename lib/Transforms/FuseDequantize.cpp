@@ -70,6 +70,15 @@ static Value transpose(ImplicitLocOpBuilder &b, Value matrix) {
   return b.createOrFold<PermuteOp>(matrix, dims);
 }
 
+/// Whether the program rounds `weight` to the narrow type in which `other` is
+/// read.
+static bool mayRound(Value weight, Value other) {
+  Value decoded = skipExactCasts(weight);
+  Type type = getElementTypeOrSelf(decoded);
+  return decoded.getDefiningOp<DequantizeOp>() && isNarrowFloat(type) &&
+         type == getElementTypeOrSelf(skipExactCasts(other));
+}
+
 static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
   Value lhs = op.getSelf(), rhs = op.getMat2();
   if (getElementTypeOrSelf(lhs) != getElementTypeOrSelf(rhs))
@@ -89,11 +98,12 @@ static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
         b, FusedMatmulOp::create(
                b, type.clone(shape), transpose(b, skipExactCasts(rhs)),
                transpose(b, left.data), transpose(b, left.scale),
-               transpose(b, left.zeroPoint), left.wraps, left.codeRange));
+               transpose(b, left.zeroPoint), left.wraps, mayRound(lhs, rhs),
+               left.codeRange));
   } else {
     product = FusedMatmulOp::create(b, type, skipExactCasts(lhs), right.data,
                                     right.scale, right.zeroPoint, right.wraps,
-                                    right.codeRange);
+                                    mayRound(rhs, lhs), right.codeRange);
   }
   if (type != op.getType())
     product = NarrowOp::create(b, product, element);

@@ -191,15 +191,37 @@ static GridView viewBlocks(GatherOp op, ArrayRef<int64_t> blocks) {
 
 static GridView viewBlocks(AsStridedOp, ArrayRef<int64_t>) { return {}; }
 
+/// Activations have dynamic sizes, and blocks that lie within their rows.
+static GridView viewRows(Operation *view, Value grid) {
+  if (auto permute = dyn_cast<PermuteOp>(view))
+    return viewBlocks(permute, {});
+  auto op = dyn_cast<ReshapeOp>(view);
+  ArrayRef<int64_t> from = getTensorType(view->getOperand(0)).getShape();
+  ArrayRef<int64_t> counts = getTensorType(grid).getShape();
+  if (!op || op.getType().getRank() == 0 ||
+      ShapedType::isDynamic(from.back()) ||
+      op.getType().getShape().back() != from.back() ||
+      counts.drop_back() != from.drop_back())
+    return {};
+  SmallVector<int64_t> shape(op.getType().getShape());
+  shape.back() = counts.back();
+  return [=](ImplicitLocOpBuilder &b, Value each) mutable {
+    return b.createOrFold<ReshapeOp>(getTensorType(each).clone(shape), each,
+                                     op.getSizes());
+  };
+}
+
 GridView opmath::getGridView(Operation *view, Value grid) {
   return TypeSwitch<Operation *, GridView>(view)
       .Case<PermuteOp, ExpandOp, SliceOp, ReshapeOp, GatherOp, AsStridedOp>(
           [&](auto op) -> GridView {
-            if (!op.getSelf().getType().hasStaticShape() ||
-                llvm::is_contained(op.getType().getShape(), 0))
+            if (llvm::is_contained(op.getType().getShape(), 0))
               return {};
             if (getTensorType(grid).getRank() == 0)
               return keepGrid;
+            if (!op.getSelf().getType().hasStaticShape() ||
+                (isa<ReshapeOp>(view) && !op.getType().hasStaticShape()))
+              return viewRows(view, grid);
             return viewBlocks(op, getBlockSizes(op.getSelf(), grid));
           })
       .Default(GridView());

@@ -27,7 +27,7 @@ using namespace mlir::opmath;
 
 static bool isCodes(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && type.hasStaticShape() && type.getElementTypeBitWidth() == 8;
+  return type && type.getElementTypeBitWidth() == 8;
 }
 
 /// The 8-bit data that `value` is, or that it converts exactly. Otherwise null.
@@ -107,8 +107,8 @@ static LogicalResult raiseWithScale(MulOp op, unsigned position,
   Type product = op.getType().getElementType();
   std::optional<Difference> found =
       matchDifference(op->getOperand(1 - position), product);
-  if (!found || !isParameter(scale) || !isa<FloatType>(product) ||
-      product.isFloat(8) ||
+  if (!found || !op.getType().hasStaticShape() || !isParameter(scale) ||
+      !isa<FloatType>(product) || product.isFloat(8) ||
       getTensorType(found->codes).getShape() != op.getType().getShape())
     return failure();
   // A full tensor of scales is just another operand.
@@ -174,7 +174,7 @@ static LogicalResult undoUnsignedShift(SubOp op, PatternRewriter &rewriter) {
   auto product = op.getSelf().getDefiningOp<MatmulOp>();
   auto shift = op.getOther().getDefiningOp<MulOp>();
   if (!product || !shift || product.getType() != op.getType() ||
-      op.getType().getRank() != 2 || !op.getType().hasStaticShape() ||
+      op.getType().getRank() != 2 || !shift.getType().hasStaticShape() ||
       !op.getType().getElementType().isInteger(32) ||
       !shift.getType().getElementType().isInteger(32) ||
       shift.getType().getRank() == 0 ||

@@ -2,12 +2,15 @@
 
 #include "Grids.h"
 #include "Views.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Dialect/Sizes.h"
 #include "opmath/Transforms/Passes.h"
 
 namespace mlir::opmath {
@@ -104,8 +107,7 @@ static Value lookUp(ImplicitLocOpBuilder &b, GatherOp gather, Value value,
 
 /// However a table is decoded, only the elements that are looked up need to be.
 static LogicalResult gatherFirst(GatherOp gather, PatternRewriter &rewriter) {
-  if (!gather.getType().hasStaticShape() ||
-      gather.getType().getNumElements() == 0 ||
+  if (llvm::is_contained(gather.getType().getShape(), 0) ||
       gather.getSelf().getType().getRank() == 0 ||
       !isDecodingStep(gather.getSelf()))
     return failure();
@@ -130,8 +132,7 @@ static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
   });
   auto op =
       parts.size() == 1 ? parts[0].getDefiningOp<DequantizeOp>() : nullptr;
-  if (!op || !cat.getType().hasStaticShape() ||
-      op.getScale().getType().getRank() != 0 || !op.getZeroPoint() ||
+  if (!op || op.getScale().getType().getRank() != 0 || !op.getZeroPoint() ||
       getElementTypeOrSelf(op.getZeroPoint()) !=
           getElementTypeOrSelf(op.getSelf()))
     return failure();
@@ -143,9 +144,12 @@ static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(cat.getLoc(), rewriter);
   Type code = getElementTypeOrSelf(op.getSelf());
   auto codes = llvm::map_to_vector(cat.getTensors(), [&](Value part) -> Value {
-    return part == op ? op.getSelf()
-                      : b.createOrFold<ExpandOp>(
-                            getTensorType(part).clone(code), op.getZeroPoint());
+    if (part == op)
+      return op.getSelf();
+    SmallVector<Value> sizes =
+        decomposeMixedValues(createSizes(b, part)).second;
+    return b.createOrFold<ExpandOp>(getTensorType(part).clone(code),
+                                    op.getZeroPoint(), sizes);
   });
   rewriter.replaceOp(cat,
                      clone(b, op, cat.getType(),

@@ -38,6 +38,8 @@ bool opmath::isDecoded(Value value) {
   // No spelling has more ops than this after its codes.
   constexpr size_t kMaxValues = 48;
   RankedTensorType type = getTensorType(value);
+  if (!type.hasStaticShape())
+    return false;
   SetVector<Value> seen;
   seen.insert(value);
   for (size_t next = 0; next < std::min(seen.size(), kMaxValues); ++next) {
@@ -48,7 +50,8 @@ bool opmath::isDecoded(Value value) {
     Operation *op = seen[next].getDefiningOp();
     if (other.getElementTypeBitWidth() == 8 && !isQuantizedHere(seen[next]))
       return true;
-    if (op && !isa<QuantizeOp, MatmulOp, AddmmOp, GatherOp, EmbeddingBagOp>(op))
+    if (op && !isa<QuantizeOp, MatmulOp, AddmmOp, GatherOp, EmbeddingBagOp,
+                   AttentionOp>(op))
       seen.insert_range(op->getOperands());
   }
   return false;

@@ -1,5 +1,6 @@
 """The `torch.compile` backend."""
 
+import logging
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,9 +9,8 @@ import torch
 from torch import fx
 
 from opmath import _torch_private
-from opmath._errors import FallbackWarning
+from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._executable import Executable
-from opmath._importer import get_example
 from opmath._options import Options
 from opmath._partition import partition
 from opmath._weights import Weight
@@ -28,10 +28,11 @@ def compile_for_dynamo(
     parsed = Options.parse(options or {})
 
     def compile_aten(graph: fx.GraphModule, weights: dict[int, Weight]) -> Callable[..., Any]:
-        inputs = [node.meta.get("val") for node in graph.graph.find_nodes(op="placeholder")]
-        if any(map(_is_symbolic, inputs)):
-            return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, parsed, weights))
-        return _compile_graph(graph, parsed, weights)
+        try:
+            return _compile_graph(graph, parsed, weights)
+        except StaticShapesNeededError as reason:
+            logging.getLogger("opmath").info("a graph is compiled for each shape: %s", reason)
+        return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, parsed, weights))
 
     compiled = _torch_private.lower_to_aten(module, example_inputs, compile_aten)
     return _torch_private.forward_versions(compiled, example_inputs) if parsed.freeze else compiled
@@ -40,28 +41,19 @@ def compile_for_dynamo(
 def _compile_graph(
     module: fx.GraphModule, options: Options, weights: Mapping[int, Weight]
 ) -> Callable[..., Any]:
-    def build(
-        text: str, inputs: Sequence[fx.Node], results: Sequence[fx.Node]
-    ) -> Callable[..., Any]:
-        return Executable(text, options, map(get_example, inputs), map(get_example, results)).call
-
-    graph, fallbacks = partition(module.graph, options, weights, build)
+    graph, fallbacks = partition(
+        module.graph, options, weights, lambda text: Executable(text, options).call
+    )
     if fallbacks:
         lines = "".join(f"\n  {reason}" for reason in fallbacks)
         warnings.warn(f"some ops run in PyTorch:{lines}", FallbackWarning, stacklevel=1)
     return fx.GraphModule(module, graph).forward
 
 
-def _is_symbolic(value: object) -> bool:
-    if isinstance(value, torch.Tensor) and value.layout == torch.strided:
-        return any(map(_is_symbolic, (*value.shape, *value.stride())))
-    return isinstance(value, torch.SymInt | torch.SymFloat | torch.SymBool)
-
-
 def _specialize_on_call(
     graph: fx.GraphModule, compile_fixed: Callable[[fx.GraphModule], Callable[..., Any]]
 ) -> Callable[..., Any]:
-    """Kernels have static shapes, so a graph with symbolic ones is compiled for each it meets."""
+    """For a graph that cannot keep its sizes dynamic: it is compiled for each that it meets."""
     compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
     def call(*inputs: Any) -> Any:

@@ -1,24 +1,39 @@
 """Builds ops whose result types follow from their operands."""
 
+import itertools
 import math
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 
+from opmath._errors import StaticShapesNeededError
 from opmath._ir import Function, Operand, Scalar, Shape, Value
+from opmath._sizes import is_dynamic
 
 _PREDICATES = {"eq", "ne", "lt", "le", "gt", "ge", "isnan"}
 
 
 def broadcast_shapes(*operands: Operand) -> Shape:
-    return tuple(torch.broadcast_shapes((), *(x.shape for x in operands if isinstance(x, Value))))
+    """Tracing has checked that they fit."""
+    columns = itertools.zip_longest(
+        *(x.shape[::-1] for x in operands if isinstance(x, Value)), fillvalue=1
+    )
+    return tuple(min(sizes, key=lambda n: (n == 1, is_dynamic(n))) for sizes in columns)[::-1]
 
 
 @dataclass(frozen=True)
 class Iota(Value):
     dim: int
+
+
+@dataclass(frozen=True)
+class View(Value):
+    """A reshape or a broadcast."""
+
+    source: Value
 
 
 class Builder(Function):
@@ -46,6 +61,8 @@ class Builder(Function):
         return x if x.dtype == dtype else self.add_cast("cast", x, dtype)
 
     def full(self, number: Scalar, shape: Sequence[int], dtype: torch.dtype) -> Value:
+        if is_dynamic(number):
+            return self.expand(self.cast(self.add_size(cast(int, number)), dtype), shape)
         code, held = ("<d", torch.float64) if isinstance(number, float) else ("<q", torch.int64)
         element = self.add_literal(struct.pack(code, number), (), held)
         return self.expand(self.cast(element, dtype), shape)
@@ -67,13 +84,30 @@ class Builder(Function):
         return self.check(self.pointwise("bitwise_and", *within), x, message)
 
     def reshape(self, x: Value, shape: Sequence[int]) -> Value:
-        return x if x.shape == tuple(shape) else self.add_op("reshape", [x], shape, x.dtype)
+        if is_dynamic(*x.shape) != is_dynamic(*shape) and 0 not in shape:
+            raise StaticShapesNeededError(f"it takes {x.shape} for {tuple(shape)}")
+        return self._view("reshape", x, shape)
+
+    def _view(self, name: str, x: Value, shape: Sequence[int]) -> Value:
+        if x.shape == tuple(shape):
+            return x
+        return View(self.add_op(name, [x], shape, x.dtype).name, tuple(shape), x.dtype, x)
+
+    def window(
+        self, x: Value, shape: Sequence[int], strides: Sequence[int], offset: int = 0
+    ) -> Value:
+        if is_dynamic(*x.shape) and not is_dynamic(*shape):
+            raise StaticShapesNeededError(f"it takes a fixed window on {x.shape}")
+        return self.add_op("as_strided", [x], shape, x.dtype, offset=offset, strides=list(strides))
 
     def flatten(self, x: Value) -> Value:
         return self.reshape(x, [math.prod(x.shape)])
 
     def expand(self, x: Value, shape: Sequence[int]) -> Value:
-        return x if x.shape == tuple(shape) else self.add_op("expand", [x], shape, x.dtype)
+        for old, new in zip(x.shape[::-1], shape[::-1], strict=False):
+            if old != 1 and is_dynamic(old) != is_dynamic(new):
+                raise StaticShapesNeededError(f"it takes {old} for {new}")
+        return self._view("expand", x, shape)
 
     def permute(self, x: Value, dims: Sequence[int]) -> Value:
         if list(dims) == sorted(dims):
@@ -88,7 +122,11 @@ class Builder(Function):
         return self.permute(x, [list(dims).index(dim) for dim in range(x.rank)])
 
     def slice(self, x: Value, dim: int, start: int | None, end: int | None, step: int = 1) -> Value:
-        """The bounds are read as Python reads them."""
+        """The bounds are read as Python reads them. With dynamic sizes they must be in range."""
+        if is_dynamic(size := x.shape[dim], start, end):
+            start = 0 if start is None else start + size if start < 0 else start
+            end = size if end is None else end + size if end < 0 else end
+            return self.narrow(x, dim, start, (end - start + step - 1) // step, step)
         taken = range(x.shape[dim])[start:end:step]
         if len(taken) == x.shape[dim]:
             return x
@@ -97,6 +135,11 @@ class Builder(Function):
         return self.add_op(
             "slice", [x], shape, x.dtype, dim=dim, start=taken.start, end=end, step=step
         )
+
+    def narrow(self, x: Value, dim: int, start: int, count: int, step: int = 1) -> Value:
+        if not is_dynamic(x.shape[dim], start, count, step):
+            return self.slice(x, dim, start, start + count * step, step)
+        return x if count == x.shape[dim] else self.add_dynamic_slice(x, dim, start, count, step)
 
     def cat(self, parts: Sequence[Value], dim: int) -> Value:
         shape = list(parts[0].shape)
@@ -109,14 +152,14 @@ class Builder(Function):
 
     def pad(self, x: Value, dim: int, before: int, after: int, value: Operand) -> Value:
         """A negative width cuts."""
-        kept = self.slice(x, dim, max(-before, 0), x.shape[dim] - max(-after, 0))
+        kept = self.narrow(x, dim, max(-before, 0), x.shape[dim] + min(before, 0) + min(after, 0))
         first, last = (
             [self.expand(self.tensor(value, x.dtype), (*x.shape[:dim], width, *x.shape[dim + 1 :]))]
             if width > 0
             else []
             for width in (before, after)
         )
-        return self.cat([*first, *[kept] * (kept.shape[dim] > 0), *last] or [kept], dim)
+        return self.cat([*first, *[kept] * (kept.shape[dim] != 0), *last] or [kept], dim)
 
     def gather(self, x: Value, indices: Sequence[Value]) -> Value:
         indices = [self.cast(index, torch.int64) for index in indices]

@@ -15,3 +15,7 @@ class WideningWarning(UserWarning):
 
 class UnsupportedError(Exception):
     """Raised by the importer for one node. The message says why, and may be empty."""
+
+
+class StaticShapesNeededError(Exception):
+    """A graph cannot be compiled for all sizes at once. The message says why."""

@@ -2,47 +2,37 @@
 
 import itertools
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from opmath import _compiler, _layout, _torch_private
+from opmath import _compiler, _torch_private
 from opmath._ir import ELEMENT_TYPES
 from opmath._options import Options
 from opmath._runtime import NativeFunction, Program
 
 _DTYPES = {name: dtype for dtype, name in ELEMENT_TYPES.items()}
+Allocation = tuple[Sequence[int], Sequence[int], torch.dtype]
 
 
 class Executable:
-    """Inputs are read in place. The examples give the layout of each input and result."""
-
-    def __init__(
-        self, text: str, options: Options, inputs: Iterable[Tensor], results: Iterable[Tensor]
-    ) -> None:
+    def __init__(self, text: str, options: Options) -> None:
         program = Program(_compiler.compile_to_artifact(text, options))
         self._main = program.functions["main"]
         prepare = self._main.manifest.get("prepare")
         self._prepared = _PreparedWeights(program.functions[prepare]) if prepare else None
-        self._strides = [x.stride() for x in inputs]
-        self._results = [(tuple(x.shape), _layout.get_result_strides(x), x.dtype) for x in results]
         self._allocate = _torch_private.get_cpu_allocator()
 
-    def call(self, *inputs: Tensor) -> list[Tensor]:
-        # An op that ran in PyTorch may have chosen other strides than its example has.
-        if list(map(Tensor.stride, inputs)) != self._strides:
-            inputs = tuple(map(_layout.restride, inputs, self._strides))
-        prepared = self._prepared.get(inputs) if self._prepared else ()
-        results = list(itertools.starmap(self._allocate, self._results))
-        self._main((*inputs, *prepared, *results))
+    def call(
+        self, sizes: Sequence[int], layouts: Sequence[Allocation], *inputs: Tensor
+    ) -> list[Tensor]:
+        """Reads `inputs` in place. `layouts` has each result's shape, strides and type."""
+        prepared = self._prepared.get(sizes, inputs) if self._prepared else ()
+        results = list(itertools.starmap(self._allocate, layouts))
+        self._main((*inputs, *prepared, *results), sizes)
         return results
-
-
-def _get_state(weight: Tensor) -> object:
-    """The address alone would not do: new memory may be put where the old was."""
-    storage = weakref.ref(weight.untyped_storage())
-    return storage, weight.data_ptr(), _torch_private.get_version(weight)
 
 
 class _PreparedWeights:
@@ -54,23 +44,25 @@ class _PreparedWeights:
     def __init__(self, prepare: NativeFunction) -> None:
         self._prepare = prepare
         slots = [slot for launch in prepare.manifest["launches"] for slot in launch["slots"]]
-        self._positions = sorted({index for memory, index, _ in slots if memory == "input"})
+        read = {index - prepare.size_count for memory, index, _ in slots if memory == "input"}
+        self._positions = sorted(position for position in read if position >= 0)
         self._entries: dict[tuple[int, ...], tuple[object, list[Tensor], object]] = {}
 
-    def get(self, inputs: Sequence[Tensor]) -> list[Tensor]:
-        weights = [inputs[position] for position in self._positions]
+    def get(self, sizes: Sequence[int], inputs: Sequence[Tensor]) -> list[Tensor]:
+        weights = list(map(inputs.__getitem__, self._positions))
         key = tuple(map(id, weights))
-        state = list(map(_get_state, weights))
+        state = list(map(Tensor.data_ptr, weights)), _torch_private.get_versions(weights)
         entry = self._entries.get(key)
         if entry is not None and entry[0] == state:
             return entry[1]
-
         prepared = [
             torch.empty(output["shape"], dtype=_DTYPES[output["type"]], device="cpu")
             for output in self._prepare.manifest["outputs"]
         ]
-        self._prepare([*inputs, *prepared])
+        self._prepare([*inputs, *prepared], sizes)
+        # The storage too: once it is freed, another may get its address.
+        owners: list[Any] = [*weights, *(weight.untyped_storage() for weight in weights)]
         entries = self._entries
-        watchers = [weakref.ref(weight, lambda _: entries.pop(key, None)) for weight in weights]
+        watchers = [weakref.ref(owner, lambda _: entries.pop(key, None)) for owner in owners]
         entries[key] = state, prepared, watchers
         return prepared

@@ -1,9 +1,7 @@
 """A report of what compiling makes of a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
-
-from torch import fx
 
 from opmath import _compiler
 from opmath._export import trace_model
@@ -21,7 +19,7 @@ def explain(model: Callable[..., Any], *inputs: Any, **options: Any) -> str:
     graph, weights = trace_model(model, inputs)
     reports = []
 
-    def describe(text: str, *_: Sequence[fx.Node]) -> Callable[..., Any]:
+    def describe(text: str) -> Callable[..., Any]:
         reports.append(_compiler.emit(text, parsed, "report").decode(errors="replace"))
         return describe  # Any function will do: the graph is never called.
 

@@ -1,6 +1,7 @@
 """From nodes of an ATen graph to a function of the opmath dialect."""
 
 import functools
+import math
 import operator
 import os
 import re
@@ -14,9 +15,11 @@ from torch.fx.node import map_aggregate, map_arg
 from opmath import _layout, _torch_private
 from opmath._builder import Builder
 from opmath._converters import Call, find_converter
-from opmath._errors import UnsupportedError
+from opmath._errors import StaticShapesNeededError, UnsupportedError
 from opmath._ir import ELEMENT_TYPES, OPAQUE_TYPES, Value
+from opmath._layout import Layout
 from opmath._options import Options
+from opmath._sizes import Size, is_dynamic, to_size
 from opmath._torch_private import OpOverload
 from opmath._weights import Weight
 
@@ -44,8 +47,13 @@ def describe_unsupported(node: fx.Node, reason: UnsupportedError) -> str:
 
 
 def _check_supported(example: Any) -> Any:
+    """Returns `example`, or for a tensor its layout."""
     if isinstance(example, torch.SymInt | torch.SymFloat | torch.SymBool):
-        raise UnsupportedError("it has a value that depends on the data")
+        if _torch_private.depends_on_data(example):
+            raise UnsupportedError("it has a value that depends on the data")
+        if not isinstance(example, torch.SymInt):
+            raise StaticShapesNeededError(f"it has the {type(example).__name__} {example}")
+        return to_size(example)
     if isinstance(example, int) and not -(2**63) <= example < 2**63:
         raise UnsupportedError("it has an integer that does not fit int64")
     if isinstance(example, complex):
@@ -57,9 +65,15 @@ def _check_supported(example: Any) -> Any:
             raise UnsupportedError(f"it has a tensor on {example.device}")
         if example.layout != torch.strided or example.is_neg():
             raise UnsupportedError("it has a tensor that is not plainly strided")
-        if not all(isinstance(size, int) for size in example.shape):
-            raise UnsupportedError("it has a shape that depends on the data")
+        return Layout.of(example)
     return example
+
+
+def is_supported_tensor(example: Any) -> bool:
+    try:
+        return isinstance(_check_supported(example), Layout)
+    except UnsupportedError:
+        return False
 
 
 def _check_computable(example: Any) -> None:
@@ -98,6 +112,20 @@ class Importer:
         self._keep_strides = keep_strides
         self._builder = Builder()
         self._values: dict[fx.Node, Any] = {}
+        self._updates: list[tuple[int, Value]] = []
+
+    @property
+    def symbols(self) -> list[Size]:
+        """These are passed before the inputs."""
+        return list(self._builder.symbols)
+
+    def update(self, target: fx.Node, source: fx.Node) -> None:
+        """Has the function write `source` into `target`, a dense input of the same type."""
+        self.lookup(target)
+        value = self._builder.permute(
+            self.lookup(source), Layout.of(get_example(target)).order or []
+        )
+        self._updates.append((self.inputs.index(target), value))
 
     def add(self, node: fx.Node) -> None:
         """Raises UnsupportedError, and then is as it was before."""
@@ -120,21 +148,22 @@ class Importer:
     def finish(self, results: Sequence[fx.Node]) -> str:
         values = []
         for node in results:
-            order = _layout.get_memory_order(get_example(node)) if self._keep_strides else None
+            order = Layout.of(get_example(node)).order if self._keep_strides else None
             values.append(self._builder.permute(self.lookup(node), order or []))
-        return self._builder.to_text(values, self._precision)
+        return self._builder.to_text(values, self._updates, self._precision)
 
     def _add_input(self, node: fx.Node) -> Any:
         example = _check_supported(get_example(node))
-        if isinstance(example, int | float) or example is None:
+        if isinstance(example, int | float | Size) or example is None:
             return example
-        if not isinstance(example, torch.Tensor):
+        if not isinstance(example, Layout):
             raise UnsupportedError(f"it takes a {type(example).__name__}")
-        if node.op == "get_attr" and example.numel() <= _MAX_LITERAL_ELEMENTS:
+        if node.op == "get_attr" and math.prod(example.shape) <= _MAX_LITERAL_ELEMENTS:
             return self._add_literal(node)
         self.inputs.append(node)
         weight = self._weights.get(node)
         frozen = node.op == "get_attr" or bool(self._freeze and weight and not weight.is_written)
+        frozen = frozen and not example.is_dynamic
         add = functools.partial(
             self._builder.add_argument,
             dtype=example.dtype,
@@ -146,7 +175,7 @@ class Importer:
         return add(example.shape)
 
     def _add_literal(self, node: fx.Node) -> Value:
-        tensor = _check_supported(_get_constant(node))
+        _check_supported(tensor := _get_constant(node))
         data = _torch_private.read_bytes(tensor)
         return self._builder.add_literal(data, tensor.shape, tensor.dtype)
 
@@ -159,13 +188,16 @@ class Importer:
             results, position = node.args
             assert isinstance(results, fx.Node)
             return lookup(results)[position]
+        if isinstance(get_example(node), torch.SymInt) or op is torch.ops.aten.sym_size.int:
+            return _check_supported(get_example(node))
         if not isinstance(op, OpOverload):
+            map_aggregate(get_example(node), _check_supported)
             raise UnsupportedError(f"it needs {op}" if within else "")
         result = map_aggregate(get_example(node), _check_supported)
         args, kwargs = map_arg((node.args, node.kwargs), lookup)
         map_aggregate((args, kwargs), _check_supported)
 
-        if isinstance(result, torch.Tensor) and result.numel() == 0:
+        if isinstance(result, Layout) and 0 in result.shape:
             return self._builder.full(0, result.shape, result.dtype)
 
         if not (op.is_view or op in _MOVES_BITS):
@@ -179,8 +211,6 @@ class Importer:
                 return value
         value = self._decompose(node, op, lookup, within)
         if isinstance(result, list | tuple):
-            if "attention" in op.name() and used - {0}:
-                raise UnsupportedError("its decomposition gives no log-sum-exp for the gradient")
             result = [example if i in used else None for i, example in enumerate(result)]
         return self._conform(value, result)
 
@@ -188,11 +218,11 @@ class Importer:
         """Some of PyTorch's decompositions give other types than the op does."""
         if isinstance(example, list | tuple):
             return [self._conform(*pair) for pair in zip(value, example, strict=True)]
-        if not isinstance(example, torch.Tensor):
+        if not isinstance(example, Layout):
             return example
-        if value is None or example.numel() == 0:
+        if value is None or 0 in example.shape:
             return self._builder.full(0, example.shape, example.dtype)
-        if torch.Size(value.shape).numel() != example.numel():
+        if math.prod(value.shape) != math.prod(example.shape) and not is_dynamic(*example.shape):
             raise UnsupportedError("its decomposition gives another shape")
         return self._builder.cast(self._builder.reshape(value, example.shape), example.dtype)
 
@@ -213,20 +243,22 @@ class Importer:
             or _torch_private.draws_random_numbers(op)
         ):
             raise UnsupportedError(f"it needs {op}" if within and op != within[0] else "")
-        inputs = [x for x in node.all_input_nodes if isinstance(lookup(x), Value)]
+        inputs = [x for x in node.all_input_nodes if isinstance(lookup(x), Value | Size)]
 
         def call(*tensors: torch.Tensor) -> Any:
             given = dict(zip(inputs, tensors, strict=True))
-            args, kwargs = map_arg((node.args, node.kwargs), lambda x: given.get(x, get_example(x)))
+            args, kwargs = map_arg((node.args, node.kwargs), lambda x: given.get(x, lookup(x)))
             result = decomposition(*args, **kwargs)
             if result is NotImplemented:
                 raise NotImplementedError("it does not cover these arguments")
             return tuple(result) if isinstance(result, tuple) else result  # Not a named one.
 
+        examples = [get_example(x) for x in inputs]
         try:
-            examples = [get_example(x) for x in inputs]
             traced = _torch_private.trace(call, examples, widen=self._precision != "native")
         except Exception as error:
+            if any(map(_torch_private.is_symbolic, examples)):
+                raise StaticShapesNeededError(f"the decomposition of {op} needs them") from error
             summary = str(error).strip().partition("\n")[0]
             raise UnsupportedError(f"the decomposition of {op} failed: {summary}") from error
 

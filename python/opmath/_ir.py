@@ -1,10 +1,14 @@
 """Prints a function of the opmath dialect as text."""
 
+import operator
 import struct
+import types
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
+
+from opmath._sizes import Size, is_dynamic, split_terms
 
 # These are only moved and reinterpreted, so the dialect sees their bytes.
 OPAQUE_TYPES = (torch.float8_e8m0fnu, torch.float4_e2m1fn_x2)
@@ -24,7 +28,10 @@ ELEMENT_TYPES = {
     torch.float64: "f64",
 }
 
+_SIZED_OPS = {"as_strided", "expand", "iota", "reshape"}
+
 Shape = tuple[int, ...]
+"""Each is an `int`, or a `Size` that passes for one."""
 Scalar = bool | int | float
 
 
@@ -40,7 +47,8 @@ class Value:
 
     @property
     def type(self) -> str:
-        return f"tensor<{''.join(f'{size}x' for size in self.shape)}{ELEMENT_TYPES[self.dtype]}>"
+        sizes = "".join("?x" if is_dynamic(size) else f"{size}x" for size in self.shape)
+        return f"tensor<{sizes}{ELEMENT_TYPES[self.dtype]}>"
 
 
 Operand = Value | Scalar
@@ -62,10 +70,12 @@ def _format_float(number: float) -> str:
 
 def _format_attribute(value: object) -> str:
     match value:
+        case types.EllipsisType():
+            return "unit"
         case bool():
             return str(value).lower()
-        case int():
-            return str(value)
+        case int() | Size():
+            return str(operator.index(value))
         case float():
             return _format_float(value)
         case str():
@@ -73,7 +83,9 @@ def _format_attribute(value: object) -> str:
         case torch.dtype():
             return ELEMENT_TYPES[value]
         case list() | tuple():
-            return f"array<i64: {', '.join(map(str, value))}>" if value else "array<i64>"
+            return (
+                f"array<i64: {', '.join(map(_format_attribute, value))}>" if value else "array<i64>"
+            )
     raise TypeError(f"no attribute holds {value!r}")
 
 
@@ -82,6 +94,8 @@ class Function:
 
     def __init__(self) -> None:
         self.location: tuple[str, int] | None = None
+        self.symbols: dict[Size, str] = {}
+        """The factors of dynamic sizes, which are the first arguments."""
         self._arguments: list[str] = []
         self._lines: list[str] = []
 
@@ -96,8 +110,12 @@ class Function:
     ) -> Value:
         """Only a weight has a `name`."""
         value = Value(f"%arg{len(self._arguments)}", tuple(shape), dtype)
-        marks = " {opmath.frozen}" * frozen + (f" loc({quote(name)})" if name else "")
-        self._arguments.append(f"{value.name}: {value.type}{marks}")
+        marks = ["opmath.frozen"] * frozen
+        if is_dynamic(*shape):
+            marks.append(f"opmath.sizes = {self._format_map(shape)}")
+        attributes = f" {{{', '.join(marks)}}}" if marks else ""
+        where = f" loc({quote(name)})" if name else ""
+        self._arguments.append(f"{value.name}: {value.type}{attributes}{where}")
         return value
 
     def add_op(
@@ -108,10 +126,12 @@ class Function:
         dtype: torch.dtype,
         **attributes: object,
     ) -> Value:
-        """Adds `opmath.{name}`. An attribute that is None is left out."""
+        """Adds `opmath.{name}`. An attribute that is None is left out, and `...` is a unit one."""
         typed = [
             (x.name, x.type) if isinstance(x, Value) else self._add_scalar(x) for x in operands
         ]
+        if name in _SIZED_OPS:
+            typed += [(self._add_index(size), "index") for size in shape if is_dynamic(size)]
         pairs = [f"{k} = {_format_attribute(v)}" for k, v in attributes.items() if v is not None]
         parts = [
             f"opmath.{name}",
@@ -131,19 +151,60 @@ class Function:
         elements = f'"0x{data.hex().upper()}"' if any(data) else _zero_literal(data, dtype)
         return self._add_tensor(f"opmath.constant dense<{elements}> :", shape, dtype)
 
-    def to_text(self, results: Sequence[Value], precision: str) -> str:
-        types = ", ".join(value.type for value in results)
+    def add_size(self, size: int) -> Value:
+        """`size` as a tensor with no dimensions."""
+        return self._add_tensor(
+            f"tensor.from_elements {self._add_scalar(size)[0]} :", (), torch.int64
+        )
+
+    def add_dynamic_slice(self, x: Value, dim: int, start: int, count: int, step: int) -> Value:
+        def listed(default: Sequence[int], at_dim: int) -> str:
+            sizes = (*default[:dim], at_dim, *default[dim + 1 :])
+            return f"[{', '.join(self._add_index(n) if is_dynamic(n) else str(n) for n in sizes)}]"
+
+        bounds = listed([0] * x.rank, start), listed(x.shape, count), listed([1] * x.rank, step)
+        text = f"tensor.extract_slice {x.name}{' '.join(bounds)} : {x.type} to"
+        return self._add_tensor(text, (*x.shape[:dim], count, *x.shape[dim + 1 :]), x.dtype)
+
+    def to_text(
+        self, results: Sequence[Value], updates: Sequence[tuple[int, Value]], precision: str
+    ) -> str:
+        """Each of `updates` is the position of a tensor among the arguments, and its new value."""
+        arguments = [*(f"%{name}: index" for name in self.symbols.values()), *self._arguments]
+        declared = [value.type for value in results] + [
+            f"{value.type} {{opmath.updates = {len(self.symbols) + position}}}"
+            for position, value in updates
+        ]
+        results = [*results, *(value for _, value in updates)]
+        returned = ", ".join(value.type for value in results)
         names = ", ".join(value.name for value in results)
         return "\n".join(
             [
                 f"module attributes {{opmath.precision = {quote(precision)}}} {{",
-                f"  func.func @main({', '.join(self._arguments)}) -> ({types}) {{",
+                f"  func.func @main({', '.join(arguments)}) -> ({', '.join(declared)}) {{",
                 *(f"    {line}" for line in self._lines),
-                f"    return {names} : {types}" if results else "    return",
+                f"    return {names} : {returned}" if results else "    return",
                 "  }",
                 "}\n",
             ]
         )
+
+    def _format_map(self, sizes: Sequence[object]) -> str:
+        def format_term(coefficient: int, factors: Sequence[Size]) -> str:
+            names = [self.symbols.setdefault(f, f"s{len(self.symbols)}") for f in factors]
+            return " * ".join([*names, str(coefficient)])
+
+        results = [
+            " + ".join(format_term(*term) for term in split_terms(size))
+            if isinstance(size, Size)
+            else str(size)
+            for size in sizes
+        ]
+        return f"affine_map<()[{', '.join(self.symbols.values())}] -> ({', '.join(results)})>"
+
+    def _add_index(self, size: object) -> str:
+        text, names = self._format_map([size]), ", ".join(f"%{n}" for n in self.symbols.values())
+        return self._add_line(f"affine.apply {text}()[{names}]")
 
     def _add_line(self, text: str) -> str:
         name = f"%{len(self._lines)}"
@@ -156,6 +217,10 @@ class Function:
         return Value(self._add_line(f"{text} {tensor_type}"), tuple(shape), dtype)
 
     def _add_scalar(self, number: Scalar) -> tuple[str, str]:
+        if is_dynamic(number):
+            return self._add_line(
+                f"arith.index_cast {self._add_index(number)} : index to i64"
+            ), "i64"
         if isinstance(number, bool):
             return self._add_line(f"arith.constant {_format_attribute(number)}"), "i1"
         type_ = "i64" if isinstance(number, int) else "f64"

@@ -2,68 +2,81 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import torch
 
 from opmath._builder import Builder
-from opmath._ir import Value
+from opmath._ir import Shape, Value
+from opmath._sizes import get_example_value, is_dynamic, to_shape, to_size, to_stride
 
 
-def get_memory_order(tensor: torch.Tensor) -> list[int] | None:
-    """The dimensions from outermost to innermost, or None if there are gaps or overlaps."""
-    if tensor.is_contiguous():
-        return list(range(tensor.dim()))
-    order = sorted(range(tensor.dim()), key=tensor.stride().__getitem__, reverse=True)
-    expected = 1
-    for dim in reversed(order):
-        if tensor.shape[dim] != 1 and tensor.stride(dim) != expected:
-            return None
-        expected *= tensor.shape[dim]
-    return order
+@dataclass(frozen=True)
+class Layout:
+    """A tensor's metadata. Unlike the tensor, it adds no guard when its sizes are compared."""
+
+    shape: Shape
+    strides: Shape
+    offset: int
+    dtype: torch.dtype
+
+    @classmethod
+    def of(cls, tensor: torch.Tensor) -> Self:
+        strides = tuple(map(to_stride, tensor.stride()))
+        return cls(to_shape(tensor.shape), strides, to_size(tensor.storage_offset()), tensor.dtype)
+
+    @property
+    def is_dynamic(self) -> bool:
+        return is_dynamic(*self.shape, *self.strides)
+
+    @property
+    def order(self) -> list[int] | None:
+        """The dimensions from outermost to innermost, or None if there are gaps or overlaps."""
+        dims = list(range(len(self.shape)))
+        by_stride = sorted(dims, key=lambda dim: -get_example_value(self.strides[dim]))
+        return next(filter(self._is_dense_in, (dims, by_stride)), None)
+
+    @property
+    def result_strides(self) -> Shape:
+        """Its own, unless it is not dense."""
+        return get_dense_strides(self.shape) if self.order is None else self.strides
+
+    def _is_dense_in(self, order: Sequence[int]) -> bool:
+        dims = [dim for dim in order if self.shape[dim] != 1]
+        expected = get_dense_strides([self.shape[dim] for dim in dims])
+        return 0 in self.shape or tuple(self.strides[dim] for dim in dims) == expected
 
 
-def is_plain(tensor: torch.Tensor) -> bool:
-    """Whether it is dense, from the start of its memory."""
-    if tensor.layout != torch.strided or not all(isinstance(size, int) for size in tensor.shape):
-        return True
-    return not tensor.storage_offset() and get_memory_order(tensor) is not None
-
-
-def get_dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
+def get_dense_strides(shape: Sequence[int]) -> Shape:
     return tuple(math.prod(shape[dim + 1 :]) for dim in range(len(shape)))
 
 
 def get_span(shape: Sequence[int], strides: Sequence[int]) -> int:
     """How many elements of memory lie from a tensor's first to its last."""
-    if math.prod(shape) == 0:
+    if 0 in shape:
         return 0
     return 1 + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
 
 
 def add_strided_argument(
-    b: Builder, tensor: torch.Tensor, add: Callable[[Sequence[int]], Value]
+    b: Builder, layout: Layout, add: Callable[[Sequence[int]], Value]
 ) -> Value:
-    """Has `add` make an argument for the memory of `tensor`, and returns the view that reads it."""
-    if (order := get_memory_order(tensor)) is not None:
-        shape = [tensor.shape[dim] for dim in order]
-        return b.unpermute(add(shape), order)
-    memory = add([get_span(tensor.shape, tensor.stride())])
-    return b.add_op(
-        "as_strided", [memory], tensor.shape, tensor.dtype, offset=0, strides=tensor.stride()
-    )
+    """Has `add` make an argument for a tensor's memory, and returns the view that reads it.
+
+    A dynamic tensor that is not dense must be made contiguous before the call.
+    """
+    if (order := layout.order) is not None:
+        return b.unpermute(add([layout.shape[dim] for dim in order]), order)
+    if layout.is_dynamic:
+        return add(layout.shape)
+    return b.window(add([get_span(layout.shape, layout.strides)]), layout.shape, layout.strides)
 
 
-def get_result_strides(tensor: torch.Tensor) -> tuple[int, ...]:
-    """Those of `tensor`, unless it is not dense."""
-    if get_memory_order(tensor) is not None:
-        return tensor.stride()
-    return get_dense_strides(tensor.shape)
-
-
-def restride(tensor: torch.Tensor, strides: tuple[int, ...]) -> torch.Tensor:
+def restride(tensor: torch.Tensor, strides: Sequence[int]) -> torch.Tensor:
     """`tensor`, or a copy, with elements at the places that `strides` give."""
-    shape = tensor.shape
-    if all(n <= 1 or a == b for n, a, b in zip(shape, tensor.stride(), strides, strict=True)):
+    shape, own = tensor.shape, tensor.stride()
+    if own == strides or all(n <= 1 or a == b for n, a, b in zip(shape, own, strides, strict=True)):
         return tensor
     copy = torch.empty_strided(shape, strides, dtype=tensor.dtype, device="cpu")
     distinct = tuple(slice(None if stride else 1) for stride in strides)

@@ -1,17 +1,19 @@
 """Splits an ATen graph into native programs, and the nodes that stay with PyTorch."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
 from torch import fx
 
-from opmath import _layout
 from opmath._errors import CompileError, UnsupportedError
-from opmath._importer import Importer, describe_unsupported, get_example
+from opmath._importer import Importer, describe_unsupported, get_example, is_supported_tensor
+from opmath._layout import Layout, restride
 from opmath._options import Options
-from opmath._torch_private import OpOverload, draws_random_numbers
+from opmath._size_nodes import SizeNodes
+from opmath._sizes import is_dynamic
+from opmath._torch_private import OpOverload, draws_random_numbers, is_collective
 from opmath._weights import Weight
 
 _UPDATES = {
@@ -20,8 +22,8 @@ _UPDATES = {
 }
 
 
-Build = Callable[[str, Sequence[fx.Node], Sequence[fx.Node]], Callable[..., Any]]
-"""From a module's text, its inputs and its results to what runs it."""
+Build = Callable[[str], Callable[..., Any]]
+"""From a module's text to what runs it, as `Executable.call` does."""
 
 
 def partition(
@@ -30,9 +32,33 @@ def partition(
     """Returns the new graph, and a line for each op that it leaves to PyTorch."""
     placeholders = graph.find_nodes(op="placeholder")
     parts = _Partition(options, {placeholders[i]: weight for i, weight in weights.items()}, build)
+    writes = _find_writes(graph)
     for node in graph.nodes:
-        parts.add(node)
+        if node in writes:
+            parts.add_write(node)
+        else:
+            parts.add(node)
     return parts.graph, list(parts.fallbacks.values())
+
+
+def _find_writes(graph: fx.Graph) -> set[fx.Node]:
+    """The copies into its inputs that end a graph, if the native program can do them all."""
+    copies = graph.find_nodes(op="call_function", target=torch.ops.aten.copy_.default)
+    for node in copies:
+        examples = list(map(get_example, node.all_input_nodes))
+        is_last = node.next.op == "output" or node.next in copies
+        if (
+            node.users
+            or not is_last
+            or len(examples) != 2
+            or not all(map(is_supported_tensor, examples))
+        ):
+            return set()
+        target, source = map(Layout.of, examples)
+        is_same = (target.shape, target.dtype) == (source.shape, source.dtype)
+        if node.args[0].op != "placeholder" or target.order is None or not is_same:
+            return set()
+    return set(copies)
 
 
 def _get_producer(node: fx.Node) -> fx.Node:
@@ -47,9 +73,12 @@ def _is_view(node: fx.Node) -> bool:
     return isinstance(op, OpOverload) and op.is_view
 
 
-def _draws_random_numbers(node: fx.Node) -> bool:
-    """These run in PyTorch by design: only its generator gives eager's numbers."""
-    return isinstance(node.target, OpOverload) and draws_random_numbers(node.target)
+def _belongs_to_pytorch(node: fx.Node) -> bool:
+    """These are no fallback. Only PyTorch has eager's generator, and the process groups."""
+    op = node.target
+    return isinstance(op, OpOverload) and (
+        draws_random_numbers(op) or is_collective(op) or op is torch.ops.aten.copy_.default
+    )
 
 
 def _get_base(node: fx.Node) -> fx.Node:
@@ -65,7 +94,9 @@ def _reads_raw_memory(node: fx.Node) -> bool:
 
 def _has_odd_layout(node: fx.Node) -> bool:
     """Whether its memory has gaps or an offset. Our results have neither."""
-    while not isinstance(example := get_example(node), torch.Tensor) or _layout.is_plain(example):
+    while not is_supported_tensor(example := get_example(node)) or (
+        (layout := Layout.of(example)).offset == 0 and layout.order is not None
+    ):
         # These keep their operand's offset, though their examples do not show it.
         if node.target not in _UPDATES:
             return False
@@ -98,17 +129,21 @@ class _Partition:
         self._weights = weights
         self._build = build
         self._copies: dict[fx.Node, fx.Node] = {}
+        self._sizes = SizeNodes(self.graph)
         self._start_run()
+
+    def add_write(self, copy: fx.Node) -> None:
+        self._writes[copy] = None
 
     def add(self, node: fx.Node) -> None:
         is_part = node.target is operator.getitem and _get_producer(node) not in self._run
         # Only PyTorch knows the offset of a tensor that comes from outside.
         is_window = _reads_raw_memory(node) and _is_view(node) and _get_base(node) not in self._run
-        if node.op == "output" or is_window or _draws_random_numbers(node):
+        if node.op == "output" or is_window or _belongs_to_pytorch(node):
             self._finish_run()
         elif node.op == "call_function" and not is_part:
             try:
-                if not _is_view(node) and _has_odd_layout(node) and _is_read_raw(node):
+                if not _is_view(node) and _is_read_raw(node) and _has_odd_layout(node):
                     raise UnsupportedError("as_strided reads its result, which is not dense")
                 self._importer.add(node)
             except UnsupportedError as reason:
@@ -124,37 +159,60 @@ class _Partition:
 
     def _start_run(self) -> None:
         self._run: dict[fx.Node, None] = {}
+        self._writes: dict[fx.Node, None] = {}
         self._importer = Importer(self._options, self._weights)
 
     def _copy(self, node: fx.Node) -> None:
         self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
+        if node.op == "placeholder":
+            self._sizes.add_input(self._copies[node], get_example(node))
 
-    def _get_checked(self, node: fx.Node) -> fx.Node:
-        if node.op != "call_function":
-            return self._copies[node]
-        example, op = get_example(node), str(_get_producer(node).target)
-        arguments = self._copies[node], (example.dtype, *example.shape), op
-        return self.graph.call_function(_check_result, arguments)
+    def _pass_input(self, node: fx.Node) -> fx.Node:
+        passed, layout = self._copies[node], Layout.of(get_example(node))
+        if node.op == "call_function":
+            expected = layout.dtype, *map(self._sizes.get, layout.shape)
+            op = str(_get_producer(node).target)
+            passed = self.graph.call_function(_check_result, (passed, expected, op))
+        if node in self._weights and not layout.is_dynamic:
+            return passed
+        # An op that ran in PyTorch may have chosen other strides than its example has.
+        strides = layout.result_strides if layout.is_dynamic else layout.strides
+        return self.graph.call_function(restride, (passed, tuple(map(self._sizes.get, strides))))
+
+    def _describe_result(self, node: fx.Node) -> tuple[Any, ...]:
+        layout = Layout.of(get_example(node))
+        shape, strides = (
+            tuple(map(self._sizes.get, n)) for n in (layout.shape, layout.result_strides)
+        )
+        return shape, strides, layout.dtype
 
     def _finish_run(self) -> None:
         # A view that leaves the run must alias its base, so PyTorch makes it. It computes nothing.
         results: list[fx.Node] = []
         views: dict[fx.Node, None] = {}
         for node in reversed(self._run):
-            if all(user in self._run and user not in views for user in node.users):
+            if all(
+                (user in self._run and user not in views) or user in self._writes
+                for user in node.users
+            ):
                 continue
             if _is_view(node):
                 views[node] = None
-            elif isinstance(example := get_example(node), torch.Tensor):
+            elif isinstance(get_example(node), torch.Tensor):
                 results.insert(0, node)
             else:
-                self._copies[node] = example
-
-        if results:
+                value = self._importer.lookup(node)
+                self._copies[node] = (
+                    self._sizes.get(value) if is_dynamic(value) else get_example(node)
+                )
+        for write in self._writes:
+            self._importer.update(*write.all_input_nodes)
+        if results or self._writes:
             text = self._importer.finish(results)
-            inputs = self._importer.inputs
-            function = self._build(text, inputs, results)
-            call = self.graph.call_function(function, tuple(map(self._get_checked, inputs)))
+            sizes = tuple(map(self._sizes.get, self._importer.symbols))
+            layouts = tuple(map(self._describe_result, results))
+            inputs = list(map(self._pass_input, self._importer.inputs))
+            call = self.graph.call_function(self._build(text), (sizes, layouts, *inputs))
             for position, node in enumerate(results):
                 self._copies[node] = self.graph.call_function(operator.getitem, (call, position))
         for node in reversed(views):

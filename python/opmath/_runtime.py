@@ -1,5 +1,6 @@
 """The native runtime, through its C API."""
 
+import array
 import ctypes
 import functools
 import json
@@ -46,15 +47,25 @@ class _Handle(ctypes.c_void_p):
 
 
 class NativeFunction:
-    """Takes the inputs, then the outputs. It releases the GIL, and calls may overlap."""
+    """It releases the GIL, and calls may overlap."""
 
     def __init__(self, handle: _Handle, index: int, manifest: dict[str, Any]) -> None:
         self.manifest = manifest
+        self.size_count = sum(x["type"] == "index" for x in manifest["inputs"])
         self._call = functools.partial(_get_library().opmathCall, handle, index)
-        self._pack = struct.Struct(f"{len(manifest['inputs']) + len(manifest['outputs'])}P").pack
+        updates = sum("updates" in x for x in manifest["outputs"])
+        count = len(manifest["inputs"]) + len(manifest["outputs"]) - updates
+        self._pack = struct.Struct(f"{count}P{8 * updates}x").pack
 
-    def __call__(self, tensors: Sequence[torch.Tensor]) -> None:
-        if self._call(self._pack(*map(torch.Tensor.data_ptr, tensors)), torch.get_num_threads()):
+    def __call__(self, tensors: Sequence[torch.Tensor], sizes: Sequence[int] = ()) -> None:
+        """`tensors` has the inputs, then the outputs that update none."""
+        addresses: Sequence[int] = ()
+        if sizes:
+            numbers = array.array("q", sizes)
+            first = numbers.buffer_info()[0]
+            addresses = range(first, first + 8 * len(sizes), 8)
+        pointers = self._pack(*addresses, *map(torch.Tensor.data_ptr, tensors))
+        if self._call(pointers, torch.get_num_threads()):
             raise _get_error()
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import operator
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -58,6 +59,7 @@ def lower_to_aten(
             bw_compiler=compile_backward,
             partition_fn=_partition_for_backward,
             decompositions=get_decompositions(),
+            keep_inference_input_mutations=True,
         )
         return backend(module, example_inputs)
 
@@ -128,6 +130,46 @@ def retrace(graph: fx.GraphModule, inputs: Sequence[Any]) -> fx.GraphModule:
         return make_fx(lambda *_: fx.Interpreter(graph).run(*_))(*fakes)
 
 
+def is_symbolic(value: object) -> bool:
+    if isinstance(value, torch.Tensor) and value.layout == torch.strided:
+        return any(map(is_symbolic, (*value.shape, *value.stride())))
+    return isinstance(value, torch.SymInt | torch.SymFloat | torch.SymBool)
+
+
+def depends_on_data(number: Any) -> bool:
+    from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
+
+    return has_free_unbacked_symbols(number)
+
+
+def decide(shape_env: Any, condition: Any) -> bool | None:
+    """What the ranges of its symbols say of a SymPy condition."""
+    known = shape_env._maybe_evaluate_static(condition)
+    return None if known is None else bool(known)
+
+
+def guard(shape_env: Any, condition: Any) -> bool:
+    return bool(shape_env.evaluate_expr(condition))
+
+
+def get_hint(shape_env: Any, expr: Any) -> int:
+    return int(expr.xreplace(shape_env.backed_var_to_val))
+
+
+def floor_divide(a: Any, b: Any) -> Any:
+    from torch.utils._sympy.functions import FloorDiv
+
+    return FloorDiv(a, b)
+
+
+def interpret(expr: Any, symbols: dict[Any, fx.Proxy]) -> Any:
+    """Adds the nodes that compute a SymPy expression."""
+    from torch.utils._sympy.interp import sympy_interp
+    from torch.utils._sympy.reference import PythonReferenceAnalysis
+
+    return sympy_interp(PythonReferenceAnalysis, symbols, expr)
+
+
 def bind_arguments(op: OpOverload, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
     """All arguments of a call by name, in the schema's order, with the defaults filled in."""
     return {
@@ -166,28 +208,35 @@ def _computing_natively() -> Iterator[None]:
         yield
 
 
-def trace(
-    function: Callable[..., Any], tensors: Sequence[torch.Tensor], *, widen: bool
-) -> fx.GraphModule:
+def trace(function: Callable[..., Any], tensors: Sequence[Any], *, widen: bool) -> fx.GraphModule:
     """The functional ATen graph of `function` on tensors with the metadata of `tensors`.
 
-    Unless `widen` is set, PyTorch's decompositions leave out their opmath casts.
+    Unless `widen` is set, PyTorch's decompositions leave out their opmath casts. It fails if
+    `function` depends on the value of a dynamic size.
     """
     from torch._dispatch.python import enable_python_dispatcher
     from torch._subclasses.fake_tensor import FakeTensorMode
     from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
     from torch.utils._python_dispatch import _disable_current_modes
 
+    symbolic = [x for x in tensors if is_symbolic(x)]
+    shape_env = symbolic and (getattr(symbolic[0], "fake_mode", None) or symbolic[0].node).shape_env
     with (
         _disable_current_modes(),
         torch._guards.tracing(None),
-        FakeTensorMode(allow_non_fake_inputs=True),
+        shape_env.error_on_new_guards() if shape_env else contextlib.nullcontext(),
+        FakeTensorMode(allow_non_fake_inputs=True, shape_env=shape_env or None, static_shapes=True),
         enable_python_dispatcher(),
         torch.no_grad(),
         torch.autocast("cpu", enabled=False),
         contextlib.nullcontext() if widen else _computing_natively(),
     ):
-        fakes = [torch.empty_strided(x.shape, x.stride(), dtype=x.dtype) for x in tensors]
+        fakes = [
+            torch.empty_strided(x.shape, x.stride(), dtype=x.dtype)
+            if isinstance(x, torch.Tensor)
+            else x
+            for x in tensors
+        ]
         graph: fx.GraphModule = make_fx(function, decomposition_table=_get_prim_views())(*fakes)
         ops = [node.target for node in graph.graph.nodes if isinstance(node.target, OpOverload)]
         if any(op._schema.is_mutable for op in ops):
@@ -220,9 +269,15 @@ def read_bytes(tensor: torch.Tensor) -> bytes:
         return bytes(flat.view(torch.uint8).tolist())
 
 
-def get_version(tensor: torch.Tensor) -> int:
-    """A number that in-place ops raise. Tensors made under `inference_mode` have none."""
-    return 0 if tensor.is_inference() else tensor._version
+_get_version = operator.attrgetter("_version")
+
+
+def get_versions(tensors: Sequence[torch.Tensor]) -> list[int]:
+    """Numbers that in-place ops raise. Tensors made under `inference_mode` have none."""
+    try:
+        return list(map(_get_version, tensors))
+    except RuntimeError:
+        return [0 if x.is_inference() else x._version for x in tensors]
 
 
 def forward_versions(function: Callable[..., Any], examples: Sequence[Any]) -> Callable[..., Any]:
@@ -242,7 +297,7 @@ def forward_versions(function: Callable[..., Any], examples: Sequence[Any]) -> C
         nonlocal last_state
         wrappers = [inputs[i] for i in positions]
         with torch._C.DisableTorchFunctionSubclass():
-            versions = list(map(get_version, wrappers))
+            versions = get_versions(wrappers)
         if (state := (list(map(id, wrappers)), versions)) != last_state:
             for wrapper, version in zip(wrappers, versions, strict=True):
                 if seen.get(wrapper) != version:
@@ -255,6 +310,10 @@ def forward_versions(function: Callable[..., Any], examples: Sequence[Any]) -> C
         return function(*inputs)
 
     return call
+
+
+def is_collective(op: OpOverload) -> bool:
+    return op.namespace in ("_c10d_functional", "_c10d_functional_autograd", "c10d", "_dtensor")
 
 
 @functools.cache

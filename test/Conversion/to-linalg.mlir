@@ -57,3 +57,14 @@ func.func @indexing(%x: tensor<6x4xf32>, %rows: tensor<3xi64>) -> tensor<6x4xf32
   %1 = opmath.scatter sum %x, %rows, %0 : (tensor<6x4xf32>, tensor<3xi64>, tensor<3x4xf32>) -> tensor<6x4xf32>
   return %1 : tensor<6x4xf32>
 }
+
+// CHECK-LABEL: @attention
+// CHECK:         arith.maximumf
+// CHECK:         math.exp
+// CHECK:         arith.divf
+// CHECK-NEXT:    arith.truncf
+func.func @attention(%q: tensor<3x?x8xf16>, %k: tensor<1x?x8xf16>, %mask: tensor<1x1x?xf16>) -> tensor<3x?x8xf16> {
+  %0 = opmath.attention %q, %k, %k, %mask {scale = 0.5, causal}
+      : (tensor<3x?x8xf16>, tensor<1x?x8xf16>, tensor<1x?x8xf16>, tensor<1x1x?xf16>) -> tensor<3x?x8xf16>
+  return %0 : tensor<3x?x8xf16>
+}

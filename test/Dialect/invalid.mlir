@@ -260,16 +260,6 @@ func.func @f(%a: tensor<2x2xf32>, %b: tensor<3xi64>) {
 
 // -----
 
-func.func @f(%a: tensor<?xf32>, %b: tensor<3xi64>) {
-  // expected-error @below {{needs a static shape}}
-  // expected-error @below {{failed to infer returned types}}
-  %r = opmath.gather %a, %b
-      : (tensor<?xf32>, tensor<3xi64>) -> tensor<3xf32>
-  return
-}
-
-// -----
-
 func.func @f(%a: tensor<0xf32>, %b: tensor<3xi64>) {
   // expected-error @below {{cannot index an empty tensor}}
   // expected-error @below {{failed to infer returned types}}
@@ -281,7 +271,7 @@ func.func @f(%a: tensor<0xf32>, %b: tensor<3xi64>) {
 // -----
 
 func.func @f(%a: tensor<2x2xf32>, %b: tensor<3xi64>) {
-  // expected-error @below {{needs static shapes RxC, N and NxC}}
+  // expected-error @below {{needs shapes RxC, N and NxC}}
   %r = opmath.scatter sum %a, %b, %a
       : (tensor<2x2xf32>, tensor<3xi64>, tensor<2x2xf32>) -> tensor<2x2xf32>
   return
@@ -432,7 +422,7 @@ func.func @f(%q: tensor<4xui8>) {
 // -----
 
 func.func @f(%t: tensor<9x8xf32>, %i: tensor<5xi64>, %o: tensor<3xi64>) {
-  // expected-error @below {{needs static shapes RxC, N and B+1}}
+  // expected-error @below {{needs shapes RxC, N and B+1}}
   %r = opmath.embedding_bag sum %t, %i, %o : (tensor<9x8xf32>, tensor<5xi64>, tensor<3xi64>) -> tensor<3x8xf32>
   return
 }
@@ -453,3 +443,70 @@ func.func @f(%t: tensor<9x8xf32>, %i: tensor<5xi64>, %o: tensor<3xi64>) {
   %r = opmath.embedding_bag sum %t, %i, %o {wraps} : (tensor<9x8xf32>, tensor<5xi64>, tensor<3xi64>) -> tensor<2x8xf32>
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<?x4xf32>, %n: index) {
+  // expected-error @below {{needs one size for each dynamic dimension}}
+  %r = opmath.reshape %a, %n : (tensor<?x4xf32>, index) -> tensor<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{needs one size for each dynamic dimension}}
+  %r = opmath.iota {dim = 0} : () -> tensor<?xi64>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x4xf32>, %h: tensor<2x4xf16>) {
+  // expected-error @below {{but for the mask one element type}}
+  %r = opmath.attention %a, %h, %a {scale = 1.0}
+      : (tensor<2x4xf32>, tensor<2x4xf16>, tensor<2x4xf32>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2x4xf32>) {
+  // expected-error @below {{needs shapes LxE, SxE, SxD and LxS}}
+  %r = opmath.attention %a, %a, %a, %a {scale = 1.0}
+      : (tensor<2x4xf32>, tensor<2x4xf32>, tensor<2x4xf32>, tensor<2x4xf32>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2xf32>) {
+  // expected-error @below {{must have a shape for each result}}
+  %r = opmath.neg %a {opmath.sizes = []} : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+// expected-error @below {{'opmath.sizes' must be the shape of}}
+func.func private @f(tensor<?xf32> {opmath.sizes = affine_map<()[n] -> (n)>})
+
+// -----
+
+// expected-error @below {{'opmath.sizes' must be the shape of}}
+func.func private @f(index, tensor<?xf32> {opmath.sizes = affine_map<()[n] -> (n mod 2)>})
+
+// -----
+
+// expected-error @below {{unknown result attribute}}
+func.func private @f() -> (tensor<f32> {opmath.cold})
+
+// -----
+
+// expected-error @below {{must name an argument of the same type}}
+func.func private @f(tensor<f16>) -> (tensor<f32> {opmath.updates = 0})
+
+// -----
+
+// expected-error @below {{which no other result updates}}
+func.func private @f(tensor<f32>) -> (tensor<f32> {opmath.updates = 0}, tensor<f32> {opmath.updates = 0})

@@ -67,3 +67,14 @@ func.func @concatenation(%x: tensor<8x8xf32>) -> tensor<8x16xf32> {
   %2 = opmath.cat %0, %1 {dim = 1} : (tensor<8x8xf32>, tensor<8x8xf32>) -> tensor<8x16xf32>
   return %2 : tensor<8x16xf32>
 }
+
+// Each takes only the symbol that it needs, and so one kernel serves both.
+// PLAN-LABEL: opmath_plan.entry @dynamic
+// PLAN-NEXT:    launch @[[K:kernel_[0-9]+]] [#opmath_plan.slot<input 0 + 0>, #opmath_plan.slot<input 2 + 0>, #opmath_plan.slot<output 0
+// PLAN-NEXT:    launch @[[K]] [#opmath_plan.slot<input 1 + 0>, #opmath_plan.slot<input 3 + 0>, #opmath_plan.slot<output 1
+func.func @dynamic(%m: index, %n: index, %x: tensor<?xf32> {opmath.sizes = affine_map<()[m, n] -> (m)>},
+                   %y: tensor<?xf32> {opmath.sizes = affine_map<()[m, n] -> (n)>}) -> (tensor<?xf32>, tensor<?xf32>) {
+  %0 = opmath.neg %x : (tensor<?xf32>) -> tensor<?xf32>
+  %1 = opmath.neg %y : (tensor<?xf32>) -> tensor<?xf32>
+  return %0, %1 : tensor<?xf32>, tensor<?xf32>
+}

@@ -1,7 +1,7 @@
 // RUN: opmath-opt %s --opmath-widen --opmath-fuse-dequantize | FileCheck %s
 
 // CHECK-LABEL: @weight
-// CHECK-NEXT:    %[[Y:.*]] = opmath.fused_matmul %arg0, %arg1 scale %arg2 zero_point %arg3
+// CHECK-NEXT:    %[[Y:.*]] = opmath.fused_matmul %arg0, %arg1 scale %arg2 zero_point %arg3 {may_round}
 // CHECK-SAME:      (tensor<4x8xbf16>, tensor<8x3xi8>, {{.*}}) -> tensor<4x3xf32>
 // CHECK-NEXT:    opmath.narrow %[[Y]]
 func.func @weight(%x: tensor<4x8xbf16>, %q: tensor<8x3xi8>, %s: tensor<1x3xbf16>, %z: tensor<1x3xi8>)

@@ -43,7 +43,9 @@ class Function:
         self.manifest, self.constants, self.folder = manifest, constants, folder
         self.assembly = assembly
 
-    def __call__(self, tensors):
+    size_count = 0
+
+    def __call__(self, tensors, _=()):
         launches, count = self.manifest["launches"], len(self.manifest["inputs"])
         sizes = [x.untyped_storage().nbytes() - x.storage_offset() * x.itemsize for x in tensors]
         parts = {

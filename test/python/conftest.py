@@ -1,6 +1,9 @@
+import os
+
 import aarch64
 import pytest
 import torch
+from opmath import _compiler
 
 
 def pytest_addoption(parser):
@@ -12,10 +15,28 @@ def pytest_configure(config):
         torch.set_num_threads(1)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    os.environ["OPMATH_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def fresh_state():
     torch.compiler.reset()
     torch.manual_seed(0)
+
+
+@pytest.fixture
+def compilations(monkeypatch):
+    """The text of each module that is compiled, or found in the cache."""
+    texts, compile_to_artifact = [], _compiler.compile_to_artifact
+
+    def record(text, options):
+        texts.append(text)
+        return compile_to_artifact(text, options)
+
+    monkeypatch.setattr(_compiler, "compile_to_artifact", record)
+    return texts
 
 
 @pytest.fixture(params=["native", "haswell"])

@@ -13,9 +13,11 @@ e4m3, e5m2 = torch.float8_e4m3fn, torch.float8_e5m2
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
-def compiled(function, **options):
+def compiled(function, dynamic=False, **options):
     options = {"fallback": False, **options}
-    return torch.compile(function, backend="opmath", fullgraph=True, dynamic=False, options=options)
+    return torch.compile(
+        function, backend="opmath", fullgraph=True, dynamic=dynamic, options=options
+    )
 
 
 def run_tool(name, *arguments, text=None):

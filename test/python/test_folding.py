@@ -1,3 +1,4 @@
+import gc
 import itertools
 import re
 from pathlib import Path
@@ -82,3 +83,18 @@ def test_loading_into_a_tensor_subclass_is_seen():
     run(x)
     first.load_state_dict(second.state_dict())
     torch.testing.assert_close(run(x), second(x), atol=0.02, rtol=0.02)
+
+
+@torch.no_grad()
+def test_packed_copies_go_when_the_model_does():
+    def count_copies():
+        gc.collect()
+        return sum(
+            type(x) is torch.Tensor and x.shape == (192 * 320 * 4,) for x in gc.get_objects()
+        )
+
+    model = nn.Linear(192, 320)
+    compiled(model, freeze=True)(torch.randn(40, 192))
+    assert count_copies() == 1
+    del model
+    assert count_copies() == 0

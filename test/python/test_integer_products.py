@@ -96,6 +96,19 @@ def test_four_bit_weights_on_narrow_activations(k, group, freeze, each_cpu):
     assert_exact(four_bit_model(k, 120, group, False), *inputs, freeze=freeze)
 
 
+@pytest.mark.parametrize("group", [16, 64])
+@pytest.mark.parametrize("freeze", [False, True])
+def test_groups_that_eager_rounds_to_bf16(group, freeze):
+    def products(w, scale, zero, x):
+        four = ao.dequantize_affine(w, [1, group], scale, zero, i8, -8, 7, bf16)
+        eight = ao.dequantize_affine_float8_non_decomposed(w.to(e4m3), scale, bf16)
+        return F.linear(x, four) + 0, F.linear(x, eight) + 0
+
+    grid = 128, 320 // group
+    weights = whole(128, 320, dtype=i8), powers(*grid).to(bf16), whole(*grid, dtype=i8)
+    assert_exact(Bound(products, *weights), whole(70, 320, dtype=bf16), freeze=freeze)
+
+
 @pytest.mark.parametrize("dtype", [i8, u8, e4m3, e5m2, bf16])
 @pytest.mark.parametrize("k", [2, 78, 1100])
 @pytest.mark.parametrize("freeze", [False, True])

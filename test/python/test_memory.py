@@ -8,7 +8,7 @@ import pytest
 import torch
 from opmath import _compiler, _runtime
 from opmath._options import Options
-from support import assert_same_bits, bf16, e4m3, f16, f32
+from support import assert_same_bits, bf16, compiled, e4m3, f16, f32
 
 
 def at_end_of_page(x):
@@ -37,3 +37,20 @@ def test_tails_stay_in_bounds(dtype, each_cpu):
     got = [at_end_of_page(torch.zeros_like(y)) for y in want]
     _runtime.Program(artifact).functions["main"]([*map(at_end_of_page, inputs), *got])
     assert_same_bits(got, want)
+
+
+@torch.no_grad()
+def test_memory_is_flat_over_many_calls():
+    def count_pages():
+        with open("/proc/self/statm") as file:
+            return int(file.read().split()[1])
+
+    layers = torch.nn.Linear(64, 512), torch.nn.Softmax(-1), torch.nn.Linear(512, 64)
+    run = compiled(torch.nn.Sequential(*layers), dynamic=True, freeze=True)
+    inputs = [torch.randn(rows, 64) for rows in range(50, 150)]
+    pages = []
+    for _ in range(11):
+        for x in inputs:
+            run(x)
+        pages.append(count_pages())
+    assert (pages[-1] - pages[0]) * mmap.PAGESIZE < 2**20

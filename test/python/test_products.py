@@ -60,14 +60,15 @@ def test_quantized_weights(codes, blocks, each_cpu):
 
 @pytest.mark.parametrize("codes", [e4m3, e5m2])
 @pytest.mark.parametrize("rows", [1, 40])
-def test_every_fp8_code_is_decoded(codes, rows, each_multiply_step):
+@pytest.mark.parametrize("dtype", [f32, bf16])
+def test_every_fp8_code_is_decoded(codes, rows, dtype, each_multiply_step):
     q = torch.zeros(256, 64, dtype=torch.int8)
     q[:, 5] = every(torch.int8)
 
     def product(x, q, scale):
-        return F.linear(x, ao.dequantize_affine_float8_non_decomposed(q, scale, f32)) + 0
+        return F.linear(x, ao.dequantize_affine_float8_non_decomposed(q, scale, dtype)) + 0
 
-    assert_exact(product, torch.ones(rows, 64), q.view(codes), torch.tensor(0.5))
+    assert_exact(product, torch.ones(rows, 64).to(dtype), q.view(codes), torch.tensor(0.5))
 
 
 @pytest.mark.parametrize("rows", [2, 40])

@@ -71,3 +71,10 @@ def test_reducing_one_element_then_broadcasting():
         return x / one.amin(0, keepdim=True), x + one[0, 0].sum(0), one.amax(1).expand(3).argmax(0)
 
     assert_exact(program, torch.randn(4, 1), torch.randn(1, 1))
+
+
+def test_a_single_row_keeps_what_it_computes_on_the_way():
+    def program(x, y):
+        return (x + y) * (x + y).square().mean(-1, keepdim=True).rsqrt()
+
+    assert_accurate(program, *torch.randn(2, 1, 1, 64))

@@ -100,8 +100,8 @@ def test_views_and_lookups_at_the_edges():
         for _ in range(20):
             row = (row * row).clamp(max=4)
         return (
-            w[:, 1:-1:2],
-            w[:, 1::2],
+            w[:, 1:-1:2] * 2,
+            w[:, 1::2] * 2,
             row[i],
             F.embedding_bag(i[None], (q[:, :1] * s[:, :1]).T) + 0,
         )

@@ -34,6 +34,21 @@ def test_run_on_npy_files(program, x):
     assert np.array_equal(np.load(folder / "y.npy"), X * [1, 2, 4])
 
 
+def test_one_artifact_runs_on_any_size_and_updates_an_input(tmp_path):
+    text = """
+      func.func @main(%n: index, %x: tensor<?x3xf32> {opmath.sizes = affine_map<()[n] -> (n, 3)>})
+          -> (tensor<?x3xf32> {opmath.updates = 1}) {
+        %0 = opmath.add %x, %x : (tensor<?x3xf32>, tensor<?x3xf32>) -> tensor<?x3xf32>
+        return %0 : tensor<?x3xf32>
+      }"""
+    artifact, x, y = (tmp_path / name for name in ("a.opmath", "x.npy", "y.npy"))
+    assert run_tool("opmath-compile", "-o", artifact, text=text).returncode == 0
+    for rows in (0, 1, 50):
+        np.save(x, np.arange(3 * rows, dtype="f4").reshape(rows, 3))
+        assert run_tool("opmath-run", artifact, x, "-o", y).returncode == 0
+        assert np.array_equal(np.load(y), 2 * np.load(x))
+
+
 def test_run_an_artifact_on_safetensors(tmp_path):
     a, b = torch.randn(2, 5, 7).to(bf16)
     text = opmath.to_mlir(lambda a, b: (a - b, a > b), a, b)

@@ -27,6 +27,7 @@ constexpr std::string_view kUsage =
 
 PROGRAM is an .mlir file, or an artifact from opmath-compile. Each INPUT is a .npy file
 with one argument, or a .safetensors file with several, in the order of their names.
+Index arguments are not given: they follow from the shapes.
 
   -o, --output PATH    Write the next result to a .npy file, or all that are left to a
                        .safetensors file. Results that go to no file are printed.
@@ -140,7 +141,11 @@ static const Function &findFunction(const Program &program,
 }
 
 static std::vector<Tensor> readInputs(std::span<const std::string> paths,
-                                      std::span<const TensorType> types) {
+                                      const Function &function) {
+  std::vector<TensorType> types;
+  for (const Parameter &input : function.inputs)
+    if (!input.isSize())
+      types.push_back({input.element, {}});
   std::vector<Tensor> inputs;
   for (const std::string &path : paths) {
     std::string contents = readFile(path);
@@ -159,25 +164,63 @@ static std::vector<Tensor> readInputs(std::span<const std::string> paths,
   return inputs;
 }
 
+/// Each size is that of the first dimension that is declared as just that size.
+static std::vector<int64_t> findSizes(const Function &function,
+                                      std::span<const Tensor> inputs) {
+  std::vector<int64_t> sizes(
+      std::ranges::count_if(function.inputs, &Parameter::isSize), -1);
+  for (auto input = inputs.begin();
+       const Parameter &parameter : function.inputs) {
+    if (parameter.isSize())
+      continue;
+    const std::vector<int64_t> &shape = input++->type.shape;
+    for (size_t dim = 0; dim < std::min(shape.size(), parameter.shape.size());
+         ++dim)
+      if (const Formula &size = parameter.shape[dim];
+          size.kind == Formula::Kind::Size && sizes[size.number] < 0)
+        sizes[size.number] = shape[dim];
+  }
+  if (std::ranges::count(sizes, -1) != 0)
+    throw std::runtime_error(
+        "the inputs' shapes do not give every index argument");
+  return sizes;
+}
+
 static std::vector<Tensor> call(Program &program, const Function &function,
                                 std::span<const Tensor> inputs, int threads) {
-  if (inputs.size() != function.inputs.size())
-    throw std::runtime_error(
-        "expected " + std::to_string(function.inputs.size()) +
-        " inputs, but got " + std::to_string(inputs.size()));
+  size_t count = function.inputs.size() -
+                 std::ranges::count_if(function.inputs, &Parameter::isSize);
+  if (inputs.size() != count)
+    throw std::runtime_error("expected " + std::to_string(count) +
+                             " inputs, but got " +
+                             std::to_string(inputs.size()));
+  std::vector<int64_t> sizes = findSizes(function, inputs);
   std::vector<void *> buffers;
-  for (const Tensor &input : inputs) {
-    const TensorType &expected = function.inputs[buffers.size()];
-    if (input.type != expected)
+  auto size = sizes.begin();
+  for (auto input = inputs.begin();
+       const Parameter &parameter : function.inputs) {
+    if (parameter.isSize()) {
+      buffers.push_back(&*size++);
+      continue;
+    }
+    if (TensorType expected = parameter.getType(sizes); input->type != expected)
       throw std::runtime_error("argument " + std::to_string(buffers.size()) +
                                " must be " + expected.toString() + ", not " +
-                               input.type.toString());
-    buffers.push_back(input.memory.data());
+                               input->type.toString());
+    buffers.push_back(input++->memory.data());
   }
   std::vector<Tensor> outputs;
-  for (const TensorType &type : function.outputs)
-    buffers.push_back(outputs.emplace_back(type).memory.data());
+  for (const Parameter &parameter : function.outputs)
+    buffers.push_back(
+        outputs.emplace_back(parameter.getType(sizes)).memory.data());
   program.call(function, buffers.data(), threads);
+  for (auto output = outputs.begin();
+       const Parameter &parameter : function.outputs) {
+    if (parameter.updates)
+      std::memcpy(output->memory.data(), buffers.at(*parameter.updates),
+                  output->memory.size());
+    ++output;
+  }
   return outputs;
 }
 
@@ -187,7 +230,7 @@ static void run(const Options &options) {
   Program program(isSource ? compile(options.program)
                            : readFile(options.program));
   const Function &function = findFunction(program, options.function);
-  std::vector<Tensor> inputs = readInputs(options.inputs, function.inputs);
+  std::vector<Tensor> inputs = readInputs(options.inputs, function);
   if (function.prepare)
     std::ranges::move(call(program, findFunction(program, *function.prepare),
                            inputs, options.threads),

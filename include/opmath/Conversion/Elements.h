@@ -23,7 +23,7 @@ Expr convertElement(Expr value, Type from, Type to);
 Expr combineElements(ScatterMode mode, Type type, Expr accumulator, Expr value);
 
 /// `index`, an i64, if it is in [0, size). Otherwise the call fails.
-Expr guardIndex(Expr index, int64_t size);
+Expr guardIndex(Expr index, OpFoldResult size);
 
 } // namespace mlir::opmath
 

@@ -15,7 +15,7 @@ def ConvertToLinalgPass : Pass<"opmath-convert-to-linalg"> {
   let options = [
     Option<"keepKernelOps", "keep-kernel-ops", "bool", "false",
            "Keep function signatures, and the ops for which our back ends have "
-           "kernels of their own: embedding_bag, scatter, as_strided and guard">,
+           "kernels of their own: attention, embedding_bag, scatter, as_strided and guard">,
   ];
   let dependentDialects = [
     "OpmathDialect", "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

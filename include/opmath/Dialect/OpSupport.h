@@ -67,6 +67,10 @@ FailureOr<Shape> inferAddmmShape(std::optional<Location> loc,
 LogicalResult verifyDims(std::optional<Location> loc, ArrayRef<int64_t> dims,
                          int64_t rank);
 
+/// Checks that there is one of `sizes` for each dynamic dimension of the
+/// result.
+LogicalResult verifySizes(Operation *op, ValueRange sizes);
+
 } // namespace detail
 } // namespace mlir::opmath
 

@@ -17,13 +17,18 @@ def Plan_Dialect : Dialect {
     result has `opmath_plan.strides`, its layout in memory. A back end then gives
     the function `opmath_plan.tasks`, the number of independent pieces of its
     work; `opmath_plan.grain`, how many of them are worth a thread; and
-    `opmath_plan.scratch`, the bytes that each thread needs.
+    `opmath_plan.scratch`, the bytes that each thread needs. A scatter
+    with `opmath_plan.in_place` has the memory of its operand.
+
+    Strides, tasks and offsets are arrays of i64, or else affine maps whose symbols
+    are the function's `index` arguments.
   }];
   let useDefaultAttributePrinterParser = 1;
   let discardableAttrs = (ins
     "::mlir::UnitAttr":$kernel,
-    "::mlir::DenseI64ArrayAttr":$strides,
-    "::mlir::IntegerAttr":$tasks,
+    "::mlir::UnitAttr":$in_place,
+    "::mlir::Attribute":$strides,
+    "::mlir::Attribute":$tasks,
     "::mlir::IntegerAttr":$grain,
     "::mlir::IntegerAttr":$scratch
   );

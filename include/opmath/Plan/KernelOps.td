@@ -22,7 +22,7 @@ def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure
   }];
   let arguments = !con((ins AnyRankedTensor:$lhs), Weight,
       (ins Optional<AnyRankedTensor>:$lhs_scale, Optional<AnyRankedTensor>:$lhs_zero_point,
-           Optional<AnyRankedTensor>:$packed));
+           Optional<AnyRankedTensor>:$packed, UnitAttr:$may_round));
   let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = [{
     $lhs `,` $rhs (`scale` $scale^)? (`zero_point` $zero_point^)? (`lhs_scale` $lhs_scale^)?

@@ -10,8 +10,13 @@ namespace mlir::opmath::plan {
 /// Whether `op` is the core of a kernel that is not made of linalg ops alone.
 bool isKernelOp(Operation *op);
 
-/// Whether `op` only names memory, so that nothing runs for it.
+/// Whether `op` only names memory or computes a size, so that nothing runs for
+/// it.
 bool needsNoKernel(Operation *op);
+
+/// The argument that `returned`, an operand of a return, replaces. Null if
+/// none.
+BlockArgument findUpdated(OpOperand &returned);
 
 /// A way in which a kernel can reject its data.
 struct Check {

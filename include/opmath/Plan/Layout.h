@@ -4,6 +4,7 @@
 #define OPMATH_PLAN_LAYOUT_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "opmath/Dialect/Sizes.h"
 
 namespace mlir::opmath {
 
@@ -11,20 +12,22 @@ namespace mlir::opmath {
 bool isSupportedElement(Type element);
 /// The bytes of one element in memory: a bool takes a whole one.
 int64_t getElementBytes(Type element);
-/// The bytes of a dense tensor, which must have a static shape.
+/// The elements of a tensor, and its bytes if it is dense. Estimates, if it is
+/// dynamic.
+int64_t countElements(Type tensor);
 int64_t getTensorBytes(Type tensor);
 
 /// A strided window on a dense tensor that owns its memory. All in elements.
 struct Layout {
-  /// Looks through `opmath.as_strided` and `tensor.bitcast`.
+  /// Looks through `opmath_plan.view` and `tensor.bitcast`.
   static Layout of(Value tensor);
 
   /// Whether a window of `shape` is all of the owner, in the same order.
-  bool isWhole(ArrayRef<int64_t> shape) const;
+  bool isWhole(ArrayRef<Size> shape) const;
 
   Value owner;
-  int64_t offset = 0;
-  SmallVector<int64_t> strides;
+  Size offset;
+  Sizes strides;
 };
 
 /// Whether `op` only copies its one input, perhaps transposed or broadcast.
@@ -35,13 +38,15 @@ bool isStridedMap(AffineMap map);
 
 /// How far one step of each loop moves in a tensor with `strides`, which is
 /// indexed by the strided map `map`.
-SmallVector<int64_t> getLoopStrides(AffineMap map, ArrayRef<int64_t> strides);
+Sizes getLoopStrides(AffineMap map, ArrayRef<Size> strides);
+
+Sizes getLoopSizes(linalg::GenericOp op);
 
 /// The loop of `op` to spread over a vector's lanes: the one along which most
 /// bytes are adjacent in memory. None if it has no loops.
 std::optional<unsigned>
 getContiguousLoop(linalg::GenericOp op,
-                  function_ref<SmallVector<int64_t>(OpOperand &)> getStrides);
+                  function_ref<Sizes(OpOperand &)> getStrides);
 
 } // namespace mlir::opmath
 

@@ -28,13 +28,14 @@ def FuseLinalgPass : Pass<"opmath-fuse-linalg"> {
 def ResolveViewsPass : Pass<"opmath-resolve-views", "::mlir::func::FuncOp"> {
   let summary = "Turn each chain of views into one strided window";
   let description = [{
-    Reshapes, slices, transposes and broadcasts become an `opmath.as_strided` of a
+    Reshapes, slices, transposes and broadcasts become an `opmath_plan.view` of a
     tensor that owns its memory. A copy is inserted where strides cannot describe
     a view, and where a result or a part of a concatenation is not already
-    computed by a kernel that can write it in place.
+    computed by a kernel that can write it in place. A scatter that alone reads the
+    argument that it updates works in place.
   }];
   let dependentDialects = [
-    "::mlir::opmath::OpmathDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::opmath::plan::PlanDialect", "::mlir::linalg::LinalgDialect",
     "::mlir::tensor::TensorDialect",
   ];
 }
@@ -42,9 +43,9 @@ def ResolveViewsPass : Pass<"opmath-resolve-views", "::mlir::func::FuncOp"> {
 def OutlineKernelsPass : Pass<"opmath-outline-kernels", "::mlir::ModuleOp"> {
   let summary = "Group ops into kernels";
   let description = [{
-    A kernel is a matrix product with its epilogue, the packing of a weight, an
-    embedding bag, a scatter, a single `linalg.generic`, or several that can run one row at a time, such as the
-    passes of a softmax.
+    A kernel is a matrix product with its epilogue, the packing of a weight,
+    attention, an embedding bag, a scatter, a single `linalg.generic`, or several that
+    can run one row at a time, such as the passes of a softmax.
   }];
   let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
 }

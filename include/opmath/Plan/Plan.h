@@ -24,6 +24,8 @@ namespace mlir::opmath::plan {
 
 constexpr StringLiteral kKernelAttrName =
     PlanDialect::KernelAttrHelper::getNameStr();
+constexpr StringLiteral kInPlaceAttrName =
+    PlanDialect::InPlaceAttrHelper::getNameStr();
 constexpr StringLiteral kStridesAttrName =
     PlanDialect::StridesAttrHelper::getNameStr();
 constexpr StringLiteral kTasksAttrName =

@@ -12,7 +12,8 @@ def Plan_Memory : I32Enum<"Memory", "kind of buffer", [
     I32EnumCase<"Input", 0, "input">,
     I32EnumCase<"Output", 1, "output">,
     I32EnumCase<"Constant", 2, "constant">,
-    I32EnumCase<"Workspace", 3, "workspace">]> {
+    I32EnumCase<"Workspace", 3, "workspace">,
+    I32EnumCase<"DynamicWorkspace", 4, "dynamic">]> {
   let cppNamespace = Plan_Dialect.cppNamespace;
 }
 
@@ -20,8 +21,15 @@ def Plan_SlotAttr : AttrDef<Plan_Dialect, "Slot"> {
   let mnemonic = "slot";
   let summary = "An address: a buffer, and an offset in bytes";
   let parameters = (ins EnumParameter<Plan_Memory>:$memory, "int64_t":$index,
-                        "int64_t":$offset);
-  let assemblyFormat = "`<` $memory $index `+` $offset `>`";
+                        "int64_t":$offset, OptionalParameter<"AffineMapAttr">:$more);
+  let assemblyFormat = "`<` $memory $index `+` $offset (`+` $more^)? `>`";
+}
+
+def Plan_ViewOp : Op<Plan_Dialect, "view", [Pure]> {
+  let summary = "A strided window on a dense tensor that owns its memory";
+  let arguments = (ins AnyRankedTensor:$owner, AnyAttr:$offset, AnyAttr:$strides);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$owner attr-dict `:` functional-type(operands, results)";
 }
 
 def Plan_EntryOp : Op<Plan_Dialect, "entry",
@@ -29,7 +37,9 @@ def Plan_EntryOp : Op<Plan_Dialect, "entry",
   let summary = "A function that the runtime can call";
   let arguments = (ins SymbolNameAttr:$sym_name,
                        TypeAttrOf<FunctionType>:$type,
-                       I64Attr:$workspace,
+                       I64Attr:$workspace, OptionalAttr<AffineMapAttr>:$more_workspace,
+                       // For each argument and result: its sizes. For each result: what it updates, or -1.
+                       ArrayAttr:$shapes, DenseI64ArrayAttr:$updates,
                        TypedArrayAttrBase<ElementsAttr, "tensors">:$constants,
                        OptionalAttr<FlatSymbolRefAttr>:$prepare);
   let regions = (region SizedRegion<1>:$launches);

@@ -39,15 +39,44 @@ struct TensorType {
   std::vector<int64_t> shape;
 };
 
+/// A number that may depend on a call's sizes: its `index` arguments.
+struct Formula {
+  enum class Kind : uint8_t { Constant, Size, Add, Mul, CeilDiv };
+
+  /// Throws if it overflows.
+  int64_t evaluate(std::span<const int64_t> sizes) const {
+    return kind == Kind::Constant ? number : compute(sizes);
+  }
+  int64_t compute(std::span<const int64_t> sizes) const;
+
+  Kind kind = Kind::Constant;
+  /// The constant, or the position of the size.
+  int64_t number = 0;
+  std::vector<Formula> operands;
+};
+
+/// An argument or a result.
+struct Parameter {
+  bool isSize() const { return element == "index"; }
+  TensorType getType(std::span<const int64_t> sizes) const;
+
+  std::string element;
+  std::vector<Formula> shape;
+  /// A result may be written into this argument, and not into its own buffer.
+  std::optional<size_t> updates;
+};
+
 struct Launch {
-  /// `buffer` counts the inputs, the outputs, the constants and the workspace.
+  /// `buffer` counts the inputs, the outputs, the constants, and the static and
+  /// the dynamic workspace.
   struct Slot {
     size_t buffer;
-    int64_t offset;
+    Formula offset;
   };
 
   KernelFunction kernel;
-  int64_t tasks, grain;
+  Formula tasks;
+  int64_t grain;
   std::vector<Slot> slots;
   std::vector<std::string> checks;
 };
@@ -56,7 +85,8 @@ struct Function {
   std::string name;
   /// The function whose outputs are this one's last inputs.
   std::optional<std::string> prepare;
-  std::vector<TensorType> inputs, outputs;
+  std::vector<Parameter> inputs, outputs;
+  Formula dynamicBytes;
   int64_t workspaceBytes = 0, scratchBytes = 0;
   std::vector<Launch> launches;
 };

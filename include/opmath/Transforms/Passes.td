@@ -64,6 +64,7 @@ def SinkDequantizePass : Pass<"opmath-sink-dequantize"> {
   let description = [{
     It also passes padding with zeros. A gather moves before any pointwise ops on a quantized table.
   }];
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
 def FuseDequantizePass : Pass<"opmath-fuse-dequantize"> {

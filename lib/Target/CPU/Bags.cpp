@@ -9,6 +9,7 @@
 
 #include "Product/Decoder.h"
 #include "opmath/Conversion/Elements.h"
+#include "opmath/Dialect/Sizes.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -32,7 +33,7 @@ public:
                  false,
                  std::nullopt},
                 Axis::N),
-        indexCount(op.getIndices().getType().getDimSize(0)),
+        indexCount(getSizes(op.getIndices())[0]),
         columnCount(op.getType().getDimSize(1)),
         width(2 * kernel.cpu.getLanes(type)) {}
 
@@ -49,7 +50,8 @@ private:
   EmbeddingBagOp op;
   Type type;
   Decoder decoder;
-  int64_t indexCount, columnCount;
+  Size indexCount;
+  int64_t columnCount;
   /// Two registers, so that narrow codes are decoded a full one at a time.
   int64_t width;
 };
@@ -68,7 +70,8 @@ void Bags::prefetchRow(Expr position) {
   int64_t perLine = decoder.getCodesPerLine();
   int64_t lines =
       std::min(llvm::divideCeilSigned(columnCount, perLine), kLinesAhead / 2);
-  Expr ahead = (position + kLinesAhead / lines).atMost(indexCount - 1);
+  Expr ahead =
+      (position + kLinesAhead / lines).atMost(kernel.index(indexCount - 1));
   Expr row = toIndex(load(op.getIndices(), ahead));
   for (int64_t line : llvm::seq(lines))
     decoder.prefetch(row, row.like(line * perLine));
@@ -147,17 +150,19 @@ void Bags::reduceColumns(Expr bag, Expr begin, Expr end, Expr first,
 }
 
 void Bags::emit() {
-  int64_t bags = op.getType().getDimSize(0);
+  Size bags = getSizes(op)[0];
   if (bags * columnCount == 0)
     return kernel.setTasks(0, 0);
-  kernel.setTasks(bags, (indexCount / bags + 1) * (columnCount + 64));
+  kernel.setTasks(bags, (indexCount.estimate() / bags.estimate() + 1) *
+                            (columnCount + 64));
 
   int64_t strip = kernel.cpu.getVectorRegisters() / 4 * width;
   int64_t rest = columnCount % strip;
   emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr bag) {
     Expr begin = toIndex(load(op.getOffsets(), bag));
     Expr end = toIndex(load(op.getOffsets(), bag + 1));
-    Expr isValid = (begin >= 0) & (begin <= end) & (end <= indexCount) &
+    Expr isValid = (begin >= 0) & (begin <= end) &
+                   (end <= kernel.index(indexCount)) &
                    (bag.differs(0) | begin.equals(0));
     kernel.reportIf(~isValid, op, OffsetsCheck);
     end = isValid.select(end, begin);

@@ -1,4 +1,5 @@
 opmath_library(OpmathCPU
+  Attention.cpp
   Bags.cpp
   ConvertToLLVM.cpp
   Emit.cpp
@@ -21,5 +22,6 @@ opmath_library(OpmathCPU
   Product/Packing.cpp
   Product/Product.cpp
   Product/Streaming.cpp
+  Scatter.cpp
   Vectors.cpp
   LINK OpmathConversion OpmathPlan lldELF lldCommon)

@@ -41,11 +41,14 @@ static void wrapKernel(LLVM::LLVMFuncOp kernel) {
 
   b.setInsertionPointToStart(wrapper.addEntryBlock(b));
   SmallVector<Value> arguments;
-  for (int32_t index : llvm::seq<int32_t>(kernel.getNumArguments() - 2))
+  for (int32_t index : llvm::seq<int32_t>(kernel.getNumArguments() - 2)) {
     arguments.push_back(LLVM::LoadOp::create(
         b, pointer,
         LLVM::GEPOp::create(b, pointer, pointer, wrapper.getArgument(0),
                             ArrayRef<LLVM::GEPArg>{index})));
+    if (Type type = kernel.getArgumentTypes()[index]; type != pointer)
+      arguments.back() = LLVM::LoadOp::create(b, type, arguments.back());
+  }
   llvm::append_range(arguments, wrapper.getArguments().drop_front());
   LLVM::CallOp::create(b, kernel, arguments);
   LLVM::ReturnOp::create(b, ValueRange());

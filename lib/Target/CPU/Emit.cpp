@@ -5,6 +5,7 @@
 #include "Link.h"
 #include "Processor.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "opmath/Plan/Artifact.h"
 #include "opmath/Plan/Plan.h"
@@ -47,11 +48,9 @@ static std::unique_ptr<llvm::Module> translate(ModuleOp module,
                                                const Processor &cpu,
                                                llvm::TargetMachine &machine,
                                                llvm::LLVMContext &context) {
-  OwningOpRef<ModuleOp> code = module.clone();
-  for (auto entry : llvm::make_early_inc_range(code->getOps<plan::EntryOp>()))
-    entry.erase();
+
   std::unique_ptr<llvm::Module> result =
-      translateModuleToLLVMIR(*code, context, "opmath");
+      translateModuleToLLVMIR(module, context, "opmath");
   if (!result)
     return nullptr;
   result->setTargetTriple(machine.getTargetTriple());
@@ -68,21 +67,43 @@ static std::unique_ptr<llvm::Module> translate(ModuleOp module,
   return result;
 }
 
-FailureOr<std::string> cpu::emit(ModuleOp module, StringRef name,
-                                 Output output) {
-  FailureOr<Processor> cpu = Processor::get(name, module.getLoc());
-  if (failed(cpu))
-    return failure();
-  std::unique_ptr<llvm::TargetMachine> machine = cpu->createTargetMachine();
+/// Deals the kernels of `module` into up to `count` modules.
+static SmallVector<OwningOpRef<ModuleOp>> split(ModuleOp module, size_t count) {
+  SmallVector<OwningOpRef<ModuleOp>> parts;
+  parts.emplace_back(ModuleOp::create(module.getLoc()));
+  SmallVector<Operation *> declarations;
+  size_t kernels = 0;
+  for (Operation &op : *module.getBody()) {
+    auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+    if (function && function.isExternal())
+      declarations.push_back(&op);
+    if (!function || function.isExternal())
+      continue;
+    // A kernel's body follows it.
+    kernels += op.hasAttr(plan::kKernelAttrName) ? 1 : 0;
+    size_t part = (std::max<size_t>(kernels, 1) - 1) % count;
+    if (part == parts.size())
+      parts.emplace_back(ModuleOp::create(module.getLoc()));
+    parts[part]->push_back(op.clone());
+  }
+  for (OwningOpRef<ModuleOp> &part : parts)
+    for (Operation *declaration : declarations)
+      part->push_back(declaration->clone());
+  return parts;
+}
+
+static LogicalResult generate(ModuleOp module, const Processor &cpu,
+                              Output output, std::string &contents) {
+  std::unique_ptr<llvm::TargetMachine> machine = cpu.createTargetMachine();
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code =
-      translate(module, *cpu, *machine, context);
+      translate(module, cpu, *machine, context);
   if (!code)
     return failure();
   optimize(*code, *machine);
 
-  SmallString<0> contents;
-  llvm::raw_svector_ostream stream(contents);
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
   if (output == Output::LLVM) {
     code->print(stream, nullptr);
   } else {
@@ -93,10 +114,29 @@ FailureOr<std::string> cpu::emit(ModuleOp module, StringRef name,
                                      : llvm::CodeGenFileType::ObjectFile);
     passes.run(*code);
   }
-  if (output != Output::Artifact)
-    return std::string(contents);
+  contents = bytes.str();
+  return success();
+}
 
-  FailureOr<std::string> library = linkSharedLibrary(contents, module.getLoc());
+FailureOr<std::string> cpu::emit(ModuleOp module, StringRef name,
+                                 Output output) {
+  // Not the number of threads, so that the artifact does not depend on that.
+  constexpr size_t kMaxObjects = 32;
+  FailureOr<Processor> cpu = Processor::get(name, module.getLoc());
+  if (failed(cpu))
+    return failure();
+  SmallVector<OwningOpRef<ModuleOp>> parts =
+      split(module, output == Output::Artifact ? kMaxObjects : 1);
+  std::vector<std::string> files(parts.size());
+  if (failed(failableParallelForEachN(
+          module.getContext(), 0, parts.size(), [&](size_t part) {
+            return generate(*parts[part], *cpu, output, files[part]);
+          })))
+    return failure();
+  if (output != Output::Artifact)
+    return files.front();
+
+  FailureOr<std::string> library = linkSharedLibrary(files, module.getLoc());
   if (failed(library))
     return failure();
   return plan::createArtifact(module, *library, cpu->getFeatures());

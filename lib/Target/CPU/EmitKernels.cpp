@@ -1,9 +1,11 @@
 //===- EmitKernels.cpp - Tile and vectorize each kernel -------------------===//
 
+#include "Attention.h"
 #include "Bags.h"
 #include "LoopNest.h"
 #include "Product/Packing.h"
 #include "Product/Product.h"
+#include "Scatter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -11,6 +13,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Kernels.h"
+#include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
 #include "opmath/Target/CPU/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -47,10 +50,11 @@ static void prefetchNextRow(Kernel &kernel, LoopNest &nest, GenericOp reader,
 /// scratch.
 static void emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
   GenericOp first = ops.front();
-  SmallVector<int64_t> rows = first.getStaticLoopRanges();
+  Sizes rows = getLoopSizes(first);
   rows.truncate(first.getNumParallelLoops());
 
-  int64_t cost = 0, count = ShapedType::getNumElements(rows);
+  int64_t cost = 0;
+  Size count = multiplyAll(rows);
   for (GenericOp op : ops) {
     cost += LoopNest::estimateCost(op, kernel.cpu);
     for (Value result : op.getResults()) {
@@ -59,12 +63,14 @@ static void emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
       RankedTensorType type = getTensorType(result);
       Buffer row = kernel.allocateScratch(
           type.getElementType(), type.getShape().drop_front(rows.size()));
-      row.strides.insert(row.strides.begin(), rows.size(), 0);
+      Sizes strides(rows.size(), 0);
+      strides.append(row.strides);
+      row.strides = strides;
       kernel.setBuffer(result, row);
     }
   }
 
-  kernel.setTasks(count, cost / count);
+  kernel.setTasks(count, cost / count.estimate());
   emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr task) {
     Exprs row = delinearize(task, rows);
     for (GenericOp op : ops) {
@@ -73,67 +79,10 @@ static void emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
         nest.fix(dim, position);
       // The first pass only waits for memory, so the second fetches ahead for
       // it.
-      if (op == ops[1] &&
-          op.getStaticLoopRanges() == first.getStaticLoopRanges())
+      if (op == ops[1] && getLoopSizes(op) == getLoopSizes(first))
         prefetchNextRow(kernel, nest, first, row);
       nest.emit();
     }
-  });
-}
-
-/// A task is a strip of columns, so that the rows are combined in order.
-static void emitScatter(Kernel &kernel, ScatterOp op) {
-  int64_t rows = op.getType().getDimSize(0),
-          columns = op.getType().getDimSize(1);
-  int64_t updates = op.getSource().getType().getDimSize(0);
-  if (rows * columns == 0)
-    return kernel.setTasks(0, 0);
-  int64_t lanes = kernel.cpu.getVectorBytes() / 4, strip = 4 * lanes;
-  kernel.setTasks(llvm::divideCeil(columns, strip), 8 * (rows + updates));
-
-  Buffer result = *kernel.findBuffer(op);
-  auto read = [&](Value tensor, ArrayRef<Expr> at, Lanes part, unsigned along) {
-    std::optional<Buffer> buffer = kernel.findBuffer(tensor);
-    return broadcast(
-        buffer
-            ? buffer->load(buffer->locate(at), part, buffer->strides[along])
-            : Expr::constant(kernel.b,
-                             getSignlessType(getElementTypeOrSelf(tensor)), 0),
-        part);
-  };
-  auto forColumns = [&](function_ref<void(Expr, Lanes)> body) {
-    if (columns == 1)
-      return body(kernel.index(0), Lanes::scalar());
-    emitVectorLoop(kernel.getFirstTask() * strip,
-                   (kernel.getEndTask() * strip).atMost(columns), columns,
-                   lanes, body);
-  };
-  auto copy = [&](ArrayRef<Expr> at, Lanes part, unsigned along) {
-    result.store(read(op.getSelf(), at, part, along), result.locate(at), part);
-  };
-
-  Expr zero = kernel.index(0);
-  if (columns == 1)
-    emitVectorLoop(zero, zero + rows, rows, lanes,
-                   [&](Expr row, Lanes part) { copy({row, zero}, part, 0); });
-  else
-    emitLoop(zero, zero + rows, 1, [&](Expr row) {
-      forColumns(
-          [&](Expr column, Lanes part) { copy({row, column}, part, 1); });
-    });
-
-  emitLoop(zero, zero + updates, 1, [&](Expr update) {
-    Expr target = read(op.getIndex(), update, Lanes::scalar(), 0);
-    Expr isValid = target.compare(arith::CmpIPredicate::ult, rows);
-    kernel.reportIf(~isValid, op);
-    Expr row = isValid.select(target, 0).to<arith::IndexCastOp>(zero.getType());
-    forColumns([&](Expr column, Lanes part) {
-      Expr combined =
-          combineElements(op.getMode(), op.getType().getElementType(),
-                          read(op, {row, column}, part, 1),
-                          read(op.getSource(), {update, column}, part, 1));
-      result.store(combined, result.locate({row, column}), part);
-    });
   });
 }
 
@@ -153,6 +102,7 @@ static LogicalResult emitKernel(func::FuncOp function, const Processor &cpu) {
           emitProduct(kernel, op,
                       generics.empty() ? nullptr : generics.front());
         })
+        .Case([&](AttentionOp op) { emitAttention(kernel, op); })
         .Case([&](plan::PackOp op) { emitPack(kernel, op); })
         .Case([&](EmbeddingBagOp op) { emitBags(kernel, op); })
         .Case([&](ScatterOp op) { emitScatter(kernel, op); });

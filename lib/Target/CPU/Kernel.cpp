@@ -6,6 +6,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Kernels.h"
@@ -42,7 +43,8 @@ Expr Buffer::locate(ArrayRef<Expr> coordinates) const {
   for (auto [coordinate, stride] : llvm::zip_equal(coordinates, strides)) {
     if (isa<VectorType>(coordinate.getType()))
       position = broadcast(position, Lanes::full(coordinate.getLanes()));
-    Expr step = coordinate * stride;
+    Expr step =
+        coordinate * spread(stride.emit(offset.getBuilder()), coordinate);
     if (isa<VectorType>(position.getType()))
       step = broadcast(step, Lanes::full(position.getLanes()));
     position = position + step;
@@ -50,7 +52,7 @@ Expr Buffer::locate(ArrayRef<Expr> coordinates) const {
   return position;
 }
 
-Expr Buffer::load(Expr position, Lanes lanes, int64_t stride) const {
+Expr Buffer::load(Expr position, Lanes lanes, const Size &stride) const {
   ImplicitLocOpBuilder &b = position.getBuilder();
   Value at = position;
   if (lanes.isScalar() || stride == 0)
@@ -59,7 +61,8 @@ Expr Buffer::load(Expr position, Lanes lanes, int64_t stride) const {
   Value stored;
   if (stride != 1)
     stored = vector::GatherOp::create(
-        b, type, memref, at, lanes.getSteps(b) * stride, lanes.getMask(b),
+        b, type, memref, at,
+        lanes.getSteps(b) * broadcast(stride.emit(b), lanes), lanes.getMask(b),
         Expr::constant(b, type, 0));
   else if (lanes.isPartial())
     stored = vector::MaskedLoadOp::create(b, type, memref, at, lanes.getMask(b),
@@ -96,23 +99,27 @@ static void storePieces(Value memref, Expr position, Expr vector,
 }
 
 void Buffer::store(Expr value, Expr position, Lanes lanes,
-                   int64_t stride) const {
+                   const Size &stride) const {
   ImplicitLocOpBuilder &b = position.getBuilder();
   Value at = position;
   Value stored = broadcast(toStorage(value), lanes);
   if (lanes.isScalar())
     memref::StoreOp::create(b, stored, memref, at);
   else if (stride != 1)
-    vector::ScatterOp::create(b, Type(), memref, at, lanes.getSteps(b) * stride,
+    vector::ScatterOp::create(b, Type(), memref, at,
+                              lanes.getSteps(b) *
+                                  broadcast(stride.emit(b), lanes),
                               lanes.getMask(b), stored);
+  else if (lanes.count)
+    vector::MaskedStoreOp::create(b, memref, at, lanes.getMask(b), stored);
   else
     storePieces(memref, position, {b, stored}, lanes.active);
 }
 
-void Buffer::prefetch(Expr position) const {
+void Buffer::prefetch(Expr position, bool isFar) const {
   memref::PrefetchOp::create(position.getBuilder(), memref,
                              ValueRange(position),
-                             /*isWrite=*/false, /*localityHint=*/3,
+                             /*isWrite=*/false, /*localityHint=*/isFar ? 2 : 3,
                              /*isDataCache=*/true);
 }
 
@@ -120,14 +127,17 @@ Kernel::Kernel(func::FuncOp function, const Processor &cpu)
     : b(function.getLoc(), function.getContext()), cpu(cpu), function(function),
       body(b.createBlock(&function.getBody(), function.getBody().end())) {
   Block &original = function.front();
-  for (BlockArgument argument : original.getArguments())
-    buffers[argument] = addArgument(
-        argument, function.getArgAttrOfType<DenseI64ArrayAttr>(
-                      argument.getArgNumber(), plan::kStridesAttrName));
+  for (BlockArgument argument : original.getArguments()) {
+    if (argument.getType().isIndex())
+      body->addArgument(argument.getType(), b.getLoc());
+    else
+      buffers[argument] =
+          addArgument(argument, function.getArgAttr(argument.getArgNumber(),
+                                                    plan::kStridesAttrName));
+  }
   for (auto [index, result] : llvm::enumerate(original.back().getOperands()))
-    buffers[result] =
-        addArgument(result, function.getResultAttrOfType<DenseI64ArrayAttr>(
-                                index, plan::kStridesAttrName));
+    buffers[result] = addArgument(
+        result, function.getResultAttr(index, plan::kStridesAttrName));
 
   Location loc = b.getLoc();
   scratch = body->addArgument(MemRefType::get(0, b.getI8Type()), loc);
@@ -139,16 +149,28 @@ Kernel::Kernel(func::FuncOp function, const Processor &cpu)
     checkNumbers.try_emplace(check.op, position + 1);
 }
 
-Buffer Kernel::addArgument(Value tensor, DenseI64ArrayAttr strides) {
-  RankedTensorType type = getTensorType(tensor);
-  SmallVector<int64_t> steps = strides ? llvm::to_vector(strides.asArrayRef())
-                                       : computeStrides(type.getShape());
-  int64_t span = 1;
-  for (auto [size, stride] : llvm::zip(type.getShape(), steps))
-    span += std::max<int64_t>(size - 1, 0) * stride;
-  Type element = type.getElementType();
-  return {body->addArgument(MemRefType::get(span, getStorageType(element)),
-                            b.getLoc()),
+Expr Kernel::rematerialize(Value scalar) {
+  if (auto symbol = dyn_cast<BlockArgument>(scalar))
+    return {b, body->getArgument(symbol.getArgNumber())};
+  Operation *op = scalar.getDefiningOp();
+  IRMapping mapping;
+  for (Value operand : op->getOperands())
+    mapping.map(operand, Value(rematerialize(operand)));
+  return {b, b.clone(*op, mapping)->getResult(0)};
+}
+
+Buffer Kernel::addArgument(Value tensor, Attribute strides) {
+  Sizes sizes = getSizes(tensor);
+  Sizes steps = parseSizesAttr(strides).value_or(getDenseStrides(sizes));
+  Size span = 1;
+  for (auto [size, stride] : llvm::zip(sizes, steps))
+    span += size == 0 ? 0 : (size - 1) * stride;
+  Type element = getElementTypeOrSelf(tensor);
+  // Only a static memref is passed as a bare pointer. Nothing relies on its
+  // size.
+  return {body->addArgument(
+              MemRefType::get(span.estimate(), getStorageType(element)),
+              b.getLoc()),
           element, index(0), steps};
 }
 
@@ -159,8 +181,14 @@ std::optional<Buffer> Kernel::findBuffer(Value tensor) const {
 
 Buffer Kernel::getBuffer(Value tensor) {
   if (!buffers.contains(tensor)) {
+    // Its elements may be anything, so all its rows can be the same.
     RankedTensorType type = getTensorType(tensor);
-    setBuffer(tensor, allocateScratch(type.getElementType(), type.getShape()));
+    SmallVector<int64_t> shape(type.getShape());
+    llvm::replace(shape, ShapedType::kDynamic, int64_t{1});
+    Buffer buffer = allocateScratch(type.getElementType(), shape);
+    for (auto [size, stride] : llvm::zip(shape, buffer.strides))
+      stride = size == 1 ? 0 : stride;
+    setBuffer(tensor, buffer);
   }
   return buffers.at(tensor);
 }
@@ -174,11 +202,11 @@ Buffer Kernel::allocateScratch(Type element, ArrayRef<int64_t> shape) {
                              scratch, index(scratchBytes), ValueRange());
   scratchBytes +=
       llvm::alignTo(count * getElementBytes(element), plan::kAlignment);
-  return {view, element, index(0), computeStrides(shape)};
+  return {view, element, index(0), getDenseStrides(toSizes(shape))};
 }
 
-void Kernel::setTasks(int64_t count, int64_t cost) {
-  function->setAttr(plan::kTasksAttrName, b.getI64IntegerAttr(count));
+void Kernel::setTasks(const Size &count, int64_t cost) {
+  function->setAttr(plan::kTasksAttrName, getSizesAttr(b.getContext(), count));
   function->setAttr(plan::kGrainAttrName,
                     b.getI64IntegerAttr(llvm::divideCeil(
                         kThreadCost, std::max<int64_t>(cost, 1))));
@@ -203,7 +231,8 @@ void Kernel::finish() {
   // No kernel writes what it, or another thread, reads through another
   // argument.
   for (BlockArgument argument : body->getArguments().drop_back(2))
-    function.setArgAttr(argument.getArgNumber(),
-                        LLVM::LLVMDialect::getNoAliasAttrName(),
-                        b.getUnitAttr());
+    if (!argument.getType().isIndex())
+      function.setArgAttr(argument.getArgNumber(),
+                          LLVM::LLVMDialect::getNoAliasAttrName(),
+                          b.getUnitAttr());
 }

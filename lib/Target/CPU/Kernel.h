@@ -16,17 +16,20 @@ struct Buffer {
 
   /// Reads `lanes` elements that are `stride` apart. A stride of zero gives a
   /// scalar. Inactive lanes are zero, and touch no memory.
-  Expr load(Expr position, Lanes lanes, int64_t stride = 1) const;
+  Expr load(Expr position, Lanes lanes, const Size &stride = 1) const;
   Expr gather(Expr positions, Lanes lanes) const;
-  void store(Expr value, Expr position, Lanes lanes, int64_t stride = 1) const;
+  void store(Expr value, Expr position, Lanes lanes,
+             const Size &stride = 1) const;
   /// Asks for the cache line of `position`, which may be out of bounds.
-  void prefetch(Expr position) const;
+  /// One that `isFar` ahead goes to the second-level cache, which can wait for
+  /// more lines.
+  void prefetch(Expr position, bool isFar = false) const;
 
   /// Holds bools as bytes, and narrow floats as integers.
   Value memref;
   Type element;
   Expr offset;
-  SmallVector<int64_t> strides;
+  Sizes strides;
 };
 
 /// Builds the loops that replace the body of a kernel on tensors.
@@ -46,7 +49,7 @@ public:
 
   /// Declares how the work divides. `cost` is roughly the vector instructions
   /// that one task takes.
-  void setTasks(int64_t count, int64_t cost);
+  void setTasks(const Size &count, int64_t cost);
   /// The tasks that this call is to run.
   Expr getFirstTask() const { return firstTask; }
   Expr getEndTask() const { return endTask; }
@@ -58,13 +61,16 @@ public:
   /// Replaces the function's body and signature.
   void finish();
 
-  Expr index(int64_t value) { return Expr::index(b, value); }
+  Expr index(const Size &value) { return value.emit(b); }
+  /// A scalar that the kernel defines outside its bodies: a constant, or a
+  /// size.
+  Expr rematerialize(Value scalar);
 
   ImplicitLocOpBuilder b;
   const Processor &cpu;
 
 private:
-  Buffer addArgument(Value tensor, DenseI64ArrayAttr strides);
+  Buffer addArgument(Value tensor, Attribute strides);
 
   func::FuncOp function;
   Block *body;

@@ -42,10 +42,15 @@ public:
 };
 } // namespace
 
-[[noreturn]] static void runLinker(StringRef object, const MemoryFile &output,
+[[noreturn]] static void runLinker(ArrayRef<std::string> objects,
+                                   const MemoryFile &output,
                                    const MemoryFile &messages) {
-  MemoryFile input;
-  llvm::raw_fd_ostream(input.descriptor, /*shouldClose=*/false) << object;
+  std::vector<MemoryFile> inputs(objects.size());
+  std::vector<std::string> paths;
+  for (auto [input, object] : llvm::zip(inputs, objects)) {
+    llvm::raw_fd_ostream(input.descriptor, /*shouldClose=*/false) << object;
+    paths.push_back(input.getPath());
+  }
   // What the parent has buffered must not end up in the library.
   dup2(messages.descriptor, STDOUT_FILENO);
   llvm::outs().flush();
@@ -53,21 +58,22 @@ public:
 
   llvm::raw_fd_ostream errors(messages.descriptor, /*shouldClose=*/false,
                               /*unbuffered=*/true);
-  std::string path = input.getPath();
+  std::vector<const char *> arguments = {"ld.lld",      "-shared", "-z", "now",
+                                         "--threads=1", "-o",      "-"};
+  for (const std::string &path : paths)
+    arguments.push_back(path.c_str());
   lld::Result result =
-      lld::lldMain({"ld.lld", "-shared", "-z", "now", "--threads=1",
-                    path.c_str(), "-o", "-"},
-                   errors, errors, {{lld::Gnu, &lld::elf::link}});
+      lld::lldMain(arguments, errors, errors, {{lld::Gnu, &lld::elf::link}});
   llvm::outs().flush();
   _exit(result.retCode);
 }
 
-FailureOr<std::string> opmath::cpu::linkSharedLibrary(StringRef object,
-                                                      Location loc) {
+FailureOr<std::string>
+opmath::cpu::linkSharedLibrary(ArrayRef<std::string> objects, Location loc) {
   MemoryFile output, messages;
   pid_t child = output.descriptor < 0 || messages.descriptor < 0 ? -1 : fork();
   if (child == 0)
-    runLinker(object, output, messages);
+    runLinker(objects, output, messages);
   int status = 0;
   if (child < 0 ||
       llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0) < 0)

@@ -1,4 +1,4 @@
-//===- Link.h - Link an object file into a shared library -----------------===//
+//===- Link.h - Link object files into a shared library -------------------===//
 
 #ifndef OPMATH_LIB_TARGET_CPU_LINK_H
 #define OPMATH_LIB_TARGET_CPU_LINK_H
@@ -8,7 +8,8 @@
 namespace mlir::opmath::cpu {
 
 /// Takes and returns the files' contents. An error is reported at `loc`.
-FailureOr<std::string> linkSharedLibrary(StringRef object, Location loc);
+FailureOr<std::string> linkSharedLibrary(ArrayRef<std::string> objects,
+                                         Location loc);
 
 } // namespace mlir::opmath::cpu
 

@@ -18,6 +18,10 @@ constexpr int64_t kTaskElements = 4096;
 /// the logarithm of its length, as eager's does.
 constexpr int64_t kCascadeTerms = 32;
 
+/// A static loop of this size stays apart from a dynamic one, so that its tail
+/// needs no mask.
+constexpr int64_t kMinStaticRow = 16;
+
 static bool isReduced(GenericOp op, OpOperand &output) {
   return !op.getMatchingIndexingMap(&output).isPermutation();
 }
@@ -47,14 +51,14 @@ LogicalResult LoopNest::verify(GenericOp op) {
 
 int64_t LoopNest::estimateCost(GenericOp op, const Processor &cpu) {
   return Payload::estimateCost(op) *
-         llvm::divideCeil(ShapedType::getNumElements(op.getStaticLoopRanges()),
+         llvm::divideCeil(multiplyAll(getLoopSizes(op)).estimate(),
                           cpu.getVectorBytes() / 4);
 }
 
 LoopNest::LoopNest(Kernel &kernel, GenericOp op)
     : kernel(kernel), op(op), coordinates(op.getNumLoops(), kernel.index(0)) {
   for (auto [dim, size, iterator] :
-       llvm::enumerate(op.getStaticLoopRanges(), op.getIteratorTypesArray()))
+       llvm::enumerate(getLoopSizes(op), op.getIteratorTypesArray()))
     loops.push_back({static_cast<unsigned>(dim),
                      size,
                      linalg::isReductionIterator(iterator),
@@ -65,9 +69,9 @@ LoopNest::LoopNest(Kernel &kernel, GenericOp op)
   auto addAccess = [&](Value tensor, OpOperand &operand) {
     std::optional<Buffer> buffer =
         accesses.emplace_back(kernel.findBuffer(tensor));
-    SmallVector<int64_t> strides = getLoopStrides(
-        op.getMatchingIndexingMap(&operand),
-        buffer ? ArrayRef(buffer->strides) : ArrayRef<int64_t>());
+    Sizes strides =
+        getLoopStrides(op.getMatchingIndexingMap(&operand),
+                       buffer ? ArrayRef(buffer->strides) : ArrayRef<Size>());
     for (auto [loop, stride] : llvm::zip(loops, strides))
       loop.strides.push_back(stride);
   };
@@ -82,8 +86,7 @@ LoopNest::LoopNest(Kernel &kernel, GenericOp op)
   vectorDim = getContiguousLoop(op, [&](OpOperand &operand) {
     unsigned access = operand.getOperandNumber() +
                       (op.isDpsInit(&operand) ? op.getNumResults() : 0);
-    return accesses[access] ? accesses[access]->strides
-                            : SmallVector<int64_t>();
+    return accesses[access] ? accesses[access]->strides : Sizes();
   });
 }
 
@@ -115,7 +118,8 @@ void LoopNest::arrangeLoops() {
   llvm::sort(loops, [&](const Loop &a, const Loop &b) {
     auto key = [&](const Loop &loop) {
       return std::tuple(loop.isReduction, loop.dim == vectorDim,
-                        -llvm::sum_of(loop.strides), loop.dim);
+                        -llvm::sum_of(loop.strides, Size()).estimate(),
+                        loop.dim);
     };
     return key(a) < key(b);
   });
@@ -128,8 +132,10 @@ void LoopNest::arrangeLoops() {
     Loop &outer = loops[i - 1], &inner = loops[i];
     if (outer.isReduction != inner.isReduction || outer.begin || inner.begin ||
         isNamed[outer.dim] || isNamed[inner.dim] ||
+        (!outer.size.isStatic() && inner.size.isStatic() &&
+         inner.size.get() >= kMinStaticRow) ||
         !llvm::equal(outer.strides, inner.strides,
-                     [&](int64_t far, int64_t near) {
+                     [&](const Size &far, const Size &near) {
                        return far == near * inner.size;
                      }))
       continue;
@@ -151,10 +157,12 @@ int64_t LoopNest::chooseWidth() const {
   if (cost > 16)
     registers *= kernel.cpu.getVectorRegisters() / 16;
   if (cost > 160 ||
-      llvm::any_of(loop->strides, [](int64_t stride) { return stride > 1; }) ||
+      llvm::any_of(loop->strides,
+                   [](const Size &stride) { return stride.estimate() > 1; }) ||
+      !loop->size.isStatic() ||
       !generic.getBody()->getOps<tensor::ExtractOp>().empty())
     registers = 1;
-  auto needed = static_cast<int64_t>(llvm::PowerOf2Ceil(loop->size));
+  auto needed = static_cast<int64_t>(llvm::PowerOf2Ceil(loop->size.estimate()));
   return std::min({registers * kernel.cpu.getVectorBytes() / 4,
                    std::max<int64_t>(needed, 4), maxWidth});
 }
@@ -167,14 +175,14 @@ void LoopNest::emit() {
 void LoopNest::emitAsTasks() {
   arrangeLoops();
   int64_t chunk = reductions.empty() ? kTaskElements : width;
-  SmallVector<int64_t> counts;
+  Sizes counts;
   for (Loop &loop : loops)
     if (!loop.isReduction)
-      counts.push_back(loop.dim == vectorDim
-                           ? llvm::divideCeil(loop.size, chunk)
-                           : loop.size);
-  int64_t tasks = ShapedType::getNumElements(counts);
-  kernel.setTasks(tasks, tasks ? estimateCost(op, kernel.cpu) / tasks : 0);
+      counts.push_back(loop.dim == vectorDim ? loop.size.ceilDiv(chunk)
+                                             : loop.size);
+  Size tasks = multiplyAll(counts);
+  kernel.setTasks(tasks, estimateCost(op, kernel.cpu) /
+                             std::max<int64_t>(tasks.estimate(), 1));
   if (tasks == 0)
     return;
 
@@ -182,9 +190,9 @@ void LoopNest::emitAsTasks() {
     for (auto [loop, position] : llvm::zip(loops, delinearize(task, counts))) {
       if (loop.dim != vectorDim) {
         loop.begin = position;
-      } else if (loop.size > chunk) {
+      } else if (loop.size.ceilDiv(chunk) != 1) {
         loop.begin = position * chunk;
-        loop.end = (loop.begin + chunk).atMost(loop.size);
+        loop.end = (loop.begin + chunk).atMost(kernel.index(loop.size));
       }
     }
     emitParallel(0, Lanes::scalar());
@@ -235,11 +243,16 @@ Exprs LoopNest::emitCascade(Expr begin, Expr end, int64_t count, int64_t step,
 
 Exprs LoopNest::emitReduction(unsigned depth, Lanes lanes) {
   const Loop &loop = loops[depth];
-  Expr zero = kernel.index(0);
+  Expr zero = kernel.index(0), size = kernel.index(loop.size);
+  // A dynamic sum gets three levels.
+  auto countSteps = [&](int64_t step) {
+    return loop.size.isStatic() ? loop.size.get() / step
+                                : kCascadeTerms * kCascadeTerms + 1;
+  };
   if (loop.dim != vectorDim) {
     const Loop *vectorLoop = getVectorLoop();
     Lanes shape = vectorLoop ? Lanes::full(width) : Lanes::scalar();
-    return emitCascade(zero, zero + loop.size, loop.size, 1, shape,
+    return emitCascade(zero, size, countSteps(1), 1, shape,
                        [&](Expr position, ArrayRef<Expr> partials) {
                          coordinates[loop.dim] = position;
                          return depth + 1 == loops.size()
@@ -250,16 +263,19 @@ Exprs LoopNest::emitReduction(unsigned depth, Lanes lanes) {
   }
 
   lanes = Lanes::full(width);
-  int64_t rest = loop.size % width, whole = loop.size - rest;
-  Exprs partials = emitCascade(zero, zero + whole, whole / width, width, lanes,
+  Expr whole = size & -width;
+  Exprs partials = emitCascade(zero, whole, countSteps(width), width, lanes,
                                [&](Expr position, ArrayRef<Expr> partials) {
                                  coordinates[loop.dim] = position;
                                  return emitStep(lanes, partials);
                                });
-  if (rest == 0)
+  if (loop.size.isMultipleOf(width))
     return partials;
-  coordinates[loop.dim] = zero + whole;
-  lanes.active = rest;
+  coordinates[loop.dim] = whole;
+  if (loop.size.isStatic())
+    lanes.active = loop.size.get() % width;
+  else
+    lanes.count = size - whole;
   Exprs last = emitStep(lanes, partials);
   for (auto [updated, kept] : llvm::zip(last, partials))
     updated = lanes.getMask(kernel.b).select(updated, kept);
@@ -325,18 +341,19 @@ Expr LoopNest::locate(unsigned access) {
   Expr position = accesses[access]->offset;
   for (const Loop &loop : loops)
     if (loop.strides[access] != 0)
-      position = position + coordinates[loop.dim] * loop.strides[access];
+      position =
+          position + coordinates[loop.dim] * kernel.index(loop.strides[access]);
   return position;
 }
 
 Expr LoopNest::load(unsigned access, Lanes lanes) {
   Value operand = op->getOperand(access);
   if (!isa<TensorType>(operand.getType()))
-    return {kernel.b, kernel.b.clone(*operand.getDefiningOp())->getResult(0)};
+    return kernel.rematerialize(operand);
   // A tensor.empty may hold anything.
   if (!accesses[access])
     return Expr::constant(kernel.b, getElementTypeOrSelf(operand), 0);
-  int64_t stride = lanes.isScalar() ? 0 : getVectorLoop()->strides[access];
+  Size stride = lanes.isScalar() ? 0 : getVectorLoop()->strides[access];
   return accesses[access]->load(locate(access), lanes, stride);
 }
 
@@ -344,6 +361,6 @@ void LoopNest::store(unsigned result, Expr value, Lanes lanes) {
   unsigned access = op->getNumOperands() + result;
   if (!accesses[access])
     return;
-  int64_t stride = lanes.isScalar() ? 0 : getVectorLoop()->strides[access];
+  Size stride = lanes.isScalar() ? 0 : getVectorLoop()->strides[access];
   accesses[access]->store(value, locate(access), lanes, stride);
 }

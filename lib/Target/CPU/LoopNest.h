@@ -45,10 +45,10 @@ public:
 private:
   struct Loop {
     unsigned dim;
-    int64_t size;
+    Size size;
     bool isReduction;
     /// One for each access.
-    SmallVector<int64_t> strides;
+    Sizes strides;
     /// Null unless restricted. A fixed loop has no `end`.
     Expr begin, end;
   };
@@ -78,7 +78,7 @@ private:
   /// The results that are reduced, each with the op that combines its elements.
   SmallVector<std::pair<unsigned, Operation *>> reductions;
   /// Outermost first, once arranged: the parallel loops, then the reductions.
-  SmallVector<Loop> loops;
+  SmallVector<Loop, 0> loops;
   SmallVector<Buffer, 2> prefetched;
   std::optional<unsigned> vectorDim;
   int64_t maxWidth = std::numeric_limits<int64_t>::max(), width = 0;

@@ -94,9 +94,7 @@ static Expr takeHighHalves(Expr words) {
                           [](int64_t lane) { return 2 * lane + 1; }));
 }
 
-/// Rounds two registers at a time by instruction. That flushes subnormals, so a
-/// vector that has one takes the long way.
-static Expr convertToBF16(Expr wide) {
+Expr cpu::flushToBF16(Expr wide) {
   ImplicitLocOpBuilder &b = wide.getBuilder();
   Exprs parts;
   for (int64_t start = 0; start < wide.getLanes(); start += 32)
@@ -106,6 +104,12 @@ static Expr convertToBF16(Expr wide) {
                       {slice(wide, start + 16, 16), slice(wide, start, 16)})
             .bits());
 
+  return concatenate(parts).bitcast(b.getBF16Type());
+}
+
+/// Rounds by instruction, but a vector that has a subnormal takes the long way.
+static Expr convertToBF16(Expr wide) {
+  ImplicitLocOpBuilder &b = wide.getBuilder();
   Expr subnormalClass = Expr::constant(b, b.getI32Type(), 0x20), isSubnormal;
   for (int64_t start = 0; start < wide.getLanes(); start += 16) {
     Expr found = callIntrinsic("llvm.x86.avx512.fpclass.ps.512",
@@ -113,7 +117,7 @@ static Expr convertToBF16(Expr wide) {
                                {slice(wide, start, 16), subnormalClass});
     isSubnormal = isSubnormal ? isSubnormal | found : found;
   }
-  Expr converted = concatenate(parts);
+  Expr converted = flushToBF16(wide).bits();
   return emitIfElse(
       anyLane(isSubnormal), [&] { return takeHighHalves(roundBF16Bits(wide)); },
       [&] { return converted; });

@@ -15,6 +15,10 @@ Expr narrowFloat(Expr wide, FloatType type, const Processor &cpu);
 /// widenFloat(narrowFloat(wide)), without leaving the 32-bit lanes.
 Expr roundFloat(Expr wide, FloatType type, const Processor &cpu);
 
+/// Whole pairs of registers of f32, rounded by AVX-512's instruction, which
+/// flushes subnormals.
+Expr flushToBF16(Expr wide);
+
 /// An e4m3fn's bits moved into an f16, whose exponent has a larger bias. So the
 /// result is too small by this factor.
 Expr decodeE4M3AsHalf(Expr narrow);

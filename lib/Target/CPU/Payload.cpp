@@ -48,9 +48,8 @@ Expr Payload::emitElementwise(Operation *op, ArrayRef<Expr> operands) {
 
 Expr Payload::lookup(Value value) {
   Expr &found = values[value];
-  // All that a kernel defines outside its bodies is constants.
   if (!found)
-    found = {kernel.b, kernel.b.clone(*value.getDefiningOp())->getResult(0)};
+    found = kernel.rematerialize(value);
   return found;
 }
 
@@ -79,7 +78,7 @@ Expr Payload::emitExtract(tensor::ExtractOp op) {
   if (!buffer)
     return Expr::constant(kernel.b, op.getType(), 0);
   Exprs all, first;
-  int64_t stride = 0;
+  Size stride;
   for (auto [index, step] : llvm::zip(op.getIndices(), buffer->strides)) {
     all.push_back(lookup(index));
     first.push_back(firstLanes.lookup_or(index, all.back()));

@@ -155,6 +155,7 @@ static void pack(ImplicitLocOpBuilder &b, ProductOp op, ArrayRef<int64_t> range,
   }
   if (!isa<BlockArgument>(findFrozen(op.getRhs())) ||
       op.getType().getElementTypeBitWidth() != 32 ||
+      !op.getRhs().getType().hasStaticShape() ||
       op.getRhs().getType().getNumElements() == 0)
     return;
 
@@ -164,9 +165,9 @@ static void pack(ImplicitLocOpBuilder &b, ProductOp op, ArrayRef<int64_t> range,
   int64_t depth = chooseColumnStep(op, cpu).depth;
   int64_t bytes = PackedLayout(weight, depth, cpu).getBytes();
   // A copy must repay its memory. Nor would the folder store one that grows.
-  bool isStreamedInPlace =
-      op.getType().getShape().end()[-2] <= kMaxRowsInPlace &&
-      op.getRhs().getDefiningOp<PermuteOp>();
+  Size rows = getSizes(op).end()[-2];
+  bool isStreamedInPlace = rows.isStatic() && rows.get() <= kMaxRowsInPlace &&
+                           op.getRhs().getDefiningOp<PermuteOp>();
   if (bytes > sourceBytes ||
       (isStreamedInPlace && 4 * bytes > 3 * sourceBytes && !weight.least))
     return op.setLeast(std::nullopt);
@@ -177,22 +178,26 @@ static void pack(ImplicitLocOpBuilder &b, ProductOp op, ArrayRef<int64_t> range,
 }
 
 static void prepare(FusedMatmulOp op, const Processor &cpu) {
+  // With a dynamic K or N it stays for the lowering to linalg.
+  std::optional<Sizes> sizes = findSizes(op);
+  if (!sizes ||
+      op.getLhs().getType().isDynamicDim(op.getType().getRank() - 1) ||
+      ShapedType::isDynamicShape(op.getRhs().getType().getShape().take_back(2)))
+    return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   Type element = op.getType().getElementType();
   auto product = ProductOp::create(
       b, op.getType().clone(getSumType(element)), op.getLhs(), op.getRhs(),
       op.getScale(), op.getZeroPoint(), op.getWrapsAttr(), ElementsAttr(),
-      UnitAttr(), IntegerAttr(), Value(), Value(), Value());
+      UnitAttr(), IntegerAttr(), Value(), Value(), Value(),
+      op.getMayRoundAttr());
   op.replaceAllUsesWith(b.createOrFold<CastOp>(product, element));
 
   b.setInsertionPoint(product);
-  if (llvm::all_of(op->getOperands(), [](Value operand) {
-        return getTensorType(operand).hasStaticShape();
-      })) {
-    absorbUnpack(b, product);
-    absorbDequantize(b, product);
-    pack(b, product, op.getCodeRange().value_or(ArrayRef<int64_t>()), cpu);
-  }
+  setResultSizes(product, *sizes);
+  absorbUnpack(b, product);
+  absorbDequantize(b, product);
+  pack(b, product, op.getCodeRange().value_or(ArrayRef<int64_t>()), cpu);
   op.erase();
 }
 

@@ -13,6 +13,9 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
 Expr Lanes::getMask(ImplicitLocOpBuilder &b) const {
+  if (count)
+    return getSteps(b).to<arith::IndexCastOp>(b.getI32Type()) <
+           broadcast(count.to<arith::IndexCastOp>(b.getI32Type()), *this);
   SmallVector<bool> mask(width, false);
   std::fill_n(mask.begin(), active, true);
   return {b, arith::ConstantOp::create(b, b.getBoolVectorAttr(mask))};
@@ -94,6 +97,15 @@ Expr cpu::reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine) {
     vector = combine(slice(vector, 0, half), slice(vector, half, half));
   ImplicitLocOpBuilder &b = vector.getBuilder();
   return {b, vector::ExtractOp::create(b, vector, 0)};
+}
+
+Expr cpu::sumEach(ArrayRef<Expr> vectors) {
+  if (vectors.size() == 1)
+    return vectors.front();
+  size_t half = vectors.size() / 2;
+  Expr both = concatenate(
+      {sumEach(vectors.take_front(half)), sumEach(vectors.drop_front(half))});
+  return takeEvery(both, 0, 2) + takeEvery(both, 1, 2);
 }
 
 Expr cpu::anyLane(Expr condition) {
@@ -186,9 +198,17 @@ void cpu::emitLoop(Expr begin, Expr end, int64_t step,
   });
 }
 
-void cpu::emitVectorLoop(Expr begin, Expr end, int64_t size, int64_t width,
+void cpu::emitVectorLoop(Expr begin, Expr end, const Size &size, int64_t width,
                          function_ref<void(Expr, Lanes)> body) {
-  int64_t rest = size % width, whole = size - rest;
+  if (!size.isStatic() && !size.isMultipleOf(width)) {
+    Expr whole = end & -width;
+    emitLoop(begin, whole, width,
+             [&](Expr position) { body(position, Lanes::full(width)); });
+    return emitIf(end > whole,
+                  [&] { body(whole, {width, width, end - whole}); });
+  }
+  int64_t known = size.isStatic() ? size.get() : width;
+  int64_t rest = known % width, whole = known - rest;
   if (whole > 0)
     emitLoop(begin, rest ? end.atMost(whole) : end, width,
              [&](Expr position) { body(position, Lanes::full(width)); });
@@ -223,12 +243,13 @@ Expr cpu::emitIfElse(Expr condition, function_ref<Expr()> yes,
   return {b, branch.getResult(0)};
 }
 
-Exprs cpu::delinearize(Expr position, ArrayRef<int64_t> sizes) {
+Exprs cpu::delinearize(Expr position, ArrayRef<Size> sizes) {
   Exprs coordinates(sizes.size());
   for (size_t dim = sizes.size(); dim-- > 0;) {
+    Expr size = sizes[dim].emit(position.getBuilder());
     coordinates[dim] =
-        dim == 0 ? position : position.apply<arith::RemUIOp>(sizes[dim]);
-    position = position.apply<arith::DivUIOp>(sizes[dim]);
+        dim == 0 ? position : position.apply<arith::RemUIOp>(size);
+    position = position.apply<arith::DivUIOp>(size);
   }
   return coordinates;
 }

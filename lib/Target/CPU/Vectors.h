@@ -3,7 +3,7 @@
 #ifndef OPMATH_LIB_TARGET_CPU_VECTORS_H
 #define OPMATH_LIB_TARGET_CPU_VECTORS_H
 
-#include "opmath/Support/Expr.h"
+#include "opmath/Support/Size.h"
 
 namespace mlir::opmath::cpu {
 
@@ -15,7 +15,7 @@ struct Lanes {
   static Lanes full(int64_t width) { return {width, width}; }
 
   bool isScalar() const { return width == 0; }
-  bool isPartial() const { return active < width; }
+  bool isPartial() const { return active < width || count; }
   Type getType(Type element) const {
     return isScalar() ? element : VectorType::get(width, element);
   }
@@ -25,6 +25,8 @@ struct Lanes {
   Expr getSteps(ImplicitLocOpBuilder &b) const;
 
   int64_t width, active;
+  /// If not null, the index that says how many of those are really active.
+  Expr count = {};
 };
 
 /// `value` in every lane. A vector is returned as it is.
@@ -44,6 +46,9 @@ Expr spread(Expr value, Expr model);
 Expr reinterpret(Expr vector, Type element);
 /// Combines all lanes into a scalar, as a balanced tree.
 Expr reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine);
+/// The sum of the lanes of each of `vectors`, which are as many as their lanes.
+Expr sumEach(ArrayRef<Expr> vectors);
+
 /// Whether any lane of a condition, or the scalar itself, is true.
 Expr anyLane(Expr condition);
 /// `value`, hidden from LLVM's algebra. It costs no instruction.
@@ -62,8 +67,8 @@ void emitLoop(Expr begin, Expr end, int64_t step,
 
 /// Covers [begin, end) of a dimension of `size` in vectors of `width`. Both
 /// bounds are multiples of `width`, unless `end` is `size`. So the only partial
-/// vector is the dimension's last, whose mask is a constant.
-void emitVectorLoop(Expr begin, Expr end, int64_t size, int64_t width,
+/// vector is the dimension's last, whose mask is a constant if `size` is.
+void emitVectorLoop(Expr begin, Expr end, const Size &size, int64_t width,
                     function_ref<void(Expr, Lanes)> body);
 
 void emitIf(Expr condition, function_ref<void()> body);
@@ -72,7 +77,7 @@ Expr emitIfElse(Expr condition, function_ref<Expr()> yes,
                 function_ref<Expr()> no);
 
 /// The coordinates of the `position`th element of a row-major array.
-Exprs delinearize(Expr position, ArrayRef<int64_t> sizes);
+Exprs delinearize(Expr position, ArrayRef<Size> sizes);
 
 } // namespace mlir::opmath::cpu
 

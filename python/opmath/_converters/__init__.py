@@ -4,12 +4,14 @@ An op whose arguments are those of a dialect op needs no code here: its `.td` de
 """
 
 from opmath._converters import (  # noqa: F401 (they register themselves)
+    attention,
     convolution,
     factories,
     indexing,
     losses,
     norms,
     pointwise,
+    pooling,
     products,
     quantization,
     reductions,

@@ -8,7 +8,9 @@ import torch
 from opmath import _layout
 from opmath._builder import Builder
 from opmath._converters.registry import Call, converts
+from opmath._errors import StaticShapesNeededError
 from opmath._ir import Scalar, Value
+from opmath._sizes import get_example_value, is_dynamic
 
 
 def per_dim(values: int | Sequence[int], count: int) -> list[int]:
@@ -28,17 +30,24 @@ def take_windows(
     fill: Scalar,
 ) -> Value:
     """From [batch, *space, channels] to [batch, *counts, *sizes, channels]."""
+    shape = [x.shape[0], *counts, *sizes, x.shape[-1]]
+    is_gathered = is_dynamic(*x.shape[1:])
     for dim, (count, size, stride, before, gap) in enumerate(
         zip(counts, sizes, strides, padding, dilation, strict=True), start=1
     ):
         after = (count - 1) * stride + (size - 1) * gap + 1 - before - x.shape[dim]
-        x = b.pad(x, dim, before, max(after, 0), fill)
+        # The last window of a pool may pass the padding, by less than a stride.
+        x = b.pad(x, dim, before, max(before + stride - 1 if is_dynamic(after) else after, 0), fill)
+    if is_gathered:
+        axes = [b.iota(size, dim, len(shape)) for dim, size in enumerate(shape)]
+        positions = [
+            b.pointwise("fma", axes[dim], stride, b.pointwise("mul", axes[dim + len(counts)], gap))
+            for dim, (stride, gap) in enumerate(zip(strides, dilation, strict=True), start=1)
+        ]
+        return b.gather(x, [axes[0], *positions, axes[-1]])
     batch, *space, _ = _layout.get_dense_strides(x.shape)
     steps = [[n * m for n, m in zip(space, each, strict=True)] for each in (strides, dilation)]
-    shape = [x.shape[0], *counts, *sizes, x.shape[-1]]
-    return b.add_op(
-        "as_strided", [x], shape, x.dtype, offset=0, strides=[batch, *steps[0], *steps[1], 1]
-    )
+    return b.window(x, shape, [batch, *steps[0], *steps[1], 1])
 
 
 def _spread(b: Builder, x: Value, dim: int, stride: int) -> Value:
@@ -81,7 +90,7 @@ def _multiply(
     weight = b.reshape(weight, [groups, outputs // groups, channels, taps])
     # The windows have their channels last, and the weight its taps. The smaller one gives way.
     # A transposed weight may have a scale for each channel, which must stay one block.
-    if rows * 2 >= outputs // groups and not transposed:
+    if get_example_value(rows) * 2 >= outputs // groups and not transposed:
         windows, weight = b.permute(windows, [2, 0, 1, 3]), b.permute(weight, [0, 1, 3, 2])
     else:
         windows = b.permute(windows, [2, 0, 3, 1])
@@ -116,6 +125,8 @@ def convolution(
     strides, padding, dilation = (per_dim(v, rank) for v in (strides, padding, dilation))
     x = b.permute(x, [0, *range(2, x.rank), 1])
     if transposed:
+        if is_dynamic(*counts):
+            raise StaticShapesNeededError("it has a transposed convolution")
         for dim, stride in enumerate(strides, start=1):
             x = _spread(b, x, dim, stride)
         padding = [d * (n - 1) - p for d, n, p in zip(dilation, sizes, padding, strict=True)]

@@ -40,7 +40,7 @@ def _arange(call: Call, start: Scalar, step: Scalar) -> Value:
     b = call.b
     steps = b.iota(call.shape[0])
     if not call.dtype.is_floating_point:
-        start, step = int(start), int(step)
+        start, step = (int(n) if isinstance(n, float) else n for n in (start, step))
     elif (start, step) != (0, 1):
         steps = b.cast(steps, torch.float64 if call.dtype.itemsize >= 4 else torch.float32)
     if (start, step) != (0, 1):

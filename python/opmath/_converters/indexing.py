@@ -12,8 +12,9 @@ import torch
 
 from opmath._builder import Builder, Iota, broadcast_shapes
 from opmath._converters.registry import Call, converts, wrap_dim
-from opmath._errors import UnsupportedError
+from opmath._errors import StaticShapesNeededError, UnsupportedError
 from opmath._ir import Operand, Value
+from opmath._sizes import is_dynamic
 
 
 def _wrap_negative(b: Builder, index: Value, size: int) -> Value:
@@ -100,6 +101,8 @@ def embedding_bag(
 ) -> list[Value | None]:
     if call.used - {0}:
         raise UnsupportedError("a gradient is needed")
+    if is_dynamic(*table.shape):
+        raise StaticShapesNeededError("its table is dynamic")
     b, result = call.b, call.result[0]
     if weights and mode != 0:
         raise ValueError("embedding_bag takes per_sample_weights only with the mode 'sum'")
@@ -149,7 +152,7 @@ def _write(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Op
         last, axis = indices[kept - 1], len(shape) - (x.rank - kept) - 1
         if not isinstance(last, Iota) or (last.dim, shape[axis]) != (axis, x.shape[kept - 1]):
             break
-        if any(index.shape[axis] != 1 for index in indices[: kept - 1]):
+        if is_dynamic(shape[axis]) or any(index.shape[axis] != 1 for index in indices[: kept - 1]):
             break
         kept -= 1
     columns = math.prod(x.shape[kept:])
@@ -157,7 +160,7 @@ def _write(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Op
 
     row = b.full(0, (), torch.int64)
     for index, size in zip(indices[:kept], x.shape, strict=False):
-        message = f"index out of range for a dimension of size {size}"
+        message = "index out of range" + f" for a dimension of size {size}" * (not is_dynamic(size))
         checked = b.check_range(b.cast(index, torch.int64), 0, size - 1, message)
         row = b.pointwise("fma", row, size, checked)
     row = b.flatten(b.expand(row, rows_shape))
@@ -261,7 +264,12 @@ def embedding_backward(
 def slice_scatter(call: Call, x: Value, source: Value, dim: int, *bounds: Any) -> Value:
     b = call.b
     dim = wrap_dim(dim, x.rank)
-    taken = range(x.shape[dim])[slice(*bounds)]
+    if is_dynamic(size := x.shape[dim], *bounds) and bounds[2] == 1 and (bounds[0] or 0) >= 0:
+        start, count = bounds[0] or 0, source.shape[dim]
+        parts = [b.narrow(x, dim, 0, start), b.cast(source, x.dtype)]
+        parts.append(b.narrow(x, dim, start + count, size - start - count))
+        return b.cat([part for part in parts if part.shape[dim] != 0], dim)
+    taken = range(size)[slice(*bounds)]
     source = b.expand(b.cast(source, x.dtype), b.slice(x, dim, *bounds).shape)
     if taken.step == 1 or not taken:
         end = taken.start + len(taken)

@@ -67,10 +67,13 @@ def _emit_dequantize(
 def _to_grid(b: Builder, x: Value, blocks: Sequence[int], *parameters: Value | None) -> list[Value]:
     """Each parameter that is given, with one element for each block of `x`."""
     if len(blocks) != x.rank or any(
-        n < 1 or size % n for size, n in zip(x.shape, blocks, strict=True)
+        size != n and (n != 1 and (n < 1 or size % n))
+        for size, n in zip(x.shape, blocks, strict=True)
     ):
         raise ValueError(f"blocks of {list(blocks)} do not tile a tensor of {list(x.shape)}")
-    grid = [size // block for size, block in zip(x.shape, blocks, strict=True)]
+    grid = [
+        1 if size == block else size // block for size, block in zip(x.shape, blocks, strict=True)
+    ]
     given = [p for p in parameters if p is not None and 0 not in p.shape]
     for parameter in given:
         if math.prod(parameter.shape) != math.prod(grid):

@@ -10,6 +10,7 @@ import torch
 from opmath._builder import Builder
 from opmath._converters.registry import CONVERTERS, Call, Converter, converts, wrap_dim, wrap_dims
 from opmath._ir import Scalar, Value
+from opmath._sizes import is_short
 
 Dims = int | Sequence[int] | None
 
@@ -106,6 +107,14 @@ _register_search("max")
 _register_search("min")
 
 
+def _sum_prefixes(b: Builder, x: Value, dim: int) -> Value:
+    """Quadratic, but it needs no number of steps. Models count positions this way."""
+    size, rank = x.shape[dim], x.rank + 1
+    terms = b.reshape(b.cast(x, torch.int64), (*x.shape[:dim], 1, *x.shape[dim:]))
+    is_before = b.pointwise("le", b.iota(size, dim + 1, rank), b.iota(size, dim, rank))
+    return b.reshape(b.reduce("sum", b.pointwise("where", is_before, terms, 0), [dim + 1]), x.shape)
+
+
 def _scan(call: Call, name: str, x: Value, dim: int) -> Value:
     """Doubles the reach of each element at every step. Eager accumulates in a wider float."""
     b = call.b
@@ -115,7 +124,9 @@ def _scan(call: Call, name: str, x: Value, dim: int) -> Value:
     dim = wrap_dim(dim, x.rank)
     if call.dtype.is_floating_point:
         x = b.cast(x, torch.float64 if call.dtype.itemsize >= 4 else torch.float32)
-    for step in range((x.shape[dim] - 1).bit_length()):
+    if name == "add" and not call.dtype.is_floating_point and is_short(x.shape[dim]):
+        return b.cast(_sum_prefixes(b, x, dim), call.dtype)
+    for step in range((int(x.shape[dim]) - 1).bit_length()):
         reach = 2**step
         joined = b.pointwise(name, b.slice(x, dim, 0, -reach), b.slice(x, dim, reach, None))
         x = b.cat([b.slice(x, dim, 0, reach), joined], dim)

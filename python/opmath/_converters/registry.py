@@ -18,15 +18,16 @@ from opmath._torch_private import OpOverload
 class Call:
     b: Builder
     result: Any
-    """Tensors with the metadata of the op's results."""
+    """The `Layout` of each of the op's results."""
     examples: Sequence[Any]
-    """The same for its positional arguments."""
+    """Its positional arguments, as tensors that may have no data."""
     used: Set[int]
     """If it has several results, the positions of those that are read."""
 
     @property
     def shape(self) -> Shape:
-        return tuple(self.result.shape)
+        shape: Shape = self.result.shape
+        return shape
 
     @property
     def dtype(self) -> torch.dtype:

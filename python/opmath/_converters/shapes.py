@@ -1,6 +1,8 @@
 """Ops that only rearrange elements."""
 
 import itertools
+import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,12 +52,19 @@ def transpose(call: Call, x: Value, first: int, second: int) -> Value:
 
 @converts("slice.Tensor")
 def slice_(call: Call, x: Value, dim: int, start: int | None, end: int | None, step: int) -> Value:
-    return call.b.slice(x, wrap_dim(dim, x.rank), start, end, step)
+    dim = wrap_dim(dim, x.rank)
+    size, count, start = x.shape[dim], call.shape[dim], start or 0
+    # Tracing has clamped the bounds, as the count shows.
+    if start < 0:
+        is_open = step == 1 and end in (None, sys.maxsize)
+        start = size - count if is_open else max(size + start, 0)
+    return call.b.narrow(x, dim, start, count, step)
 
 
 @converts("select.int")
 def select(call: Call, x: Value, dim: int, index: int) -> Value:
-    part = call.b.slice(x, wrap_dim(dim, x.rank), index, index + 1 or None)
+    dim = wrap_dim(dim, x.rank)
+    part = call.b.narrow(x, dim, index + x.shape[dim] if index < 0 else index, 1)
     return call.b.reshape(part, call.shape)
 
 
@@ -63,7 +72,7 @@ def select(call: Call, x: Value, dim: int, index: int) -> Value:
 def split(call: Call, x: Value, _: Any, dim: int) -> list[Value]:
     dim = wrap_dim(dim, x.rank)
     ends = itertools.accumulate((part.shape[dim] for part in call.result), initial=0)
-    return [call.b.slice(x, dim, start, end) for start, end in itertools.pairwise(ends)]
+    return [call.b.narrow(x, dim, start, end - start) for start, end in itertools.pairwise(ends)]
 
 
 @converts("unbind.int")
@@ -101,9 +110,7 @@ def diagonal(call: Call, x: Value, offset: int, first: int, second: int) -> Valu
     dense = _layout.get_dense_strides(x.shape)
     strides = [stride for dim, stride in enumerate(dense) if dim not in (first, second)]
     start = offset * dense[second] if offset >= 0 else -offset * dense[first]
-    return call.emit(
-        "as_strided", x, offset=start, strides=[*strides, dense[first] + dense[second]]
-    )
+    return call.b.window(x, call.shape, [*strides, dense[first] + dense[second]], start)
 
 
 @converts("unfold")
@@ -113,16 +120,16 @@ def unfold(call: Call, x: Value, dim: int, _: int, step: int) -> Value:
     strides = list(_layout.get_dense_strides(x.shape))
     strides.append(strides[dim])
     strides[wrap_dim(dim, x.rank)] *= step
-    return call.emit("as_strided", x, offset=0, strides=strides)
+    return call.b.window(x, call.shape, strides)
 
 
 @converts("as_strided")
 def as_strided(
     call: Call, x: Value, shape: Sequence[int], strides: Sequence[int], offset: int | None
 ) -> Value:
-    base = call.examples[0]
-    order = _layout.get_memory_order(base)
-    offset = 0 if offset is None else offset - base.storage_offset()
-    if order is None or not 0 <= offset <= base.numel() - _layout.get_span(shape, strides):
+    base = _layout.Layout.of(call.examples[0])
+    order = base.order
+    offset = 0 if offset is None else offset - base.offset
+    if order is None or not 0 <= offset <= math.prod(base.shape) - _layout.get_span(shape, strides):
         raise UnsupportedError("its operand is not dense, or it reads outside it")
-    return call.emit("as_strided", call.b.permute(x, order), offset=offset, strides=list(strides))
+    return call.b.window(call.b.permute(x, order), call.shape, strides, offset)

@@ -5,7 +5,7 @@
 
 // Both loops become one, of four registers a step, and a tail of 8 + 4 + 2 + 1.
 // CHECK-LABEL: @pointwise(%arg0: memref<111xf32>
-// CHECK-SAME:    opmath_plan.tasks = 1
+// CHECK-SAME:    opmath_plan.tasks = array<i64: 1>
 // CHECK:         scf.for %{{.*}} = %c0 to %c96 step %c32
 // CHECK-NEXT:      vector.load {{.*}} vector<32xf32>
 // CHECK-NEXT:      arith.negf

@@ -23,7 +23,8 @@ def FusedMatmulOp : Opmath_Op<"fused_matmul", [AttrSizedOperandSegments]> {
     result's element type, in which the products are summed. Scales and zero
     points are laid out as for `opmath.dequantize`. A scale that does not vary
     along the sum may be applied after it. With `wraps`, the difference is taken
-    in the integer type of `rhs`. `--opmath-fuse-dequantize` creates this op.
+    in the integer type of `rhs`. With `may_round`, the decoded `rhs` may be rounded to
+    the type of `lhs`. `--opmath-fuse-dequantize` creates this op.
 
     ```mlir
     %y = opmath.fused_matmul %x, %codes scale %s
@@ -33,11 +34,31 @@ def FusedMatmulOp : Opmath_Op<"fused_matmul", [AttrSizedOperandSegments]> {
   let arguments = (ins Opmath_Tensor:$lhs, Opmath_Tensor:$rhs,
                        Optional<Opmath_FloatTensor>:$scale,
                        Optional<Opmath_ZeroPointTensor>:$zero_point,
-                       UnitAttr:$wraps, CodeRange:$code_range);
+                       UnitAttr:$wraps, UnitAttr:$may_round, CodeRange:$code_range);
   let assemblyFormat = [{
     $lhs `,` $rhs (`scale` $scale^)? (`zero_point` $zero_point^)? attr-dict
     `:` functional-type(operands, results)
   }];
+  let hasVerifier = 1;
+}
+
+def AttentionOp : Opmath_Op<"attention"> {
+  let summary = "softmax(scale * query @ key^T + mask) @ value";
+  let description = [{
+    The shapes are `[..., L, E]`, `[..., S, E]`, `[..., S, D]` and `[..., L, S]`, where E and D are
+    static. A leading dimension of any but the query may be 1 and is then shared, as by grouped
+    heads, and so may the mask's L. With `causal`, query `i` sees the keys up to `i`. A query that
+    sees no key gives zeros. Narrow floats are computed in f32, and rounded once.
+
+    ```mlir
+    %y = opmath.attention %q, %k, %v {scale = 0.125, causal}
+        : (tensor<3x10x64xbf16>, tensor<1x10x64xbf16>, tensor<1x10x64xbf16>) -> tensor<3x10x64xbf16>
+    ```
+  }];
+  let arguments = (ins Opmath_FloatTensor:$query, Opmath_FloatTensor:$key,
+                       Opmath_FloatTensor:$value, Optional<Opmath_FloatTensor>:$mask,
+                       F64Attr:$scale, UnitAttr:$causal);
+  let results = (outs Opmath_FloatTensor:$result);
   let hasVerifier = 1;
 }
 
@@ -67,7 +88,7 @@ def EmbeddingBagOp : Opmath_Op<"embedding_bag", [AttrSizedOperandSegments]> {
                        Optional<Opmath_ZeroPointTensor>:$zero_point,
                        EnumProp<Opmath_BagMode>:$mode, OptionalAttr<I64Attr>:$padding,
                        UnitAttr:$wraps);
-  let results = (outs StaticShapeTensorOf<[F32, F64]>:$result);
+  let results = (outs RankedTensorOf<[F32, F64]>:$result);
   let assemblyFormat = [{
     $mode $table `,` $indices `,` $offsets (`,` $weights^)? (`scale` $scale^)?
     (`zero_point` $zero_point^)? attr-dict `:` functional-type(operands, results)

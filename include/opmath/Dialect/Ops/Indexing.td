@@ -8,12 +8,17 @@ include "opmath/Dialect/Base.td"
 def IotaOp : Opmath_Op<"iota", [HasFoldPolicy<"Recompute">]> {
   let summary = "Each element's position along dim";
   let description = [{
+    `sizes` has the result's dynamic sizes.
+
     ```mlir
     %0 = opmath.iota {dim = 1} : () -> tensor<1x8xi64>
     ```
   }];
-  let arguments = (ins I64Attr:$dim);
-  let results = (outs StaticShapeTensorOf<[I64]>:$result);
+  let arguments = (ins Variadic<Index>:$sizes, I64Attr:$dim);
+  let results = (outs Opmath_IndexTensor:$result);
+  let builders = [OpBuilder<(ins "Type":$type, "uint64_t":$dim), [{
+    build($_builder, $_state, type, ValueRange(), dim);
+  }]>];
   let hasVerifier = 1;
 }
 

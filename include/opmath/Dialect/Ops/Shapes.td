@@ -7,32 +7,41 @@ include "opmath/Dialect/Base.td"
 
 class Opmath_ViewOp<string mnemonic, list<Trait> traits = []>
     : Opmath_Op<mnemonic, traits # [HasFoldPolicy<"Recompute">,
-                                    SameOperandsAndResultElementType]> {
+                                    AllElementTypesMatch<["self", "result"]>]> {
   let hasFolder = 1;
 }
 
-def ReshapeOp : Opmath_ViewOp<"reshape"> {
-  let summary = "The same elements in row-major order, with another shape";
-  let description = [{
-    Dynamic sizes are allowed if only dimensions of size 1 come or go.
-
-    ```mlir
-    %1 = opmath.reshape %0 : (tensor<4x6xf32>) -> tensor<3x8xf32>
-    ```
-  }];
-  let arguments = (ins Opmath_Tensor:$self);
+// `sizes` has the result's dynamic sizes. It may be empty if they are those of `self`.
+class Opmath_SizedViewOp<string mnemonic> : Opmath_ViewOp<mnemonic> {
+  let arguments = (ins Opmath_Tensor:$self, Variadic<Index>:$sizes);
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$self), [{
+    build($_builder, $_state, type, self, ValueRange());
+  }]>];
   let hasVerifier = 1;
 }
 
-def ExpandOp : Opmath_ViewOp<"expand"> {
+def ReshapeOp : Opmath_SizedViewOp<"reshape"> {
+  let summary = "The same elements in row-major order, with another shape";
+  let description = [{
+    `sizes` has the result's dynamic sizes. It may be left out if only dimensions of
+    size 1 come or go.
+
+    ```mlir
+    %1 = opmath.reshape %0 : (tensor<4x6xf32>) -> tensor<3x8xf32>
+    %3 = opmath.reshape %2, %rows : (tensor<?x?x6xf32>, index) -> tensor<?x6xf32>
+    ```
+  }];
+}
+
+def ExpandOp : Opmath_SizedViewOp<"expand"> {
   let summary = "Broadcasts to the result's shape";
   let description = [{
+    `sizes` has the result's dynamic sizes. It may be left out if none is new.
+
     ```mlir
     %1 = opmath.expand %0 : (tensor<4x1xf32>) -> tensor<2x4x8xf32>
     ```
   }];
-  let arguments = (ins Opmath_Tensor:$self);
-  let hasVerifier = 1;
 }
 
 def PermuteOp : Opmath_ViewOp<"permute", [InfersType]> {
@@ -59,11 +68,13 @@ def SliceOp : Opmath_ViewOp<"slice", [InfersType]> {
 def AsStridedOp : Opmath_ViewOp<"as_strided"> {
   let summary = "A strided window on the elements in row-major order";
   let description = [{
+    `sizes` has the result's dynamic sizes, with which it must stay within `self`.
+
     ```mlir
     %1 = opmath.as_strided %0 {offset = 1, strides = array<i64: 8, 2>} : (tensor<32xf32>) -> tensor<4x3xf32>
     ```
   }];
-  let arguments = (ins Opmath_Tensor:$self, I64Attr:$offset,
+  let arguments = (ins Opmath_Tensor:$self, Variadic<Index>:$sizes, I64Attr:$offset,
                        DenseI64ArrayAttr:$strides);
   let hasVerifier = 1;
 }

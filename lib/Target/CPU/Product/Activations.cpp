@@ -14,11 +14,15 @@ Activations::Activations(Kernel &kernel, plan::ProductOp op,
                          const MultiplyStep &step)
     : kernel(kernel), step(step), lhs(op.getLhs()), scale(op.getLhsScale()),
       zeroPoint(op.getLhsZeroPoint()), storedType(getElementTypeOrSelf(lhs)),
-      sizeM(getTensorType(lhs).getShape().end()[-2]),
+      sizeM(getSizes(lhs).end()[-2]),
       sizeK(getTensorType(lhs).getShape().back()) {}
 
-void Activations::allocate(int64_t rows, int64_t blockDepth) {
+void Activations::allocate(int64_t rows, int64_t blockDepth, int64_t paddedK) {
   depth = blockDepth;
+  isInPlace = paddedK == sizeK && storedType == step.lhsType &&
+              (step.takesBytes() || !zeroPoint);
+  if (isInPlace)
+    return;
   // An odd number of cache lines spreads the rows over the cache's sets.
   int64_t line = plan::kAlignment / getElementBytes(step.lhsType);
   block = kernel.allocateScratch(
@@ -36,7 +40,7 @@ Expr Activations::loadParameter(Value tensor, Expr m, Type type) const {
   if (!tensor)
     return {};
   Exprs coordinates = batch;
-  coordinates.append({m.atMost(sizeM - 1), m.like(0)});
+  coordinates.append({m.atMost(kernel.index(sizeM - 1)), m.like(0)});
   for (auto [coordinate, block] :
        llvm::zip(coordinates, getBlockSizes(lhs, tensor)))
     coordinate = coordinate.apply<arith::DivUIOp>(block);
@@ -53,9 +57,10 @@ Expr Activations::loadScale(Expr m, Type type) const {
 
 Expr Activations::loadByteZero(Expr m) const {
   Expr zero = loadParameter(zeroPoint, m, step.sumType);
-  if (!storedType.isUnsignedInteger())
+  if (storedType == step.lhsType)
     return zero;
-  return zero ? zero - 128 : Expr::constant(kernel.b, step.sumType, -128);
+  int64_t shift = storedType.isUnsignedInteger() ? -128 : 128;
+  return zero ? zero + shift : Expr::constant(kernel.b, step.sumType, shift);
 }
 
 Expr Activations::subtract(Expr stored, Expr m, Type type) const {
@@ -76,7 +81,8 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
   Expr kEnd = (kBegin + depth).atMost(sizeK);
   if (sizeK % depth != 0) {
     Expr zero = step.takesBytes() ? loadByteZero(m) : Expr();
-    zero = zero ? zero.resize(8) : Expr::constant(kernel.b, step.lhsType, 0);
+    zero = zero ? zero.resize(8)
+                : Expr::constant(kernel.b, getSignlessType(step.lhsType), 0);
     emitLoop((kEnd - kBegin) & -width, kernel.index(depth), width, [&](Expr k) {
       block.store(zero, block.locate({row, k}), Lanes::full(width));
     });
@@ -85,28 +91,35 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
     Expr value = loadStored(m, k, lanes);
     if (!step.takesBytes())
       value = subtract(value, m, step.lhsType);
-    else if (storedType.isUnsignedInteger())
+    else if (storedType != step.lhsType)
       value = value ^ 0x80;
     block.store(value, block.locate({row, k - kBegin}), lanes);
   });
 }
 
 void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
+  firstRow = mBegin;
+  firstK = kBegin;
+  if (isInPlace)
+    return;
   emitLoop(kernel.index(0), count, 1, [&](Expr row) {
-    stageRow((mBegin + row).atMost(sizeM - 1), row, kBegin);
+    stageRow((mBegin + row).atMost(kernel.index(sizeM - 1)), row, kBegin);
   });
 }
 
 Expr Activations::load(Expr row, Expr k, int64_t count) const {
-  return block.load(block.locate({row, k}), Lanes::full(count));
+  Lanes lanes = Lanes::full(count);
+  if (isInPlace)
+    return loadStored((firstRow + row).atMost(kernel.index(sizeM - 1)),
+                      firstK + k, lanes);
+  return block.load(block.locate({row, k}), lanes);
 }
 
 Expr Activations::loadForAllLanes(Expr row, Expr k) const {
   Lanes lanes = Lanes::full(step.lanes);
   if (step.depth == 1)
-    return broadcast(block.load(block.locate({row, k}), Lanes::scalar()),
-                     lanes);
+    return broadcast(load(row, k, 0), lanes);
   Expr word = reinterpret(load(row, k, step.depth), step.sumType);
   return reinterpret(pickLanes(word, word, SmallVector<int64_t>(step.lanes, 0)),
-                     step.lhsType);
+                     getSignlessType(step.lhsType));
 }

@@ -10,20 +10,21 @@
 namespace mlir::opmath::cpu {
 
 /// Copies a block of the left operand into scratch memory, as the multiply step
-/// takes it. There its rows are close together, whatever their stride was.
+/// takes it. One that is already so is read in place.
 class Activations {
 public:
   Activations(Kernel &kernel, plan::ProductOp op, const MultiplyStep &step);
 
-  /// Makes room for `rows` by `depth` elements.
-  void allocate(int64_t rows, int64_t depth);
+  /// Makes room for `rows` by `depth` elements. Rows are read up to `paddedK`.
+  void allocate(int64_t rows, int64_t depth, int64_t paddedK);
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
 
   /// Copies `count` rows from (mBegin, kBegin) on. A row past the last repeats
   /// it, and elements past the end of a row stand for zero.
   void stage(Expr mBegin, Expr count, Expr kBegin);
-  /// Staged elements, by their position in the block.
+  /// Staged elements, by their position in the block. A count of 0 gives a
+  /// scalar.
   Expr load(Expr row, Expr k, int64_t count) const;
   /// The elements that one lane of the step takes, in every lane.
   Expr loadForAllLanes(Expr row, Expr k) const;
@@ -46,8 +47,11 @@ private:
   const MultiplyStep &step;
   Value lhs, scale, zeroPoint;
   Type storedType;
-  int64_t sizeM, sizeK, depth = 0;
+  Size sizeM;
+  int64_t sizeK, depth = 0;
+  bool isInPlace = false;
   Buffer block;
+  Expr firstRow, firstK;
   Exprs batch;
 };
 

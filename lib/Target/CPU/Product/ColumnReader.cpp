@@ -2,14 +2,15 @@
 
 #include "ColumnReader.h"
 
+#include "../NarrowFloats.h"
 #include "opmath/Conversion/Elements.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// The hardware fetches ahead too, and longer distances only crowd it out.
-constexpr int64_t kPrefetchBytes = 256;
+/// A page, at whose end the hardware stops fetching ahead.
+constexpr int64_t kPrefetchBytes = 4096;
 
 ColumnReader::ColumnReader(Product &product)
     : product(product), decoder(product.decoder), weight(decoder.weight),
@@ -33,6 +34,16 @@ Parameters ColumnReader::loadParameters(Expr k, Expr n) const {
           load(weight.zeroPoint, places.zeroPoint)};
 }
 
+bool ColumnReader::needsNoDecoding() const {
+  return layout && !weight.least && !weight.hasGroups() &&
+         weight.getCodeType() == step.rhsType &&
+         (!weight.zeroPoint || (step.takesBytes() && !weight.wraps));
+}
+
+bool ColumnReader::hasZero() const {
+  return getShift() != 0 || (weight.zeroPoint && !weight.wraps);
+}
+
 bool ColumnReader::leavesZero(bool isScaled) const {
   // The sums of narrow activations have bits to spare for what cancels.
   return step.takesBytes() ||
@@ -52,7 +63,7 @@ Expr ColumnReader::getZero(const Parameters &parameters) const {
   Type type = VectorType::get(step.lanes, step.sumType);
   Expr shift = Expr::constant(product.kernel.b, type, getShift());
   if (!parameters.zeroPoint || weight.wraps)
-    return getShift() == 0 ? Expr() : shift;
+    return hasZero() ? shift : Expr();
   return shift + spread(convertElement(parameters.zeroPoint,
                                        getElementTypeOrSelf(weight.zeroPoint),
                                        step.sumType),
@@ -68,9 +79,13 @@ Expr ColumnReader::toOperand(Expr codes, const Parameters &parameters,
     return codes + getShift();
   }
   Expr value = decoder.subtract(codes, parameters.zeroPoint, step.rhsType);
-  return isScaled
-             ? value * spread(decoder.getScale(parameters, step.rhsType), value)
-             : value;
+  return isScaled ? applyScale(value, parameters) : value;
+}
+
+Expr ColumnReader::applyScale(Expr value, const Parameters &parameters) const {
+  Expr wide = value.to<arith::ExtFOp>(step.sumType);
+  wide = wide * spread(decoder.getScale(parameters, step.sumType), wide);
+  return step.takesHalves() ? flushToBF16(wide) : wide;
 }
 
 Exprs ColumnReader::lookUpHalves(Expr words) const {
@@ -92,10 +107,33 @@ Exprs ColumnReader::lookUpHalves(Expr words) const {
   });
 }
 
+Exprs ColumnReader::scaleHalves(Expr words,
+                                const Parameters &parameters) const {
+  ImplicitLocOpBuilder &b = product.kernel.b;
+  Lanes one = Lanes::full(step.lanes), two = Lanes::full(step.getSpan());
+  Expr table = (one.getSteps(b) + *weight.least)
+                   .to<arith::IndexCastOp>(b.getI32Type())
+                   .to<arith::SIToFPOp>(step.sumType);
+  Expr shifts =
+      (two.getSteps(b).to<arith::IndexCastOp>(b.getI32Type()) & 1) * 16;
+  Expr scale = spread(decoder.getScale(parameters, step.sumType), shifts),
+       zero = getZero(parameters);
+  Expr offset = zero ? -spread(zero, scale) * scale : scale.like(0);
+  return llvm::map_to_vector<4>(llvm::seq(4), [&](int part) {
+    Expr indices = spread(words, shifts).shiftRightUnsigned(shifts + 4 * part);
+    auto lookUp = [&](int64_t start) {
+      return callIntrinsic("llvm.x86.avx512.permvar.sf.512", table.getType(),
+                           {table, slice(indices, start, step.lanes)});
+    };
+    return flushToBF16(
+        concatenate({lookUp(0), lookUp(step.lanes)}).fma(scale, offset));
+  });
+}
+
 Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
                                  bool isScaled) const {
   if (step.takesHalves())
-    return lookUpHalves(words);
+    return isScaled ? scaleHalves(words, parameters) : lookUpHalves(words);
   Type byte = product.kernel.b.getI8Type();
   Exprs halves = {reinterpret(words & 0x0f0f0f0f, byte),
                   reinterpret(words.shiftRightUnsigned(4) & 0x0f0f0f0f, byte)};
@@ -122,10 +160,7 @@ Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
               .to<arith::SIToFPOp>(step.rhsType);
       if (!leavesZero(isScaled))
         value = value - spread(zero, value);
-      if (isScaled)
-        value =
-            value * spread(decoder.getScale(parameters, step.rhsType), value);
-      rows.push_back(value);
+      rows.push_back(isScaled ? applyScale(value, parameters) : value);
     }
   }
   return rows;
@@ -166,8 +201,7 @@ Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
 
 int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
   if (layout)
-    return columns / step.lanes *
-           llvm::divideCeilSigned(layout->countBytes(rows), plan::kAlignment);
+    return llvm::divideCeilSigned(layout->countBytes(rows), plan::kAlignment);
   if (decoder.getDenseAxis() == Axis::N)
     std::swap(rows, columns);
   return columns * llvm::divideCeil(rows, decoder.getCodesPerLine());
@@ -176,11 +210,10 @@ int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
 void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
                             Expr line) const {
   if (layout) {
-    Exprs at =
-        delinearize(line, {countLines(rows, step.lanes), columns / step.lanes});
-    return packed.prefetch(
-        layout->locateCodes(product.batchNumber, k, n + at[1] * step.lanes) +
-        at[0] * plan::kAlignment);
+    for (int64_t column = 0; column < columns; column += step.lanes)
+      packed.prefetch(layout->locateCodes(product.batchNumber, k, n + column) +
+                      line * plan::kAlignment);
+    return;
   }
   int64_t codes = decoder.getCodesPerLine();
   if (decoder.getDenseAxis() == Axis::N) {
@@ -207,6 +240,6 @@ void ColumnReader::prefetchAhead(Expr first, Expr offset, Expr n, int64_t rows,
         offset * layout->rowBytes + kPrefetchBytes;
     for (int64_t byte = 0; byte < layout->countBytes(rows);
          byte += plan::kAlignment)
-      packed.prefetch(position + byte);
+      packed.prefetch(position + byte, /*isFar=*/true);
   }
 }

@@ -19,6 +19,8 @@ public:
   bool isDirect() const {
     return isPacked() || decoder.getDenseAxis() == Axis::N;
   }
+  /// Whether the packed weight is itself what a panel would hold.
+  bool needsNoDecoding() const;
   /// The rows that `read` gives.
   int64_t getRows() const { return layout ? layout->laneRows : step.depth; }
 
@@ -34,9 +36,11 @@ public:
   bool leavesZero(bool isScaled) const;
   /// The operand that then stands for zero in each lane, in the type of the
   /// sums. Null if that is 0.
+  bool hasZero() const;
   Expr getZero(const Parameters &parameters) const;
 
-  /// The cache lines of a block of the weight, and a request for one of them.
+  /// A block of the weight is fetched in this many steps, and this is one of
+  /// them.
   int64_t countLines(int64_t rows, int64_t columns) const;
   void prefetch(Expr k, Expr n, int64_t rows, int64_t columns, Expr line) const;
   /// For a block that `read` gives now, requests the one that it will give a
@@ -49,6 +53,8 @@ private:
   Exprs splitNibbles(Expr words, const Parameters &parameters,
                      bool isScaled) const;
   Exprs lookUpHalves(Expr words) const;
+  Exprs scaleHalves(Expr words, const Parameters &parameters) const;
+  Expr applyScale(Expr value, const Parameters &parameters) const;
   /// What is added to a code to make it an operand that includes its zero
   /// point.
   int64_t getShift() const;

@@ -26,6 +26,8 @@ constexpr int64_t kMinTasks = 16;
 /// Without a panel, the rows of an unpacked weight that are read side by side.
 constexpr int64_t kStreams = 16;
 constexpr int64_t kWideTileColumns = 2048;
+/// A sum of this many differences of bytes fits 16 bits.
+constexpr int64_t kMaxShortRun = 64;
 /// A packed weight is decoded in registers up to this many times, before a
 /// panel is cheaper.
 constexpr int64_t kMaxDecodings = 3;
@@ -65,7 +67,7 @@ private:
   void storeCorrections(Expr kBegin, Expr depth, Expr n);
   SmallVector<Corrections> loadCorrections(Expr run) const;
   Expr locateInPanel(Expr k, Expr column) const;
-  Expr loadPanel(Expr k, int64_t vector) const;
+  Expr loadPanel(Expr kBegin, Expr k, Expr n, int64_t vector) const;
 
   void forEachRun(Expr depth, function_ref<void(Expr, Expr, Expr)> body);
   Exprs sumRun(Expr row, int64_t rows, bool sumsWeights, Expr start,
@@ -86,6 +88,9 @@ private:
   /// Whether scales are applied to the weights, and not to the sums of runs.
   bool scalesWeights = false;
   bool needsWeightSums;
+  /// If both corrections of a run fit 16 bits, the step that makes them at
+  /// once.
+  std::optional<MultiplyStep> correctingStep;
   int64_t blockRows = 1, blockVectors = 1, blockColumns = 0, tileRows = 0;
   /// K with its padding, and the lengths that it is cut into.
   int64_t paddedK = 0, panelDepth = 0, runLength = 0, unrolled = 0;
@@ -104,9 +109,16 @@ ColumnSchedule::ColumnSchedule(Product &product)
       needsWeightSums(
           step.takesBytes() &&
           (product.op.getLhsZeroPoint() ||
-           getElementTypeOrSelf(product.op.getLhs()).isUnsignedInteger())) {
+           getElementTypeOrSelf(product.op.getLhs()) != step.lhsType)) {
   chooseBlock();
   chooseDepths();
+  if (step.takesBytes() && runLength <= kMaxShortRun && kernel.cpu.has("avx2"))
+    correctingStep = MultiplyStep::ofWords(kernel.b.getContext(), kernel.cpu);
+}
+
+/// Two i32 as the halves of one. `high` may be null.
+static Expr joinWords(Expr low, Expr high) {
+  return high ? (low & 0xffff) | (high << 16) : low & 0xffff;
 }
 
 void ColumnSchedule::chooseBlock() {
@@ -130,6 +142,13 @@ void ColumnSchedule::chooseBlock() {
     while (rows * blockVectors > spare)
       blockVectors /= 2;
   } else {
+    // A few blocks, and an odd number of them, would leave a thread idle for
+    // long.
+    int64_t tasks = llvm::divideCeil(product.sizeN, blockVectors * step.lanes);
+    if (blockVectors == kMaxBlockVectors && tasks % 2 == 1 && tasks > 1 &&
+        tasks < kMinTasks && product.sizeM <= kMaxTileRows &&
+        product.hasStaticRows())
+      blockVectors /= 2;
     // Rows past the last are computed in vain. Each block also loads the panel,
     // which costs about a third of a row.
     auto cost = [&](int64_t count) {
@@ -152,7 +171,9 @@ void ColumnSchedule::chooseDepths() {
                 : llvm::alignTo(product.sizeK, weight.least && step.depth == 1
                                                    ? kNibbleRows
                                                    : kIntegerRows);
-  scalesWeights = usesPanel && step.depth == 1 && weight.hasGroups();
+  scalesWeights =
+      usesPanel && weight.hasGroups() &&
+      (step.depth == 1 || (step.takesHalves() && product.op.getMayRound()));
 
   // Half of the first-level cache, or two thirds of the larger one that comes
   // with AVX-512.
@@ -162,6 +183,10 @@ void ColumnSchedule::chooseDepths() {
                                       kernel.cpu.getVectorBytes()),
                         256) *
       step.depth;
+  // With nothing to store, longer runs gain more than the first-level cache
+  // does.
+  if (reader.needsNoDecoding() && step.depth > 1)
+    deepest *= 2;
   bool isWide = !usesPanel && !reader.isPacked();
   runLength = std::min(isWide ? kStreams * step.depth : deepest, step.maxTerms);
   if (weight.hasGroups() && !scalesWeights) {
@@ -185,13 +210,19 @@ void ColumnSchedule::chooseDepths() {
 
   unrolled = std::gcd(runLength, isa<FloatType>(step.sumType) ? 4 * step.depth
                                                               : kIntegerRows);
+  // Without a loop, LLVM would mix a run with its corrections, and run out of
+  // registers.
+  if (runLength == kIntegerRows && blockRows * blockVectors > 8)
+    unrolled = std::min(unrolled, runLength / 2);
   if (!usesPanel)
     unrolled = std::max(unrolled, unit);
 }
 
 int64_t ColumnSchedule::chooseTileRows() const {
-  int64_t others =
-      product.batchCount * llvm::divideCeil(product.sizeN, blockColumns);
+  if (!product.hasStaticRows())
+    return llvm::alignTo(std::min(product.maxRows, kMaxTileRows), blockRows);
+  int64_t others = product.countBatches().estimate() *
+                   llvm::divideCeil(product.sizeN, blockColumns);
   int64_t tiles = std::max<int64_t>(
       llvm::divideCeil(product.sizeM, kMaxTileRows),
       std::min<int64_t>(kMinTasks / others, product.sizeM / (4 * blockRows)));
@@ -273,6 +304,9 @@ Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
         corrections.weightSum -
         corrections.zero * spread(length.to<arith::IndexCastOp>(step.sumType),
                                   corrections.zero);
+  if (correctingStep && corrections.zero)
+    corrections.zero =
+        joinWords(corrections.zero, std::exchange(corrections.weightSum, {}));
   return corrections;
 }
 
@@ -284,13 +318,18 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
   for (int64_t index : llvm::seq(blockRows)) {
     for (auto [vector, correction] : llvm::enumerate(corrections)) {
       Expr sum = step.finish(sums[index * blockVectors + vector]);
-      if (correction.zero)
-        sum = correction.zero.fma(
-            broadcast(
-                activationSums.load(activationSums.locate({row + index, run}),
-                                    Lanes::scalar()),
-                full),
-            sum);
+      if (correction.zero) {
+        Expr negated = broadcast(
+            activationSums.load(activationSums.locate({row + index, run}),
+                                Lanes::scalar()),
+            full);
+        sum = correctingStep
+                  ? correctingStep->multiply(
+                        reinterpret(negated, correctingStep->lhsType),
+                        reinterpret(correction.zero, correctingStep->rhsType),
+                        sum)
+                  : correction.zero.fma(negated, sum);
+      }
       if (correction.weightSum)
         sum = sum -
               correction.weightSum *
@@ -343,7 +382,12 @@ Expr ColumnSchedule::locateInPanel(Expr k, Expr column) const {
   return k * blockColumns + column * step.depth;
 }
 
-Expr ColumnSchedule::loadPanel(Expr k, int64_t vector) const {
+Expr ColumnSchedule::loadPanel(Expr kBegin, Expr k, Expr n,
+                               int64_t vector) const {
+  if (reader.needsNoDecoding())
+    return reader
+        .read(kBegin, k, n + vector * step.lanes, {}, /*isScaled=*/false)
+        .front();
   return panel.load(locateInPanel(k, kernel.index(vector * step.lanes)),
                     Lanes::full(step.getSpan()));
 }
@@ -392,7 +436,7 @@ void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
     if (needsWeightSums)
       sums = sumRun({}, 0, true, start, length,
                     [&](Expr offset, int64_t vector) -> Exprs {
-                      return {loadPanel(start + offset, vector)};
+                      return {loadPanel(kBegin, start + offset, n, vector)};
                     });
     for (auto [vector, sum] : llvm::enumerate(sums)) {
       Corrections values = getCorrections(
@@ -431,7 +475,8 @@ SmallVector<Corrections> ColumnSchedule::loadCorrections(Expr run) const {
 
 void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
                                 Expr n) {
-  decodePanel(kBegin, depth, n);
+  if (!reader.needsNoDecoding())
+    decodePanel(kBegin, depth, n);
   storeCorrections(kBegin, depth, n);
 
   Expr isLast = n + blockColumns >= tile.nEnd;
@@ -439,27 +484,27 @@ void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
   Expr nextK =
       wrapsAround.select(kBegin + panelDepth, isLast.select(0, kBegin));
   Expr nextN = wrapsAround.select(tile.nBegin, n + blockColumns);
-  int64_t blocks = tileRows / blockRows;
-  int64_t lines =
-      llvm::divideCeil(reader.countLines(panelDepth, blockColumns), blocks);
-
-  emitLoop(kernel.index(0), countBlocks(tile), 1, [&](Expr block) {
+  Expr blocks = countBlocks(tile);
+  Expr lines =
+      (blocks + (reader.countLines(panelDepth, blockColumns) - 1)) / blocks;
+  emitLoop(kernel.index(0), blocks, 1, [&](Expr block) {
     emitLoop(block * lines, (block + 1) * lines, 1, [&](Expr line) {
       reader.prefetch(nextK, nextN, panelDepth, blockColumns, line);
     });
     Expr row = block * blockRows;
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
-      Exprs sums = sumRun(row, blockRows, false, start, length,
-                          [&](Expr offset, int64_t vector) -> Exprs {
-                            return {loadPanel(start + offset, vector)};
-                          });
+      Exprs sums =
+          sumRun(row, blockRows, false, start, length,
+                 [&](Expr offset, int64_t vector) -> Exprs {
+                   return {loadPanel(kBegin, start + offset, n, vector)};
+                 });
       addToTile(tile, row, n, run, sums, loadCorrections(run));
     });
   });
 }
 
 Expr ColumnSchedule::countBlocks(const Tile &tile) const {
-  if (tileRows >= product.sizeM)
+  if (product.hasStaticRows() && tileRows >= product.sizeM)
     return kernel.index(tileRows / blockRows);
   return (tile.mEnd - tile.mBegin + (blockRows - 1))
       .apply<arith::DivUIOp>(blockRows);
@@ -473,6 +518,8 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
     if (needsWeightSums)
       activationZeros.store(product.activations.loadByteZero(tile.mBegin + row),
                             row, Lanes::scalar());
+    if (!reader.hasZero())
+      return;
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
       Exprs sum = emitLoop(
           zero, length, unrolled, none.like(0),
@@ -481,8 +528,14 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
                                                    row, start + k, unrolled),
                                                step.lhsType, step.sumType)};
           });
-      activationSums.store(reduceLanes(sum[0], std::plus()),
-                           activationSums.locate({row, run}), Lanes::scalar());
+      Expr total = reduceLanes(sum[0], std::plus());
+      if (correctingStep)
+        total = joinWords(
+            total, needsWeightSums
+                       ? -product.activations.loadByteZero(tile.mBegin + row)
+                       : Expr());
+      activationSums.store(total, activationSums.locate({row, run}),
+                           Lanes::scalar());
     });
   });
 }
@@ -520,16 +573,17 @@ void ColumnSchedule::sumTile(const Tile &tile) {
 
 void ColumnSchedule::emit() {
   tileRows =
-      usesPanel ? chooseTileRows() : llvm::alignTo(product.sizeM, blockRows);
-  product.activations.allocate(tileRows, panelDepth);
-  if (usesPanel)
+      usesPanel ? chooseTileRows() : llvm::alignTo(product.maxRows, blockRows);
+  product.activations.allocate(tileRows, panelDepth, paddedK);
+  if (usesPanel && !reader.needsNoDecoding())
     panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});
   if (reader.leavesZero(scalesWeights)) {
     activationSums = kernel.allocateScratch(step.sumType,
                                             {tileRows, panelDepth / runLength});
     activationZeros = kernel.allocateScratch(step.sumType, {tileRows});
   }
-  int64_t cost = (tileRows + 2) * blockVectors * (paddedK / step.depth + 16);
+  int64_t cost = (std::min(tileRows, product.sizeM) + 2) * blockVectors *
+                 (paddedK / step.depth + 16);
   product.emitTiles({tileRows, blockColumns,
                      usesPanel ? kTileColumns : kWideTileColumns, cost},
                     [&](const Tile &tile) { sumTile(tile); });

@@ -151,13 +151,46 @@ Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
 }
 
 double Decoder::getFactor(Type type) const {
-  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) &&
-                (type.isF32() || type.isBF16()) && weight.scale &&
-                !weight.zeroPoint;
+  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) && type.isF32() &&
+                weight.scale && !weight.zeroPoint;
   return isHalf ? kE4M3OverHalf : 1;
 }
 
+/// Looks up each byte of the result by the seven bits after the sign, with
+/// vpermi2b.
+static Expr lookUpBF16(Expr codes) {
+  ImplicitLocOpBuilder &b = codes.getBuilder();
+  const llvm::fltSemantics &format =
+      cast<FloatType>(codes.getElementType()).getFloatSemantics();
+  Expr indices = concatenate(Exprs(64 / codes.getLanes(), codes.bits()));
+  Exprs bytes;
+  for (unsigned shift : {0, 8}) {
+    auto getTable = [&](unsigned first) {
+      auto entries =
+          llvm::map_to_vector(llvm::seq(first, first + 64), [&](unsigned code) {
+            APFloat value(format, APInt(8, code));
+            bool isInexact = false;
+            value.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven,
+                          &isInexact);
+            return value.bitcastToAPInt().extractBits(8, shift);
+          });
+      return Expr(b, arith::ConstantOp::create(
+                         b, DenseElementsAttr::get(
+                                cast<ShapedType>(indices.getType()), entries)));
+    };
+    bytes.push_back(callIntrinsic("llvm.x86.avx512.vpermi2var.qi.512",
+                                  indices.getType(),
+                                  {getTable(0), indices, getTable(64)}));
+  }
+  bytes[1] = bytes[1] | (indices & 0x80);
+  return slice(reinterpret(interleave(bytes), b.getI16Type()), 0,
+               codes.getLanes())
+      .bitcast(b.getBF16Type());
+}
+
 Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
+  if (type.isBF16() && weight.getCodeType().isFloat(8))
+    return lookUpBF16(codes);
   // Callers ask for bf16 only where it is exact, so nothing is rounded.
   if (type.isBF16() && weight.getCodeType() != type) {
     Expr wide = subtract(codes, zeroPoint, kernel.b.getF32Type());

@@ -70,7 +70,9 @@ public:
   Expr loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const;
   /// The parameters of `lanes` columns, which may also pass the edge.
   Parameters loadParametersAcross(Expr k, Expr n, int64_t lanes) const;
-  void prefetch(Expr k, Expr n) const { codes.prefetch(locate(k, n)); }
+  void prefetch(Expr k, Expr n, bool isFar = false) const {
+    codes.prefetch(locate(k, n), isFar);
+  }
 
   /// `codes - zeroPoint` as elements of `type`, over `getFactor(type)`.
   Expr subtract(Expr codes, Expr zeroPoint, Type type) const;

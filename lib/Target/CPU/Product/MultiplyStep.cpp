@@ -43,7 +43,8 @@ MultiplyStep MultiplyStep::ofWords(MLIRContext *context, const Processor &cpu) {
 std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context,
                                                    const Processor &cpu) {
   // Intel's processors issue it at half the rate of an FMA, or less.
-  if (!cpu.has("avx512bf16") || !cpu.getName().starts_with("znver"))
+  if (!cpu.has("avx512bf16") || !cpu.has("avx512vbmi") ||
+      !cpu.getName().starts_with("znver"))
     return std::nullopt;
   MultiplyStep step = ofElements(Float32Type::get(context), cpu);
   step.lhsType = step.rhsType = BFloat16Type::get(context);
@@ -55,7 +56,8 @@ std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context,
 
 std::optional<MultiplyStep> MultiplyStep::ofBytes(MLIRContext *context,
                                                   const Processor &cpu,
-                                                  bool areNibbles) {
+                                                  bool areNibbles,
+                                                  bool prefersUnsignedLeft) {
   MultiplyStep step = ofElements(IntegerType::get(context, 32), cpu);
   step.lhsType = IntegerType::get(context, 8);
   step.rhsType = IntegerType::get(context, 8, IntegerType::Unsigned);
@@ -63,6 +65,8 @@ std::optional<MultiplyStep> MultiplyStep::ofBytes(MLIRContext *context,
   step.instruction = Instruction::Dot;
   if (hasVNNI(cpu)) {
     step.dotIntrinsic = getVNNIIntrinsic("vpdpbusd", cpu);
+    if (prefersUnsignedLeft)
+      std::swap(step.lhsType, step.rhsType);
   } else if (cpu.has("dotprod")) {
     step.rhsType = step.lhsType;
     step.dotIntrinsic = "llvm.aarch64.neon.sdot";
@@ -102,6 +106,8 @@ Expr MultiplyStep::createZero(ImplicitLocOpBuilder &b) const {
 Expr MultiplyStep::multiply(Expr lhs, Expr rhs, Expr partials) const {
   switch (instruction) {
   case Instruction::Dot:
+    if (lhsType.isUnsignedInteger())
+      std::swap(lhs, rhs);
     return callIntrinsic(dotIntrinsic, partials.getType(),
                          {partials, rhs, lhs});
   case Instruction::WordPairs:

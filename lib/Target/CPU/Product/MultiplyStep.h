@@ -20,9 +20,11 @@ public:
   static std::optional<MultiplyStep> ofHalves(MLIRContext *context,
                                               const Processor &cpu);
   /// Fours of 8-bit integers, if the processor can. `areNibbles` says that
-  /// those on the right are 0 to 15.
-  static std::optional<MultiplyStep>
-  ofBytes(MLIRContext *context, const Processor &cpu, bool areNibbles);
+  /// those on the right are 0 to 15. VNNI needs one side unsigned.
+  static std::optional<MultiplyStep> ofBytes(MLIRContext *context,
+                                             const Processor &cpu,
+                                             bool areNibbles,
+                                             bool prefersUnsignedLeft);
 
   /// Bytes have no room for a difference, so zero points are applied to sums.
   bool takesBytes() const { return depth == 4; }

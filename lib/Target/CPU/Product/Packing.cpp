@@ -149,11 +149,12 @@ void Packer::packColumns(Expr batch, Expr n) {
 }
 
 void Packer::emit() {
-  std::array<int64_t, 2> counts = {layout.batches, layout.strips};
+  std::array<Size, 2> counts = {layout.batches, layout.strips};
   kernel.setTasks(counts[0] * counts[1], 4 * sizeK);
   emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr task) {
     Exprs position = delinearize(task, counts);
-    decoder.setBatch(delinearize(position[0], ArrayRef(shape).drop_back(2)));
+    decoder.setBatch(
+        delinearize(position[0], toSizes(ArrayRef(shape).drop_back(2))));
     packColumns(position[0], position[1] * layout.lanes);
   });
 }

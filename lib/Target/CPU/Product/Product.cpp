@@ -3,11 +3,16 @@
 #include "Product.h"
 
 #include "../LoopNest.h"
+#include "Packing.h"
 #include "opmath/Conversion/Elements.h"
+#include "opmath/Plan/Layout.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
+
+/// With dynamic rows, there is a schedule for a few of them, and one for many.
+constexpr int64_t kFewRows = 4, kMaxFewRows = 16, kManyRows = 96;
 
 /// With more terms, a sum of products of 8-bit differences might leave an i32.
 constexpr int64_t kMaxIntegerTerms = 1 << 14;
@@ -38,33 +43,44 @@ static std::optional<MultiplyStep> findHalves(plan::ProductOp op,
   return MultiplyStep::ofHalves(op.getContext(), cpu);
 }
 
-bool cpu::prefersStreaming(plan::ProductOp op, const Processor &cpu) {
-  ArrayRef<int64_t> shape = op.getType().getShape();
+/// Whether a product has so few rows that it is best to read a weight that is
+/// dense along K in just that order.
+static bool prefersStreaming(plan::ProductOp op, int64_t rows,
+                             const Processor &cpu) {
   // Beyond these, transposing a panel costs less than it saves.
   int64_t maxRows = multipliesBytes(op) ? 8 : 12;
   if (cpu.getVectorRegisters() == 32 && !Weight::of(op).hasGroups())
     maxRows += maxRows / 2;
-  return shape.end()[-2] <= maxRows || shape.back() < 4;
+  return rows <= maxRows || op.getType().getShape().back() < 4;
 }
 
 MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Processor &cpu) {
   if (!multipliesBytes(op))
     return findHalves(op, cpu).value_or(
         MultiplyStep::ofElements(op.getType().getElementType(), cpu));
-  return MultiplyStep::ofBytes(op.getContext(), cpu, op.getLeast().has_value())
+  // Shifting either side costs a sum of the other. With many rows, or with a
+  // zero point for them, the weight's sums are the cheaper ones.
+  Size rows = getSizes(op).end()[-2];
+  bool shiftsLeft = op.getLhsZeroPoint() ||
+                    getElementTypeOrSelf(op.getLhs()).isUnsignedInteger() ||
+                    rows.estimate() >= 64;
+  bool isSigned =
+      !op.getLeast() && Weight::of(op).getCodeType().isSignlessInteger();
+  return MultiplyStep::ofBytes(op.getContext(), cpu, op.getLeast().has_value(),
+                               isSigned && shiftsLeft)
       .value_or(MultiplyStep::ofWords(op.getContext(), cpu));
 }
 
 /// Streaming waits for memory, so it does without bytes and their corrections.
-static MultiplyStep chooseStreamingStep(plan::ProductOp op,
+static MultiplyStep chooseStreamingStep(plan::ProductOp op, int64_t rows,
                                         const Processor &cpu) {
   Type type = op.getType().getElementType();
   MultiplyStep words = MultiplyStep::ofWords(op.getContext(), cpu);
   Weight weight = Weight::of(op);
-  // Making halves costs what they save on one row.
+  // Making halves of integers costs what they save on one row.
   if (std::optional<MultiplyStep> halves = findHalves(op, cpu);
       halves && !weight.hasGroups() &&
-      (op.getType().getShape().end()[-2] > 1 || weight.getCodeType().isBF16()))
+      (rows > 1 || isa<FloatType>(weight.getCodeType())))
     return *halves;
   bool fits =
       weight.hasGroups()
@@ -74,23 +90,30 @@ static MultiplyStep chooseStreamingStep(plan::ProductOp op,
                                      : MultiplyStep::ofElements(type, cpu);
 }
 
-Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue)
+Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
+                 int64_t sizeM, int64_t maxRows)
     : kernel(kernel), op(op), decoder(kernel, Weight::of(op)),
       isStreaming(!op.getPacked() && decoder.getDenseAxis() == Axis::K &&
-                  prefersStreaming(op, kernel.cpu)),
-      step(isStreaming ? chooseStreamingStep(op, kernel.cpu)
+                  prefersStreaming(op, sizeM, kernel.cpu)),
+      step(isStreaming ? chooseStreamingStep(op, sizeM, kernel.cpu)
                        : chooseColumnStep(op, kernel.cpu)),
       activations(kernel, op, step), sumType(op.getType().getElementType()),
-      sizeM(op.getType().getShape().end()[-2]),
+      sizes(getSizes(op)), sizeM(sizeM), maxRows(maxRows),
       sizeK(op.getLhs().getType().getShape().back()),
       sizeN(op.getType().getShape().back()),
-      batchCount(
-          ShapedType::getNumElements(op.getType().getShape().drop_back(2))),
+
       epilogue(epilogue) {}
 
 void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
-  std::array<int64_t, 2> bands = {batchCount,
-                                  llvm::divideCeilSigned(sizeM, tiling.rows)};
+  // The schedules of a dynamic product must agree on what a task is.
+  if (!hasStaticRows()) {
+    int64_t factor = kMaxBlockVectors * std::max<int64_t>(step.lanes, 4) /
+                     tiling.taskColumns;
+    tiling.taskColumns *= factor;
+    tiling.taskCost *= factor;
+  }
+  Size rows = sizes.end()[-2];
+  std::array<Size, 2> bands = {countBatches(), rows.ceilDiv(tiling.rows)};
   int64_t tasks = llvm::divideCeil(sizeN, tiling.taskColumns);
   kernel.setTasks(bands[0] * bands[1] * tasks, tiling.taskCost);
   int64_t columns = std::min(tiling.columns, tasks * tiling.taskColumns);
@@ -101,7 +124,7 @@ void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
   emitLoop(first / tasks, (end + (tasks - 1)) / tasks, 1, [&](Expr band) {
     Exprs position = delinearize(band, bands);
     batchNumber = position[0];
-    batch = delinearize(batchNumber, op.getType().getShape().drop_back(2));
+    batch = delinearize(batchNumber, ArrayRef(sizes).drop_back(2));
     decoder.setBatch(batch);
     activations.setBatch(batch);
 
@@ -109,7 +132,7 @@ void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
     Expr nBegin = (first - band * tasks).atLeast(0) * tiling.taskColumns;
     Expr nEnd = ((end - band * tasks) * tiling.taskColumns).atMost(sizeN);
     emitLoop(nBegin, nEnd, columns, [&](Expr n) {
-      Tile tile{mBegin, (mBegin + tiling.rows).atMost(sizeM), n,
+      Tile tile{mBegin, (mBegin + tiling.rows).atMost(kernel.index(rows)), n,
                 (n + columns).atMost(nEnd), sums};
       sum(tile);
       if (sizeK != 0 && (op.getScale() || op.getLhsScale() ||
@@ -173,7 +196,8 @@ void Product::finishRow(const Tile &tile, Expr m) {
 void Product::emitEpilogue(const Tile &tile, int64_t alignment) {
   // Indexed like all of C, though it holds only the tile.
   Buffer sums = tile.sums;
-  sums.offset = sums.offset - tile.mBegin * sums.strides.front() - tile.nBegin;
+  sums.offset =
+      sums.offset - tile.mBegin * sums.strides.front().get() - tile.nBegin;
 
   if (!epilogue) {
     Buffer result = kernel.getBuffer(op);
@@ -230,22 +254,36 @@ void Product::emitEpilogue(const Tile &tile, int64_t alignment) {
 
 /// A product with no terms.
 static void emitZeros(Product &product) {
-  constexpr int64_t kColumns = 64;
-  product.emitTiles({1, kColumns, kColumns, kColumns}, [&](const Tile &tile) {
+  int64_t columns = kMaxBlockVectors * std::max<int64_t>(product.step.lanes, 4);
+  product.emitTiles({1, columns, columns, columns}, [&](const Tile &tile) {
     tile.sums.store(Expr::constant(product.kernel.b, product.sumType, 0),
-                    tile.sums.offset, Lanes::full(kColumns));
+                    tile.sums.offset, Lanes::full(columns));
   });
 }
 
-void cpu::emitProduct(Kernel &kernel, plan::ProductOp op,
-                      linalg::GenericOp epilogue) {
-  if (op.getType().getNumElements() == 0)
-    return kernel.setTasks(0, 0);
-  Product product(kernel, op, epilogue);
+static void emitSchedule(Product &&product) {
   if (product.sizeK == 0)
     emitZeros(product);
   else if (product.isStreaming)
     emitStreamingSchedule(product);
   else
     emitColumnSchedule(product);
+}
+
+void cpu::emitProduct(Kernel &kernel, plan::ProductOp op,
+                      linalg::GenericOp epilogue) {
+  if (llvm::is_contained(op.getType().getShape(), 0))
+    return kernel.setTasks(0, 0);
+  Size rows = getSizes(op).end()[-2];
+  if (rows.isStatic())
+    return emitSchedule({kernel, op, epilogue, rows.get(), rows.get()});
+  // Either has all of a few rows in one tile, so the tasks of the second serve
+  // both.
+  Expr isFew = kernel.index(rows) <= kMaxFewRows;
+  emitIf(isFew,
+         [&] { emitSchedule({kernel, op, epilogue, kFewRows, kMaxFewRows}); });
+  emitIf(~isFew, [&] {
+    emitSchedule(
+        {kernel, op, epilogue, kManyRows, std::numeric_limits<int32_t>::max()});
+  });
 }

@@ -15,10 +15,6 @@
 
 namespace mlir::opmath::cpu {
 
-/// Whether a product has so few rows that it is best to read a weight that is
-/// dense along K in just that order.
-bool prefersStreaming(plan::ProductOp op, const Processor &cpu);
-
 /// The step of a product that does not stream.
 MultiplyStep chooseColumnStep(plan::ProductOp op, const Processor &cpu);
 
@@ -41,8 +37,10 @@ struct Tiling {
 /// What a schedule works with. C = A @ B, where A is M by K and B is K by N.
 class Product {
 public:
-  /// `epilogue` may be null.
-  Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue);
+  /// `epilogue` may be null. The schedule is made for `sizeM` rows, and there
+  /// are at most `maxRows`.
+  Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
+          int64_t sizeM, int64_t maxRows);
 
   /// Has `sum` fill each tile, with the weight's scales applied. Then does the
   /// rest, up to the epilogue.
@@ -56,7 +54,12 @@ public:
   Activations activations;
   /// That of C.
   const Type sumType;
-  const int64_t sizeM, sizeK, sizeN, batchCount;
+  const Sizes sizes;
+  const int64_t sizeM, maxRows, sizeK, sizeN;
+  bool hasStaticRows() const { return sizes.end()[-2].isStatic(); }
+  Size countBatches() const {
+    return multiplyAll(ArrayRef(sizes).drop_back(2));
+  }
   /// Which matrices the current tile is of.
   Expr batchNumber;
 

@@ -16,7 +16,7 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
 constexpr int64_t kTaskColumns = 16, kTileColumns = 1024;
-constexpr int64_t kPrefetchLines = 5;
+constexpr int64_t kPrefetchLines = 32;
 constexpr int64_t kMaxTileBlocks = 4;
 constexpr int64_t kMaxUnrolling = 8;
 
@@ -60,9 +60,10 @@ StreamingSchedule::StreamingSchedule(Product &product)
                                    llvm::PowerOf2Ceil(product.sizeN));
   chains = 2 * blockRows * blockColumns <= registers ? 2 : 1;
 
-  // These formats pass through 16 bits, which would fill half a register.
-  bool isPaired = step.depth == 1 && (decoder.weight.getCodeType().isFloat(8) ||
-                                      static_cast<bool>(decoder.weight.table));
+  // These formats are decoded in a type of half the width, which would fill
+  // half a register.
+  bool isPaired = decoder.weight.getCodeType().isFloat(8) ||
+                  (step.depth == 1 && decoder.weight.table);
   width = step.getSpan() * (isPaired ? 2 : 1);
   if (hasGroups && decoder.weight.getGroupSize() % width != 0)
     width = step.getSpan();
@@ -129,14 +130,14 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row,
   Expr whole = kernel.index(product.sizeK - rest);
   Type type = hasGroups ? product.sumType : step.sumType;
   Expr zero = Expr::constant(kernel.b, VectorType::get(step.lanes, type), 0);
-  Exprs sums =
-      emitLoop(kernel.index(0), whole, stride, Exprs(chains * size, zero),
-               [&](Expr k, ArrayRef<Expr> before) {
-                 for (Expr column : columns)
-                   decoder.prefetch(
-                       k + kPrefetchLines * decoder.getCodesPerLine(), column);
-                 return accumulate(row, columns, k, stride, before);
-               });
+  Exprs sums = emitLoop(
+      kernel.index(0), whole, stride, Exprs(chains * size, zero),
+      [&](Expr k, ArrayRef<Expr> before) {
+        for (Expr column : columns)
+          decoder.prefetch(k + kPrefetchLines * decoder.getCodesPerLine(),
+                           column, /*isFar=*/true);
+        return accumulate(row, columns, k, stride, before);
+      });
   sums = accumulate(row, columns, whole, rest, sums);
 
   for (int64_t index : llvm::seq(size)) {
@@ -156,16 +157,20 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row,
 }
 
 void StreamingSchedule::emit() {
-  int64_t rows = std::min<int64_t>(llvm::alignTo(product.sizeM, blockRows),
+  int64_t rows = std::min<int64_t>(llvm::alignTo(product.maxRows, blockRows),
                                    kMaxTileBlocks * blockRows);
-  product.activations.allocate(rows,
-                               llvm::alignTo(product.sizeK, step.getSpan()));
+  int64_t paddedK = llvm::alignTo(product.sizeK, step.getSpan());
+  product.activations.allocate(rows, paddedK, paddedK);
   int64_t cost = std::min(kTaskColumns, product.sizeN) * (rows + 2) *
                  (product.sizeK / step.lanes + 4);
   product.emitTiles(
       {rows, kTaskColumns, kTileColumns, cost}, [&](const Tile &tile) {
         Expr zero = kernel.index(0);
-        product.activations.stage(tile.mBegin, zero + rows, zero);
+        Expr count = product.hasStaticRows()
+                         ? zero + rows
+                         : (tile.mEnd - tile.mBegin + (blockRows - 1)) /
+                               blockRows * blockRows;
+        product.activations.stage(tile.mBegin, count, zero);
         Expr gap =
             (tile.nEnd - tile.nBegin + (blockColumns - 1)) / blockColumns;
         // Rows vary fastest, so that later blocks find the weights in cache.
@@ -173,7 +178,7 @@ void StreamingSchedule::emit() {
           Exprs columns;
           for (int64_t column : llvm::seq(blockColumns))
             columns.push_back((n + gap * column).atMost(tile.nEnd - 1));
-          emitLoop(zero, zero + rows, blockRows,
+          emitLoop(zero, count, blockRows,
                    [&](Expr row) { sumBlock(tile, row, columns); });
         });
       });

@@ -1,0 +1,221 @@
+//===- Sizes.cpp - What a tensor's dynamic sizes are ----------------------===//
+
+#include "opmath/Dialect/Sizes.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "opmath/Dialect/Ops.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+using Found = std::optional<Size>;
+
+static FunctionOpInterface getFunction(BlockArgument argument) {
+  Block *block = argument.getOwner();
+  return block->getParent()
+             ? dyn_cast_or_null<FunctionOpInterface>(block->getParentOp())
+             : nullptr;
+}
+
+Found opmath::findSize(OpFoldResult index) {
+  if (std::optional<int64_t> number = getConstantIntValue(index))
+    return *number;
+  auto value = cast<Value>(index);
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    if (!getFunction(argument))
+      return std::nullopt;
+    return Size::symbol(llvm::count_if(
+        argument.getOwner()->getArguments().take_front(argument.getArgNumber()),
+        [](Value earlier) { return earlier.getType().isIndex(); }));
+  }
+  Operation *op = value.getDefiningOp();
+  if (auto dim = dyn_cast<tensor::DimOp>(op))
+    return dim.getConstantIndex()
+               ? findSize(dim.getSource(), *dim.getConstantIndex())
+               : std::nullopt;
+  Sizes operands;
+  for (Value operand : op->getOperands()) {
+    Found size = operand.getType().isIndex() ? findSize(operand) : std::nullopt;
+    if (!size)
+      return std::nullopt;
+    operands.push_back(*size);
+  }
+  return TypeSwitch<Operation *, Found>(op)
+      .Case([&](arith::AddIOp) { return operands[0] + operands[1]; })
+      .Case([&](arith::SubIOp) { return operands[0] - operands[1]; })
+      .Case([&](arith::MulIOp) { return operands[0] * operands[1]; })
+      .Case<arith::DivSIOp, arith::DivUIOp>(
+          [&](auto) { return operands[0].divide(operands[1]); })
+      .Case([&](affine::AffineApplyOp apply) {
+        AffineMap map = apply.getAffineMap();
+        return Size::evaluate(map.getResult(0), operands,
+                              ArrayRef(operands).drop_front(map.getNumDims()));
+      })
+      .Default(std::nullopt);
+}
+
+static Found readAttribute(Attribute attribute, int64_t dim) {
+  std::optional<Sizes> sizes = parseSizesAttr(attribute);
+  return sizes && dim < std::ssize(*sizes) ? Found((*sizes)[dim])
+                                           : std::nullopt;
+}
+
+static Found addAll(ValueRange tensors, int64_t dim) {
+  Size sum;
+  for (Value tensor : tensors) {
+    Found size = findSize(tensor, dim);
+    if (!size)
+      return std::nullopt;
+    sum += *size;
+  }
+  return sum;
+}
+
+/// For an op that has operands of its result's dynamic dimensions, the
+/// `position`th of which is wanted. Without them, it keeps those of its
+/// operand.
+static Found readOperands(Value self, ValueRange sizes, int64_t position) {
+  if (!sizes.empty())
+    return findSize(sizes[position]);
+  for (auto [dim, size] : llvm::enumerate(getTensorType(self).getShape()))
+    if (ShapedType::isDynamic(size) && position-- == 0)
+      return findSize(self, dim);
+  return std::nullopt;
+}
+
+/// The operand of `op` that has dimension `fromEnd` of its result, counted from
+/// the end.
+static Value findModel(Operation *op, int64_t fromEnd) {
+  if (isa<MatmulOp, FusedMatmulOp>(op))
+    return op->getOperand(fromEnd == 1 ? 1 : 0);
+  if (!isa<OpmathDialect>(op->getDialect()) && !isa<CastOpInterface>(op))
+    return nullptr;
+  for (Value operand : op->getOperands().drop_front(isa<GatherOp>(op) ? 1 : 0))
+    if (auto type = dyn_cast<RankedTensorType>(operand.getType());
+        type && type.getRank() >= fromEnd &&
+        type.isDynamicDim(type.getRank() - fromEnd))
+      return operand;
+  return nullptr;
+}
+
+Found opmath::findSize(Value tensor, int64_t dim) {
+  // A loop, since a model's every layer may pass the size on.
+  while (getTensorType(tensor).isDynamicDim(dim)) {
+    if (auto argument = dyn_cast<BlockArgument>(tensor)) {
+      FunctionOpInterface function = getFunction(argument);
+      return function ? readAttribute(
+                            function.getArgAttr(argument.getArgNumber(),
+                                                OpmathDialect::kSizesAttrName),
+                            dim)
+                      : std::nullopt;
+    }
+    auto result = cast<OpResult>(tensor);
+    Operation *op = result.getOwner();
+    if (auto recorded =
+            op->getAttrOfType<ArrayAttr>(OpmathDialect::kSizesAttrName))
+      return readAttribute(recorded[result.getResultNumber()], dim);
+
+    RankedTensorType type = getTensorType(tensor);
+    int64_t position = type.getDynamicDimIndex(dim),
+            fromEnd = type.getRank() - dim;
+    Value next;
+    Found found =
+        TypeSwitch<Operation *, Found>(op)
+            .Case([&](tensor::EmptyOp op) {
+              return findSize(op.getDynamicSize(dim));
+            })
+            .Case([&](tensor::ExpandShapeOp op) {
+              return findSize(op.getMixedOutputShape()[dim]);
+            })
+            .Case([&](tensor::ExtractSliceOp op) {
+              return findSize(op.getSizes()[position]);
+            })
+            .Case([&](tensor::CollapseShapeOp op) -> Found {
+              std::optional<Sizes> sizes = findSizes(op.getSrc());
+              ReassociationIndices group = op.getReassociationIndices()[dim];
+              return sizes ? Found(multiplyAll(ArrayRef(*sizes).slice(
+                                 group.front(), group.size())))
+                           : std::nullopt;
+            })
+            .Case<tensor::ConcatOp, CatOp>([&](auto op) {
+              return addAll(
+                  op->getOperands().take_front(std::cmp_equal(op.getDim(), dim)
+                                                   ? op->getNumOperands()
+                                                   : 1),
+                  dim);
+            })
+            .Case<ReshapeOp, ExpandOp, AsStridedOp>([&](auto op) {
+              return readOperands(op.getSelf(), op.getSizes(), position);
+            })
+            .Case([&](IotaOp op) { return findSize(op.getSizes()[position]); })
+            .Case([&](PermuteOp op) {
+              return findSize(op.getSelf(), op.getDims()[dim]);
+            })
+            .Case([&](EmbeddingBagOp op) {
+              Found offsets = findSize(op.getOffsets(), 0);
+              return offsets ? Found(*offsets - 1) : std::nullopt;
+            })
+            .Default([&](Operation *) {
+              auto destination = dyn_cast<DestinationStyleOpInterface>(op);
+              next = destination ? destination.getTiedOpOperand(result)->get()
+                                 : findModel(op, fromEnd);
+              return std::nullopt;
+            });
+    if (!next || !isa<RankedTensorType>(next.getType()))
+      return found;
+    tensor = next;
+    dim = getTensorType(next).getRank() - fromEnd;
+  }
+  return getTensorType(tensor).getDimSize(dim);
+}
+
+std::optional<Sizes> opmath::findSizes(Value tensor) {
+  Sizes sizes;
+  for (int64_t dim : llvm::seq(getTensorType(tensor).getRank())) {
+    Found size = findSize(tensor, dim);
+    if (!size)
+      return std::nullopt;
+    sizes.push_back(*size);
+  }
+  return sizes;
+}
+
+Sizes opmath::getSizes(Value tensor) {
+  std::optional<Sizes> sizes = findSizes(tensor);
+  if (!sizes)
+    llvm::reportFatalInternalError("a dynamic size was lost");
+  return *sizes;
+}
+
+OpFoldResult opmath::createSize(ImplicitLocOpBuilder &b, Value tensor,
+                                int64_t dim) {
+  Found size = findSize(tensor, dim);
+  // A type that says `?` must keep saying so.
+  if (size && (!size->isStatic() || !getTensorType(tensor).isDynamicDim(dim)))
+    return size->emitOrFold(b);
+  return tensor::DimOp::create(b, tensor, dim).getResult();
+}
+
+SmallVector<OpFoldResult> opmath::createSizes(ImplicitLocOpBuilder &b,
+                                              Value tensor) {
+  return llvm::map_to_vector(
+      llvm::seq(getTensorType(tensor).getRank()),
+      [&](int64_t dim) { return createSize(b, tensor, dim); });
+}
+
+void opmath::setResultSizes(Operation *op, ArrayRef<Sizes> sizes) {
+  if (llvm::all_of(op->getResults(), [](Value result) {
+        return getTensorType(result).hasStaticShape();
+      }))
+    return;
+  MLIRContext *context = op->getContext();
+  op->setAttr(OpmathDialect::kSizesAttrName,
+              ArrayAttr::get(
+                  context, llvm::map_to_vector(sizes, [&](const Sizes &shape) {
+                    return getSizesAttr(context, shape);
+                  })));
+}
