@@ -9,13 +9,15 @@ HEADER = """\
 
 These ops are imported directly. Any other op is expanded by PyTorch's own decomposition, if it has
 one that needs only these. That covers most of the rest, such as padding, upsampling, `grid_sample`,
-batch norm, attention, `nll_loss` and the gradients of the norms.
+batch norm, adaptive pooling, `nll_loss` and the gradients of the norms.
 
-Not supported: convolution, most pooling, `embedding_bag`, sorting and selection, linear algebra,
-FFTs, the gamma and Bessel functions, ops whose shape depends on the data, and complex or sparse
-tensors. They run in PyTorch with a warning, or with `fallback=False` are an error.
+Not supported: the gradients of attention, convolution, pooling and `embedding_bag`, the indices of
+max pooling, sorting and selection, linear algebra, FFTs, the gamma and Bessel functions, ops whose
+shape depends on the data, and complex or sparse tensors. They run in PyTorch with a warning, or
+with `fallback=False` are an error.
 
-Random ops always run in PyTorch, without a warning, since only its generator gives eager's numbers.
+Random ops and collectives always run in PyTorch, without a warning, since only it has eager's
+generator and the process groups.
 
 A name stands for all of an op's overloads. `build/docs/ops.md` describes the dialect's ops.
 

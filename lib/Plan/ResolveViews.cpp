@@ -271,7 +271,8 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
           .Case([&](arith::ConstantOp op) { resolveSplat(b, op); })
           .Case([&](plan::ProductOp op) {
             makeDense(b, op.getLhsMutable(), {1});
-            makeDense(b, op.getRhsMutable(), {1, 2});
+            if (!op.getPacked())
+              makeDense(b, op.getRhsMutable(), {1, 2});
           })
           .Case([&](plan::PackOp op) {
             makeDense(b, op.getRhsMutable(), {1, 2});

@@ -72,7 +72,9 @@ static std::optional<Destination> classify(OpOperand &use) {
   Operation *op = use.getOwner();
   if (!isa<ProductOp, PackOp, EmbeddingBagOp>(op))
     return std::nullopt;
-  if (use.getOperandNumber() == (isa<ProductOp>(op) ? 1 : 0))
+  auto product = dyn_cast<ProductOp>(op);
+  if (use.getOperandNumber() == (product ? 1 : 0) ||
+      (product && use.get() == product.getPacked()))
     return Destination::Matrix;
   return use.getOperandNumber() == 0 ? Destination::LeftMatrix
                                      : Destination::Parameter;
@@ -194,6 +196,9 @@ void Tracer::follow(Value value, WeightFate &fate) {
     if (!inner)
       return;
     fate.uses.insert(describeUse(*inner, use.getOwner()));
+    if (isa<PackOp>(inner->getOwner()) &&
+        classify(*inner) == Destination::Matrix)
+      follow(use.getOwner()->getResult(0), fate);
     if (isNarrow(value) && !classify(*inner))
       followResults(use, isa<tensor::ExtractOp>(inner->getOwner()), fate);
   });

@@ -167,7 +167,9 @@ void Call::work(int thread, int team) {
     int64_t workers = step.countWorkers(team);
     if (thread < workers) {
       waitFor(earlierShares);
-      runShare(step, thread, workers, &step - steps.data());
+      // After a failed check, no input may be updated.
+      if (!failedCheck.load(std::memory_order_relaxed))
+        runShare(step, thread, workers, &step - steps.data());
       finishedShares.fetch_add(1, std::memory_order_release);
     }
     earlierShares += workers;

@@ -34,6 +34,7 @@ def compile_for_dynamo(
             logging.getLogger("opmath").info("a graph is compiled for each shape: %s", reason)
         return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, parsed, weights))
 
+    _torch_private.cheapen_weight_guards(module, example_inputs)
     compiled = _torch_private.lower_to_aten(module, example_inputs, compile_aten)
     return _torch_private.forward_versions(compiled, example_inputs) if parsed.freeze else compiled
 

@@ -84,7 +84,9 @@ class Builder(Function):
         return self.check(self.pointwise("bitwise_and", *within), x, message)
 
     def reshape(self, x: Value, shape: Sequence[int]) -> Value:
-        if is_dynamic(*x.shape) != is_dynamic(*shape) and 0 not in shape:
+        # Guards may make sizes equal that are spelt differently. Types could not show that.
+        before, after = sum(map(is_dynamic, x.shape)), sum(map(is_dynamic, shape))
+        if before != after and math.prod(x.shape) != math.prod(shape) and 0 not in shape:
             raise StaticShapesNeededError(f"it takes {x.shape} for {tuple(shape)}")
         return self._view("reshape", x, shape)
 

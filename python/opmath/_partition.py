@@ -173,6 +173,9 @@ class _Partition:
             expected = layout.dtype, *map(self._sizes.get, layout.shape)
             op = str(_get_producer(node).target)
             passed = self.graph.call_function(_check_result, (passed, expected, op))
+        # The program takes its arguments to be apart, and may write this one's base early.
+        if _is_view(node) and any(_get_base(node) is write.args[0] for write in self._writes):
+            passed = self.graph.call_method("clone", (passed,))
         if node in self._weights and not layout.is_dynamic:
             return passed
         # An op that ran in PyTorch may have chosen other strides than its example has.

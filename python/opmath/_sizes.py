@@ -65,6 +65,9 @@ class Size:
     def __neg__(self) -> int:
         return self * -1
 
+    def __abs__(self) -> int:
+        return self * (1 if self >= 0 else -1)
+
     def __floordiv__(self, other: object) -> int:
         return self._apply(_torch_private.floor_divide, other)
 
@@ -108,7 +111,12 @@ def to_size(number: int | torch.SymInt) -> int:
         return number
     if _torch_private.depends_on_data(number):
         raise UnsupportedError("it has a size that depends on the data")
-    return _wrap(number.node.expr, number.node.shape_env)
+    size: object = _wrap(number.node.expr, number.node.shape_env)
+    # A dynamic size never broadcasts. PyTorch sees to that only for plain symbols.
+    if isinstance(size, Size) and (value := get_example_value(size)) in (0, 1):
+        _torch_private.guard(size.shape_env, sympy.Eq(size.expr, value))
+        return value
+    return cast(int, size)
 
 
 def to_shape(numbers: Iterable[int | torch.SymInt]) -> tuple[int, ...]:

@@ -138,3 +138,25 @@ def test_what_needs_a_size_is_compiled_for_each(compilations, caplog):
             assert_same_bits(run(x), x.cumprod(1))
     assert len(compilations) == 2
     assert "compiled for each shape: it needs the value of" in caplog.text
+
+
+def clear_the_far_end(x):
+    y = x + 1
+    y[4096:] = 0
+    return y
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        clear_the_far_end,
+        lambda x: x + x[::4],
+        lambda x: x.masked_fill(x > 0, x.shape[0]),
+        lambda x: F.max_pool2d(x, 2).view(x.shape[0], 25) + 1,
+    ],
+)
+def test_what_guards_decide(function):
+    run = compiled(function, dynamic=True)
+    for shape in [(3, 10, 11), (4, 11, 10)]:
+        x = whole(*shape)
+        assert_same_bits(run(x), function(x))

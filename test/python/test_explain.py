@@ -67,6 +67,7 @@ def test_expand_weights(function):
 def test_a_shared_weight_is_packed_once():
     model = make(lambda q, s, x, y: (linear(q, s, x), linear(q, s, y)))
     report = opmath.explain(model, whole(20, 512), whole(40, 512), freeze=True)
+    assert re.search(r"weights.0: .* packed once into 131072 bytes; fused into kernel", report)
     assert len(re.findall(r"kernel_\d+: .*: pack ->", report)) == 1
 
 

@@ -1,3 +1,4 @@
+import copy
 import gc
 import itertools
 import re
@@ -98,3 +99,19 @@ def test_packed_copies_go_when_the_model_does():
     assert count_copies() == 1
     del model
     assert count_copies() == 0
+
+
+@torch.no_grad()
+def test_a_change_to_how_a_weight_is_quantized_is_seen(compilations):
+    model, x = nn.Sequential(nn.Linear(32, 16)), torch.randn(4, 32)
+    other = copy.deepcopy(model)
+    for each in (model, other):
+        quantization.quantize_(each, quantization.Int8DynamicActivationInt8WeightConfig())
+    run, weight = compiled(model), model[0].weight
+    run(x)
+    compiled(other)(x)
+    assert len(compilations) == 1
+    for name, value in [("act_pre_scale", torch.full((32,), 2.0)), ("act_quant_kwargs", None)]:
+        setattr(weight, name, value)
+        torch.testing.assert_close(run(x), model(x))
+    assert len(compilations) == 3

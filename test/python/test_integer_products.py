@@ -136,6 +136,23 @@ def test_frozen_weights_of_each_type(dtype, each_multiply_step):
     assert_exact(model, whole(1, 77), whole(21, 77), whole(70, 77), freeze=True)
 
 
+@pytest.mark.parametrize("bounds", [(-8, 7), (-128, 127)])
+@pytest.mark.parametrize("dtype", [torch.float32, bf16])
+def test_infinite_scales_of_a_packed_weight(bounds, dtype, each_cpu):
+    def product(w, scale, x):
+        return F.linear(x, ao.dequantize_affine(w, [1, 32], scale, None, i8, *bounds, dtype)) + 0
+
+    # Row n is positive, but for a zero at k = n.
+    w, scale = (
+        (whole(64, 64).abs().clamp(min=1) * (1 - torch.eye(64))).to(i8),
+        torch.ones(64, 2, dtype=dtype),
+    )
+    scale[:, 1] = torch.inf
+    x = torch.ones(9, 64, dtype=dtype)
+    x[1, 40] = 0
+    assert_exact(Bound(product, w, scale), x, freeze=True)
+
+
 @torch.no_grad()
 def test_codes_outside_their_range_are_not_packed():
     model = four_bit_model(64, 64, 32, False)

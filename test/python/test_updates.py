@@ -43,3 +43,21 @@ def test_a_cache_is_not_copied(compilations):
     compiled(append)(whole(3, 100, 40), torch.tensor(7), whole(3, 2, 40))
     steps = "--opmath-to-cpu", "--mlir-print-ir-after=opmath-resolve-views"
     assert "opmath_plan.in_place" in run_tool("opmath-opt", *steps, text=compilations[0]).stderr
+
+
+def test_a_view_from_before_a_random_op_has_the_old_values():
+    def program(cache, index, new):
+        row = cache[0]
+        old = row * (torch.rand(16) < 2)
+        cache.index_copy_(0, index, new)
+        return old + cache.sum(0) + 0
+
+    inputs = whole(8, 16), torch.tensor([0]), whole(1, 16)
+    assert_same_bits(compiled(program)(*(x.clone() for x in inputs)), program(*inputs))
+
+
+def test_an_index_out_of_range_changes_nothing():
+    cache, count = torch.zeros(3, 100, 40), torch.tensor(100)
+    with pytest.raises(IndexError, match="index out of range"):
+        compiled(append)(cache, count, torch.ones(3, 2, 40))
+    assert (int(count), int(cache.count_nonzero())) == (100, 0)

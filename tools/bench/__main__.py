@@ -10,6 +10,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import torch
+from compiling import run_compiling
 from matplotlib.figure import Figure
 from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
 from timing import Call, Times, measure, take_turns
@@ -129,14 +130,15 @@ def run_sweeps(names: Sequence[str], plot: Path) -> None:
 
 def main() -> None:
     sweeps = {f"sweep-{name}": name for name in FORMATS}
+    parts = [*PROGRAMS, "compiling", *sweeps]
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help="run only what has one of these in its name")
     parser.add_argument("--no-peers", action="store_true", help="skip eager and Inductor")
     parser.add_argument("--plot", type=Path, default=Path("build/bench.png"), help="%(default)s")
     args = parser.parse_args()
-    chosen = [n for n in (*PROGRAMS, *sweeps) if any(part in n for part in args.parts or [""])]
+    chosen = [n for n in parts if any(part in n for part in args.parts or [""])]
     if not chosen:
-        parser.error(f"nothing has such a name. There are: {', '.join([*PROGRAMS, *sweeps])}")
+        parser.error(f"nothing has such a name. There are: {', '.join(parts)}")
     warnings.simplefilter("ignore", UserWarning)
     torch.manual_seed(0)
     # A sweep keeps every row count of one model compiled.
@@ -144,6 +146,8 @@ def main() -> None:
     with torch.no_grad(), torch._dynamo.config.patch(limits):
         if names := [name for name in chosen if name in PROGRAMS]:
             run_programs(names, not args.no_peers)
+        if "compiling" in chosen:
+            run_compiling(not args.no_peers)
         if names := [sweeps[name] for name in chosen if name in sweeps]:
             run_sweeps(names, args.plot)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import torch
 import torch.nn.functional as F
 import torchao.quantization as ao
+import transformers
 from torch import Tensor, nn
 
 
@@ -76,6 +77,17 @@ def fp8_bags() -> Program:
 
     codes = torch.randn(500_000, 128).to(torch.float8_e4m3fn)
     return Program(bags, (codes, torch.tensor(0.1), torch.randint(len(codes), (2048, 32))))
+
+
+def llama(name: str, tokens: int) -> Program:
+    """The shape of SmolLM2-135M, with random weights."""
+    sizes = {"hidden_size": 576, "intermediate_size": 1536, "num_hidden_layers": 30}
+    heads = {"num_attention_heads": 9, "num_key_value_heads": 3}
+    config = transformers.LlamaConfig.from_dict(
+        {"vocab_size": 49152, "use_cache": False, **sizes, **heads}
+    )
+    model = quantize(transformers.AutoModelForCausalLM.from_config(config).eval().bfloat16(), name)
+    return Program(lambda ids: model(ids).logits, (torch.randint(49152, (1, tokens)),))
 
 
 # The weights of the first are several times a last-level cache, even with four bits.

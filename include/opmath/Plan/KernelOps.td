@@ -18,7 +18,7 @@ def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure
   let summary = "`opmath.fused_matmul`, with all that its kernel reads";
   let description = [{
     The left operand may be 8-bit integers with a scale and a zero point for each row.
-    `packed` is the right operand once more, as `opmath_plan.pack` lays it out.
+    `packed` is the right operand as `opmath_plan.pack` lays it out. Then `rhs` gives only its type.
   }];
   let arguments = !con((ins AnyRankedTensor:$lhs), Weight,
       (ins Optional<AnyRankedTensor>:$lhs_scale, Optional<AnyRankedTensor>:$lhs_zero_point,

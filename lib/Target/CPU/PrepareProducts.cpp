@@ -175,6 +175,10 @@ static void pack(ImplicitLocOpBuilder &b, ProductOp op, ArrayRef<int64_t> range,
       b, RankedTensorType::get(bytes, b.getI8Type()), op.getRhs(),
       op.getScale(), op.getZeroPoint(), op.getWrapsAttr(), op.getTableAttr(),
       op.getHighFirstAttr(), op.getLeastAttr(), b.getI64IntegerAttr(depth)));
+  RankedTensorType type = op.getRhs().getType();
+  op.getRhsMutable().set(ConstantOp::create(
+      b, getScalarTensorAttr(b.getI64IntegerAttr(0), type.getElementType())
+             .resizeSplat(type)));
 }
 
 static void prepare(FusedMatmulOp op, const Processor &cpu) {

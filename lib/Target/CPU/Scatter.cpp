@@ -58,13 +58,15 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
         arith::CmpIPredicate::ult,
         kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
     kernel.reportIf(~isValid, op);
-    Expr row = isValid.select(target, 0).to<arith::IndexCastOp>(zero.getType());
-    forColumns([&](Expr column, Lanes part) {
-      Expr combined =
-          combineElements(op.getMode(), op.getType().getElementType(),
-                          read(op, {row, column}, part, 1),
-                          read(op.getSource(), {update, column}, part, 1));
-      result.store(combined, result.locate({row, column}), part);
+    Expr row = target.to<arith::IndexCastOp>(zero.getType());
+    emitIf(isValid, [&] {
+      forColumns([&](Expr column, Lanes part) {
+        Expr combined =
+            combineElements(op.getMode(), op.getType().getElementType(),
+                            read(op, {row, column}, part, 1),
+                            read(op.getSource(), {update, column}, part, 1));
+        result.store(combined, result.locate({row, column}), part);
+      });
     });
   });
 }

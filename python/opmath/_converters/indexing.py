@@ -266,6 +266,8 @@ def slice_scatter(call: Call, x: Value, source: Value, dim: int, *bounds: Any) -
     dim = wrap_dim(dim, x.rank)
     if is_dynamic(size := x.shape[dim], *bounds) and bounds[2] == 1 and (bounds[0] or 0) >= 0:
         start, count = bounds[0] or 0, source.shape[dim]
+        if count == 0:  # Then the start may be past the end.
+            return x
         parts = [b.narrow(x, dim, 0, start), b.cast(source, x.dtype)]
         parts.append(b.narrow(x, dim, start + count, size - start - count))
         return b.cat([part for part in parts if part.shape[dim] != 0], dim)

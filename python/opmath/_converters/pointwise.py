@@ -93,7 +93,7 @@ def power(call: Call, x: Value, exponent: Scalar) -> Value:
 @converts("masked_fill")
 def masked_fill(call: Call, x: Value, mask: Value, value: Operand) -> Value:
     largest = torch.finfo(call.dtype).max if call.dtype.is_floating_point else math.inf
-    if not isinstance(value, Value) and largest < abs(value) < math.inf:
+    if isinstance(value, int | float) and largest < abs(value) < math.inf:
         raise ValueError(f"{value} cannot be converted to {call.dtype} without overflow")
     return call.emit("where", mask, call.b.tensor(value, call.dtype), x)
 

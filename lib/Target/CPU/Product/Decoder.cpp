@@ -215,9 +215,10 @@ Expr Decoder::getScale(const Parameters &parameters, Type type) const {
                         type);
 }
 
-Expr Decoder::decode(Expr k, Expr n, Lanes lanes, Type type) const {
+Expr Decoder::decode(Expr k, Expr n, Lanes lanes, Type type, Expr codes) const {
   Parameters parameters = loadParameters(k, n, lanes);
-  Expr value = subtract(loadCodes(k, n, lanes), parameters.zeroPoint, type);
+  Expr value = subtract(codes ? codes : loadCodes(k, n, lanes),
+                        parameters.zeroPoint, type);
   if (double factor = getFactor(type); factor != 1)
     value = value * factor;
   return parameters.scale ? value * spread(getScale(parameters, type), value)

@@ -80,7 +80,8 @@ public:
   double getFactor(Type type) const;
   Expr getScale(const Parameters &parameters, Type type) const;
   /// The weights from (k, n) on along the dense axis, with nothing left out.
-  Expr decode(Expr k, Expr n, Lanes lanes, Type type) const;
+  /// `codes` are theirs, if they are not to be read here.
+  Expr decode(Expr k, Expr n, Lanes lanes, Type type, Expr codes = {}) const;
 
   const Weight weight;
 

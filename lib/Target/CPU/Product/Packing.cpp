@@ -52,6 +52,21 @@ Parameters PackedLayout::locateParameters(Expr batch, Expr k, Expr n) const {
   return {group, group + lanes * scaleBytes};
 }
 
+Expr PackedLayout::loadCode(const Buffer &bytes, const Weight &weight,
+                            Expr batch, Expr k, Expr n) const {
+  Expr row = k % laneRows;
+  Expr lane = locateCodes(batch, k - row, n) +
+              n % lanes * (laneRows * rowBytes / lanes);
+  Type type = weight.getCodeType();
+  if (!weight.least) {
+    Expr code = loadPacked(bytes, lane + row * getElementBytes(type), 1, type);
+    return reduceLanes(code.bits(), nullptr).bitcast(getSignlessType(type));
+  }
+  Expr nibble = depth == 2 ? row % 2 * 4 + row / 2 : row % 4 * 2 + row / 4;
+  Expr byte = bytes.load(lane + nibble / 2, Lanes::scalar());
+  return ((nibble & 1).equals(0).select(byte, byte >> 4) & 15) + *weight.least;
+}
+
 Expr cpu::loadPacked(const Buffer &bytes, Expr position, int64_t lanes,
                      Type element) {
   int64_t size = getElementBytes(element);

@@ -42,6 +42,10 @@ public:
   /// The same for its scales and its zero points, in a weight with groups.
   Parameters locateParameters(Expr batch, Expr k, Expr n) const;
 
+  /// The one code at (k, n).
+  Expr loadCode(const Buffer &bytes, const Weight &weight, Expr batch, Expr k,
+                Expr n) const;
+
   int64_t lanes, depth;
   /// The rows in one lane, and the bytes of one row of a strip.
   int64_t laneRows, rowBytes;

@@ -146,8 +146,14 @@ void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
 
 Expr Product::sumOneByOne(Expr m, Expr n) {
   auto addTerm = [&](Expr k, ArrayRef<Expr> sum) -> Exprs {
-    return {activations.decode(m, k, sumType)
-                .fma(decoder.decode(k, n, Lanes::scalar(), sumType), sum[0])};
+    Expr code;
+    if (Value packed = op.getPacked())
+      code = PackedLayout(decoder.weight, step.depth, kernel.cpu)
+                 .loadCode(kernel.getBuffer(packed), decoder.weight,
+                           batchNumber, k, n);
+    return {
+        activations.decode(m, k, sumType)
+            .fma(decoder.decode(k, n, Lanes::scalar(), sumType, code), sum[0])};
   };
   return emitLoop(n.like(0), n.like(sizeK), kTermsBetweenTests,
                   Expr::constant(kernel.b, sumType, 0),
