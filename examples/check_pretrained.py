@@ -51,8 +51,8 @@ def measure_errors(original: Any, inputs: dict[str, Tensor], kind: str) -> list[
     if kind == "int8":
         ao.quantize_(model, ao.Int8WeightOnlyConfig())
         for own, other in zip(model.modules(), wide.modules(), strict=True):
-            if hasattr(weight := getattr(own, "weight", None), "qdata"):
-                other.weight = torch.nn.Parameter(weight.qdata.double() * weight.scale)
+            if hasattr(getattr(own, "weight", None), "qdata"):
+                other.weight = torch.nn.Parameter(own.weight.qdata.double() * own.weight.scale)
     exact = call(wide, inputs, torch.float64)
     torch.compiler.reset()
     compiled = torch.compile(model, backend="opmath", fullgraph=True, options={"fallback": False})

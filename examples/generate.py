@@ -9,9 +9,10 @@ import torchao.quantization as ao
 import transformers
 from memory import measure_peak
 
+INT4 = torch.int4  # type: ignore[attr-defined]
 FORMATS = {
     "int8": ao.Int8WeightOnlyConfig,
-    "int4": lambda: ao.IntxWeightOnlyConfig(torch.int4, ao.PerGroup(32)),
+    "int4": lambda: ao.IntxWeightOnlyConfig(INT4, ao.PerGroup(32)),
 }
 
 

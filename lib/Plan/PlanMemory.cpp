@@ -245,8 +245,9 @@ void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
                            strides);
   }
   BitVector dropped = dropUnusedSymbols(kernel);
-  for (unsigned position : llvm::reverse(llvm::to_vector(dropped.set_bits())))
-    slots.erase(slots.begin() + position);
+  for (unsigned position : llvm::reverse(llvm::seq(dropped.size())))
+    if (dropped[position])
+      slots.erase(slots.begin() + position);
   ArrayAttr checks = b.getArrayAttr(getMessages(kernel));
   plan::LaunchOp::create(b, call.getLoc(),
                          FlatSymbolRefAttr::get(kernels.merge(kernel)),

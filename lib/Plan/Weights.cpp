@@ -211,7 +211,7 @@ std::optional<WeightFate> Tracer::trace(BlockArgument argument) {
     values.push_back(prepare.getArgument(position));
   auto name = dyn_cast<NameLoc>(argument.getLoc());
   if (!name && !function.getArgAttr(position, OpmathDialect::kFrozenAttrName) &&
-      !(isNarrow(argument) && findDestination(argument) == Destination::Matrix))
+      (!isNarrow(argument) || findDestination(argument) != Destination::Matrix))
     return std::nullopt;
 
   WeightFate fate{name ? name.getName().str()

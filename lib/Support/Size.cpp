@@ -40,8 +40,8 @@ Size Size::symbol(unsigned position) { return {{Factor{position, {}}}, 1}; }
 namespace mlir::opmath {
 Size operator+(Size lhs, const Size &rhs) {
   for (const auto &[monomial, coefficient] : rhs.terms)
-    if ((lhs.terms[monomial] += coefficient) == 0)
-      lhs.terms.erase(monomial);
+    lhs.terms[monomial] += coefficient;
+  std::erase_if(lhs.terms, [](const auto &term) { return term.second == 0; });
   return lhs;
 }
 

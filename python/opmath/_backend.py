@@ -1,5 +1,6 @@
 """The `torch.compile` backend."""
 
+import functools
 import logging
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -27,16 +28,21 @@ def compile_for_dynamo(
         raise ValueError(f"opmath has no mode {mode!r}: use `options` instead")
     parsed = Options.parse(options or {})
 
-    def compile_aten(graph: fx.GraphModule, weights: dict[int, Weight]) -> Callable[..., Any]:
-        try:
-            return _compile_graph(graph, parsed, weights)
-        except StaticShapesNeededError as reason:
-            logging.getLogger("opmath").info("a graph is compiled for each shape: %s", reason)
-        return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, parsed, weights))
-
     _torch_private.cheapen_weight_guards(module, example_inputs)
-    compiled = _torch_private.lower_to_aten(module, example_inputs, compile_aten)
+    compiled = _torch_private.lower_to_aten(
+        module, example_inputs, functools.partial(compile_aten, parsed)
+    )
     return _torch_private.forward_versions(compiled, example_inputs) if parsed.freeze else compiled
+
+
+def compile_aten(
+    options: Options, graph: fx.GraphModule, weights: Mapping[int, Weight]
+) -> Callable[..., Any]:
+    try:
+        return _compile_graph(graph, options, weights)
+    except StaticShapesNeededError as reason:
+        logging.getLogger("opmath").info("a graph is compiled for each shape: %s", reason)
+    return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, options, weights))
 
 
 def _compile_graph(

@@ -168,7 +168,7 @@ class Importer:
             self._builder.add_argument,
             dtype=example.dtype,
             frozen=frozen,
-            name=weight and weight.name,
+            name=weight.name if weight else None,
         )
         if self._keep_strides:
             return _layout.add_strided_argument(self._builder, example, add)

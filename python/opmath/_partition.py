@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import fx
@@ -12,7 +12,7 @@ from opmath._importer import Importer, describe_unsupported, get_example, is_sup
 from opmath._layout import Layout, restride
 from opmath._options import Options
 from opmath._size_nodes import SizeNodes
-from opmath._sizes import is_dynamic
+from opmath._sizes import is_dynamic, to_size
 from opmath._torch_private import OpOverload, draws_random_numbers, is_collective
 from opmath._weights import Weight
 
@@ -163,7 +163,13 @@ class _Partition:
         self._importer = Importer(self._options, self._weights)
 
     def _copy(self, node: fx.Node) -> None:
-        self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
+        def compute(x: Any) -> Any:
+            return self._sizes.get(to_size(x)) if isinstance(x, torch.SymInt) else x
+
+        copy = self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
+        # Tracing leaves some sizes among the arguments, with no node that computes them.
+        with self.graph.inserting_before(copy):
+            copy.args = cast(Any, fx.node.map_aggregate(copy.args, compute))
         if node.op == "placeholder":
             self._sizes.add_input(self._copies[node], get_example(node))
 

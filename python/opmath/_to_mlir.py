@@ -36,6 +36,7 @@ def to_mlir(model: Callable[..., Any], *inputs: Any, stage: str = "opmath", **op
                 importer.lookup(node)
         except UnsupportedError as reason:
             raise CompileError(describe_unsupported(node, reason)) from None
-    results = [x for x in graph.output_node().args[0] if isinstance(x, torch.fx.Node)]
+    results: list[torch.fx.Node] = []
+    torch.fx.map_arg(graph.output_node().args, results.append)
     text = importer.finish(results)
     return _compiler.lower_to_linalg(text, parsed) if stage == "linalg" else text

@@ -68,7 +68,7 @@ def whisper():
     config = hf.WhisperConfig(
         vocab_size=99, d_model=64, num_mel_bins=8, max_source_positions=20, pad_token_id=0,
         bos_token_id=1, eos_token_id=1, decoder_start_token_id=1,
-        **{f"{half}_{name}": size for half in ("encoder", "decoder") for name, size in sizes.items()},
+        **{f"{half}_{name}": n for half in ("encoder", "decoder") for name, n in sizes.items()},
     )  # fmt: skip
     inputs = {"input_features": torch.randn(2, 8, 40)} | tokens("decoder_input_ids")
     return hf.WhisperForConditionalGeneration(config), inputs

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 
 import torch
 import torch.nn.functional as F
+from opmath._backend import compile_aten
 from opmath._options import Options
-from opmath._partition import compile_graph
 from support import assert_as_accurate, assert_same_bits, bf16, e4m3, e5m2, f16, f32, f64
 from torch import Tensor
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -177,11 +177,13 @@ def run_compiled(graphs):
         return results
 
     inputs = [x for graph in graphs for x in graph.inputs]
-    traced = make_fx(run_all)(*inputs)
+    # Half of them keep their sizes dynamic, where tracing allows.
+    is_dynamic = sum(len(graph.steps) for graph in graphs) % 2 == 0
+    traced = make_fx(run_all, tracing_mode="symbolic" if is_dynamic else "real")(*inputs)
     # A vector times a matrix ends by squeezing its own result in place.
     for node in traced.graph.find_nodes(op="call_function", target=torch.ops.aten.squeeze_.dim):
         node.target = torch.ops.aten.squeeze.dim
-    results = iter(compile_graph(traced, Options(fallback=False), set())(*inputs))
+    results = iter(compile_aten(Options(fallback=False), traced, {})(*inputs))
     return [{n: next(results) for n in graph.get_outputs()} for graph in graphs]
 
 

@@ -7,7 +7,7 @@ import zlib
 import opmath
 import pytest
 import torch
-from support import assert_as_accurate, bf16, compiled, f16, f32, to_float64
+from support import assert_as_accurate, bf16, f16, f32, to_float64
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils import _pytree as pytree
 
@@ -22,9 +22,9 @@ def get_name(op):
 
 def pytest_generate_tests(metafunc):
     cases = [
-        pytest.param(op, dtype, id=f"{get_name(op)}-{dtype}")
+        pytest.param(op, dtype, dynamic, id=f"{get_name(op)}-{dtype}" + "-dynamic" * dynamic)
         for op in op_db
-        for dtype in (f32, f16, bf16)
+        for dtype, dynamic in ((f32, False), (f16, False), (bf16, False), (f32, True))
         # Jiterator needs a GPU, sparse samples cannot be copied, and empty tensors hold anything.
         if dtype in op.supported_dtypes("cpu")
         and not op.name.startswith(("jiterator", "sparse"))
@@ -33,7 +33,7 @@ def pytest_generate_tests(metafunc):
     ]
     if not metafunc.config.getoption("--all"):
         cases = [case for case in cases if zlib.crc32(case.id.encode()) % QUICK_SHARE == 0]
-    metafunc.parametrize(("op", "dtype"), cases)
+    metafunc.parametrize(("op", "dtype", "dynamic"), cases)
 
 
 def get_tensors(tree):
@@ -68,7 +68,17 @@ def compare(function, call, got):
             assert_as_accurate(g, e, x.double(), 4 * max(sizes, default=0))
 
 
-def check(function, calls):
+def run_all(function, calls, dynamic, **how):
+    calls = copy_call(calls)
+    for x in get_tensors(calls) if dynamic else ():
+        for dim in range(x.dim()):
+            torch._dynamo.maybe_mark_dynamic(x, dim)
+    return torch.compile(
+        lambda calls: [function(*a, **k) for a, k in calls], fullgraph=True, dynamic=False, **how
+    )(calls)
+
+
+def check(function, calls, dynamic):
     """Returns what happened, unless a result is wrong."""
     torch.compiler.reset()
     with torch.random.fork_rng():
@@ -77,12 +87,12 @@ def check(function, calls):
             function(*args, **kwargs)
         is_random = not torch.equal(state, torch.get_rng_state())
     try:
-        results = compiled(lambda calls: [function(*a, **k) for a, k in calls])(copy_call(calls))
+        results = run_all(function, calls, dynamic, backend="opmath", options={"fallback": False})
     except Exception as error:
         cause = getattr(error, "inner_exception", error)
         if isinstance(cause, opmath.CompileError) and "does not support" in str(cause):
             return f"refused: {cause}"
-        if is_tracing_failure(function, calls):
+        if is_tracing_failure(function, calls, dynamic):
             return "untraceable"
         raise
     if is_random:
@@ -92,25 +102,20 @@ def check(function, calls):
     return "right"
 
 
-def is_tracing_failure(function, calls):
+def is_tracing_failure(function, calls, dynamic):
     """Whether PyTorch fails on these calls without opmath."""
     torch.compiler.reset()
     try:
-        torch.compile(
-            lambda calls: [function(*a, **k) for a, k in calls],
-            backend="aot_eager",
-            fullgraph=True,
-            dynamic=False,
-        )(copy_call(calls))
+        run_all(function, calls, dynamic, backend="aot_eager")
     except Exception:
         return True
     return False
 
 
 @torch.no_grad()
-def test_op(op, dtype, request, record_property):
+def test_op(op, dtype, dynamic, request, record_property):
     warnings.simplefilter("ignore")
     calls = [((s.input, *s.args), s.kwargs) for s in op.sample_inputs("cpu", dtype)]
-    limit = ALL_SAMPLES if request.config.getoption("--all") else QUICK_SAMPLES
+    limit = ALL_SAMPLES if request.config.getoption("--all") and not dynamic else QUICK_SAMPLES
     calls = calls[:: -(-len(calls) // limit)]
-    record_property(str(dtype), check(op.op, calls))
+    record_property(f"{dtype}" + " with dynamic sizes" * dynamic, check(op.op, calls, dynamic))

@@ -93,6 +93,7 @@ def test_all_pairs(request):
             check(make_weight, use)
 
 
+@pytest.mark.filterwarnings("ignore::opmath.WideningWarning")
 def test_views_and_lookups_at_the_edges():
     def program(q, s, i):
         w = (q.view(6, 2, 4).float() * s[..., None]).view(6, 8)

@@ -11,6 +11,8 @@ import torchao.quantization as ao
 import transformers
 from torch import Tensor, nn
 
+INT4 = torch.int4  # type: ignore[attr-defined]
+
 
 @dataclass(frozen=True)
 class Format:
@@ -23,10 +25,10 @@ class Format:
 FORMATS = {
     "int8": Format(ao.Int8WeightOnlyConfig, 1, 1),
     "fp8": Format(ao.Float8WeightOnlyConfig, 1, 1),
-    "int4": Format(lambda: ao.IntxWeightOnlyConfig(torch.int4, ao.PerGroup(32)), 35 / 32, 19 / 32),
+    "int4": Format(lambda: ao.IntxWeightOnlyConfig(INT4, ao.PerGroup(32)), 35 / 32, 19 / 32),
     "a8w8": Format(ao.Int8DynamicActivationInt8WeightConfig, 1, 1),
     "a8w4": Format(
-        lambda: ao.Int8DynamicActivationIntxWeightConfig(torch.int4, ao.PerGroup(32)),
+        lambda: ao.Int8DynamicActivationIntxWeightConfig(INT4, ao.PerGroup(32)),
         35 / 32,
         19 / 32,
     ),
