@@ -138,8 +138,9 @@ static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
     return failure();
   // Only a positive, finite scale turns a difference of zero into +0.
   double scale = findNumber(op.getScale()).value_or(0);
-  if (!(scale > 0 && scale <= std::numeric_limits<float>::max() &&
-        op.getScale().getType().getElementTypeBitWidth() >= 32))
+  bool isFinite = std::abs(scale) <= std::numeric_limits<float>::max() &&
+                  op.getScale().getType().getElementTypeBitWidth() >= 32;
+  if (!isFinite || scale < std::numeric_limits<float>::min())
     return failure();
   ImplicitLocOpBuilder b(cat.getLoc(), rewriter);
   Type code = getElementTypeOrSelf(op.getSelf());

@@ -79,7 +79,7 @@ compile(std::unique_ptr<llvm::MemoryBuffer> input) {
   if (failed(manager.run(*module)))
     return failure();
 
-  switch (output) {
+  switch (output.getValue()) {
   case Output::Artifact:
     return opmath::cpu::emit(*module, processor, opmath::cpu::Output::Artifact);
   case Output::LLVM:
