@@ -10,6 +10,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import torch
+import torch._inductor.config
 from compiling import run_compiling
 from matplotlib.figure import Figure
 from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
@@ -34,6 +35,9 @@ def compile_program(program: Program, contenders: dict[str, dict[str, Any]]) -> 
     for name, how in contenders.items():
         compiled = torch.compile(program.model, dynamic=False, **how)
         calls[name] = functools.partial(compiled, *program.inputs)
+        # Dynamo reads this setting too, and not from the options.
+        with torch._inductor.config.patch(freezing=name == "inductor-frozen"):
+            calls[name]()
     return calls
 
 
@@ -91,7 +95,6 @@ def sweep_rows(name: str) -> Sweep:
         for rows in tqdm(SWEEP_ROWS, f"{name}, {kind} sizes", leave=False, disable=None):
             program = matmuls(name, rows, sizes)
             for mode, call in compile_program(program, OURS).items():
-                call()
                 calls[f"{mode} {rows}"] = call
         seconds = take_turns(calls)
         for mode in OURS:

@@ -17,10 +17,14 @@ Activations::Activations(Kernel &kernel, plan::ProductOp op,
       sizeM(getSizes(lhs).end()[-2]),
       sizeK(getTensorType(lhs).getShape().back()) {}
 
-void Activations::allocate(int64_t rows, int64_t blockDepth, int64_t paddedK) {
+void Activations::allocate(int64_t rows, int64_t blockDepth, int64_t paddedK,
+                           int64_t blockRows) {
   depth = blockDepth;
-  isInPlace = paddedK == sizeK && storedType == step.lhsType &&
-              (step.takesBytes() || !zeroPoint);
+  // More rows than this may not fit the one set of the cache that their stride
+  // maps them to.
+  constexpr int64_t kMaxRowsInPlace = 6;
+  isInPlace = blockRows <= kMaxRowsInPlace && paddedK == sizeK &&
+              storedType == step.lhsType && (step.takesBytes() || !zeroPoint);
   if (isInPlace)
     return;
   // An odd number of cache lines spreads the rows over the cache's sets.

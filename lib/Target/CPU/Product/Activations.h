@@ -15,8 +15,10 @@ class Activations {
 public:
   Activations(Kernel &kernel, plan::ProductOp op, const MultiplyStep &step);
 
-  /// Makes room for `rows` by `depth` elements. Rows are read up to `paddedK`.
-  void allocate(int64_t rows, int64_t depth, int64_t paddedK);
+  /// Makes room for `rows` by `depth` elements. Rows are read up to `paddedK`,
+  /// `blockRows` side by side.
+  void allocate(int64_t rows, int64_t depth, int64_t paddedK,
+                int64_t blockRows);
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
 

@@ -574,7 +574,7 @@ void ColumnSchedule::sumTile(const Tile &tile) {
 void ColumnSchedule::emit() {
   tileRows =
       usesPanel ? chooseTileRows() : llvm::alignTo(product.maxRows, blockRows);
-  product.activations.allocate(tileRows, panelDepth, paddedK);
+  product.activations.allocate(tileRows, panelDepth, paddedK, blockRows);
   if (usesPanel && !reader.needsNoDecoding())
     panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});
   if (reader.leavesZero(scalesWeights)) {

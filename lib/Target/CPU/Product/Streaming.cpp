@@ -160,7 +160,7 @@ void StreamingSchedule::emit() {
   int64_t rows = std::min<int64_t>(llvm::alignTo(product.maxRows, blockRows),
                                    kMaxTileBlocks * blockRows);
   int64_t paddedK = llvm::alignTo(product.sizeK, step.getSpan());
-  product.activations.allocate(rows, paddedK, paddedK);
+  product.activations.allocate(rows, paddedK, paddedK, blockRows);
   int64_t cost = std::min(kTaskColumns, product.sizeN) * (rows + 2) *
                  (product.sizeK / step.lanes + 4);
   product.emitTiles(
