@@ -98,11 +98,6 @@ private:
   SmallVector<AffineMap> maps;
 };
 
-/// `(code - zeroPoint) * scale` in `type`, as the fused ops take it. `elements`
-/// are those of `tensors`: the codes, then perhaps a scale and a zero point.
-Expr decodeWeight(ArrayRef<Expr> elements, ValueRange tensors, bool wraps,
-                  Type type);
-
 /// `tensor` with the same elements in the same order, in `shape`. Without
 /// `dynamicSizes`, the dynamic dimensions are those of `tensor`.
 Value createReshape(ImplicitLocOpBuilder &b, Value tensor,

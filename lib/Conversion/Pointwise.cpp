@@ -27,26 +27,23 @@ using Formula = Expr (*)(const Elements &);
 /// compile.
 struct PointwisePattern : ConversionPattern {
   PointwisePattern(const TypeConverter &converter, MLIRContext *context,
-                   StringRef name, Formula formula)
-      : ConversionPattern(converter, name, 1, context), formula(formula) {}
+                   StringRef name)
+      : ConversionPattern(converter, name, 1, context) {}
 
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                   ConversionPatternRewriter &rewriter) const override {
     ImplicitLocOpBuilder b(op->getLoc(), rewriter);
     RankedTensorType result = getTensorType(op->getResult(0));
-    Type type = getElementTypeOrSelf(op->getOperands().back());
     GenericBuilder generic(b, result.getShape());
     for (Value operand : operands)
       generic.addInput(operand);
     rewriter.replaceOp(
         op, generic.build(result.getElementType(), [&](ArrayRef<Expr> values) {
-          return formula({values, type, result.getElementType()});
+          return emitPointwise(op, values);
         }));
     return success();
   }
-
-  Formula formula;
 };
 } // namespace
 
@@ -163,10 +160,9 @@ static std::pair<StringRef, Formula> lower(Formula formula) {
   return {OpTy::getOperationName(), formula};
 }
 
-void opmath::populatePointwiseLowerings(const TypeConverter &converter,
-                                        RewritePatternSet &patterns) {
+static ArrayRef<std::pair<StringRef, Formula>> getFormulas() {
   using X = const Elements &;
-  const std::pair<StringRef, Formula> table[] = {
+  static const std::pair<StringRef, Formula> table[] = {
       lower<CastOp>(convert),
       lower<WidenOp>(convert),
       lower<NarrowOp>(convert),
@@ -223,7 +219,28 @@ void opmath::populatePointwiseLowerings(const TypeConverter &converter,
       lower<BitwiseLeftShiftOp>(shiftLeft),
       lower<BitwiseRightShiftOp>(shiftRight),
   };
-  for (auto [name, formula] : table)
-    patterns.add<PointwisePattern>(converter, patterns.getContext(), name,
-                                   formula);
+  return table;
+}
+
+static Formula findFormula(Operation *op) {
+  for (auto [name, formula] : getFormulas())
+    if (name == op->getName().getStringRef())
+      return formula;
+  return nullptr;
+}
+
+bool opmath::hasPointwiseFormula(Operation *op) {
+  return findFormula(op) != nullptr;
+}
+
+Expr opmath::emitPointwise(Operation *op, ArrayRef<Expr> elements) {
+  return findFormula(op)({elements,
+                          getElementTypeOrSelf(op->getOperands().back()),
+                          getElementTypeOrSelf(op->getResult(0))});
+}
+
+void opmath::populatePointwiseLowerings(const TypeConverter &converter,
+                                        RewritePatternSet &patterns) {
+  for (StringRef name : llvm::make_first_range(getFormulas()))
+    patterns.add<PointwisePattern>(converter, patterns.getContext(), name);
 }

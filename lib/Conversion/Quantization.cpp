@@ -35,6 +35,15 @@ struct Typed {
 };
 } // namespace
 
+template <typename OpTy>
+static Expr applyFormula(OpTy op, ArrayRef<Expr> elements,
+                         Typed (*formula)(OpTy, ArrayRef<Typed>)) {
+  SmallVector<Typed> typed;
+  for (auto [value, operand] : llvm::zip(elements, op->getOperands()))
+    typed.push_back({value, getElementTypeOrSelf(operand)});
+  return formula(op, typed).to(op.getType().getElementType()).value;
+}
+
 /// Maps `formula` over the data, with each element's scale and zero point.
 template <typename OpTy>
 static Value mapBlocks(ImplicitLocOpBuilder &b, OpTy op, ValueRange operands,
@@ -47,10 +56,7 @@ static Value mapBlocks(ImplicitLocOpBuilder &b, OpTy op, ValueRange operands,
 
   Type element = op.getType().getElementType();
   Value result = generic.build(element, [&](ArrayRef<Expr> values) {
-    SmallVector<Typed> typed;
-    for (auto [value, operand] : llvm::zip(values, op->getOperands()))
-      typed.push_back({value, getElementTypeOrSelf(operand)});
-    return formula(op, typed).to(element).value;
+    return applyFormula(op, values, formula);
   });
   return createReshape(b, result, op.getType().getShape());
 }
@@ -91,6 +97,10 @@ static Typed dequantize(DequantizeOp op, ArrayRef<Typed> operands) {
   if (op.getZeroPoint())
     x = x.with(operands[2].to(differenceType), std::minus());
   return x.with(operands[1], std::multiplies());
+}
+
+Expr opmath::dequantizeElement(DequantizeOp op, ArrayRef<Expr> elements) {
+  return applyFormula(op, elements, dequantize);
 }
 
 Expr opmath::decodeWeight(ArrayRef<Expr> elements, ValueRange tensors,

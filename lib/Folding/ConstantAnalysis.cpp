@@ -7,6 +7,7 @@
 #include "opmath/Interfaces/Interfaces.h"
 #include "opmath/Plan/Layout.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "opmath/Plan/Plan.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -34,6 +35,13 @@ static int64_t getBytes(ValueRange values) {
         isSupportedElement(tensor.getElementType()))
       bytes += getTensorBytes(tensor);
   return bytes;
+}
+
+/// A generated tensor takes no memory.
+static int64_t getWorkBytes(ValueRange values) {
+  return getBytes(llvm::filter_to_vector(values, [](Value value) {
+    return !value.getDefiningOp<plan::GenerateOp>();
+  }));
 }
 
 ConstantAnalysis::ConstantAnalysis(Block &block, ValueRange knownValues,
@@ -90,7 +98,8 @@ void ConstantAnalysis::visit(Operation *op) {
   int64_t sourceBytes = 0;
   for (Value source : result.sources)
     sourceBytes += isSplat(source) ? 0 : getBytes(source);
-  if (std::max(getBytes(op->getOperands()), getBytes(op->getResults())) >
+  if (std::max(getWorkBytes(op->getOperands()),
+               getWorkBytes(op->getResults())) >
       std::max(kMaxWorkBytes, kMaxExpansion * sourceBytes)) {
     kept.emplace_back(op, "it is too large to evaluate early");
     return;
@@ -110,6 +119,9 @@ void ConstantAnalysis::visit(Operation *op) {
 bool ConstantAnalysis::isTooLarge(Value value, const Constant &constant) {
   int64_t bytes = getBytes(value);
   Operation *op = value.getDefiningOp();
+  // Its format was chosen for its size.
+  if (isa<plan::PackOp>(op))
+    return false;
   if (constant.protectedBytes)
     return !limits.expands && bytes > *constant.protectedBytes;
   int64_t sourceBytes = getBytes(constant.sources.getArrayRef());

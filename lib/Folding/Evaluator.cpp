@@ -28,7 +28,7 @@ bool opmath::canEvaluate(Operation *op) {
     return false;
   // Not linalg, whose ops may be a lowered dequantize that has lost its policy.
   return isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
-         op->hasTrait<Composite>() || isa<plan::PackOp>(op) ||
+         op->hasTrait<Composite>() || isa<plan::GenerateOp, plan::PackOp>(op) ||
          (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
               op->getDialect()) &&
           OpTrait::hasElementwiseMappableTraits(op));

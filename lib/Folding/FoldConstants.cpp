@@ -7,6 +7,7 @@
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Folding/Passes.h"
 #include "opmath/Plan/Kernels.h"
+#include "opmath/Plan/Weights/Body.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_FOLDCONSTANTSPASS
@@ -28,7 +29,7 @@ static SmallVector<Value> cloneSlice(OpBuilder &b, Block &block,
                       [&](Value result) { return needed.contains(result); }))
       continue;
     slice.push_back(&op);
-    needed.insert_range(op.getOperands());
+    needed.insert_range(plan::getInputs(&op));
   }
   for (Operation *op : llvm::reverse(slice))
     b.clone(*op, mapping);
@@ -150,11 +151,11 @@ struct FoldConstants : opmath::impl::FoldConstantsPassBase<FoldConstants> {
     if (remarks)
       for (const auto &[op, reason] : weights.getKeptOps())
         emitRemark(op->getLoc(), "kept '") << op->getName() << "': " << reason;
-    if (frozen.empty() || weights.getValuesToStore().empty())
+    if (!prepare || frozen.empty() || weights.getValuesToStore().empty())
       return success();
-    func::FuncOp prepare = plan::findPrepare(function, symbols);
+    func::FuncOp existing = plan::findPrepare(function, symbols);
     moveToPrepare(function,
-                  prepare ? prepare : createPrepare(function, symbols),
+                  existing ? existing : createPrepare(function, symbols),
                   weights.getValuesToStore());
     eraseDeadOps(body);
     return success();

@@ -49,9 +49,10 @@ getQuietFolding(const ToLinalgOptions &options) {
   return folding;
 }
 
-/// All that the targets share.
+/// All that the targets share. Without `prepares`, work on frozen arguments
+/// stays in place, where the kernels' passes can still see how weights decode.
 static void buildFrontPipeline(OpPassManager &manager,
-                               const ToLinalgOptions &options) {
+                               const ToLinalgOptions &options, bool prepares) {
   manager.addPass(createVerifyLimitsPass());
   FoldConstantsPassOptions folding = getQuietFolding(options);
   if (options.expandWeights) {
@@ -63,12 +64,13 @@ static void buildFrontPipeline(OpPassManager &manager,
   manager.addPass(createRaiseUnpackPass());
   buildNumericsPipeline(manager, options.precision);
   folding.remarks = options.remarks;
+  folding.prepare = prepares;
   manager.addPass(createFoldConstantsPass(folding));
 }
 
 void opmath::buildToLinalgPipeline(OpPassManager &manager,
                                    const ToLinalgOptions &options) {
-  buildFrontPipeline(manager, options);
+  buildFrontPipeline(manager, options, /*prepares=*/true);
   manager.addPass(createConvertToLinalgPass());
   manager.addPass(createCSEPass());
 }
@@ -79,8 +81,9 @@ static void buildKernelsPipeline(OpPassManager &manager,
                                  std::unique_ptr<Pass> prepareProducts,
                                  OutlineKernelsPassOptions outlining) {
   manager.addPass(std::make_unique<RefusePlans>());
-  buildFrontPipeline(manager, options);
+  buildFrontPipeline(manager, options, /*prepares=*/false);
   manager.addNestedPass<func::FuncOp>(createRequireSizesPass());
+  manager.addNestedPass<func::FuncOp>(createInlineOperandsPass());
   manager.addPass(std::move(prepareProducts));
   // A weight that several products share is packed once.
   manager.addPass(createCSEPass());

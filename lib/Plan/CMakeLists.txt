@@ -1,6 +1,9 @@
 opmath_library(OpmathPlan
   Artifact.cpp
+  Audit.cpp
+  Format.cpp
   FuseLinalg.cpp
+  KernelOps.cpp
   Kernels.cpp
   Layout.cpp
   OutlineKernels.cpp
@@ -11,5 +14,15 @@ opmath_library(OpmathPlan
   RequireSizes.cpp
   ResolveViews.cpp
   SplitReductions.cpp
-  Weights.cpp
+  Weights/Body.cpp
+  Weights/Cone.cpp
+  Weights/Form.cpp
+  Weights/Generator.cpp
+  Weights/GroupOrder.cpp
+  Weights/Index.cpp
+  Weights/InlineOperands.cpp
+  Weights/LowerGenerate.cpp
+  Weights/Packing.cpp
+  Weights/Picks.cpp
+  Weights/SimplifyBody.cpp
   LINK OpmathConversion)

@@ -91,7 +91,7 @@ static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
   // A product reads a transposed operand in place.
   if (isCopy(consumer) && !isCopy(producer) &&
       llvm::any_of(consumer->getUsers(),
-                   llvm::IsaPred<plan::ProductOp, plan::PackOp, AttentionOp>))
+                   llvm::IsaPred<plan::ProductOp, AttentionOp>))
     return Fusion::None;
   if (isCheap(producer))
     return Fusion::Recompute;
@@ -308,8 +308,10 @@ static LogicalResult verifyType(Value value, Location loc) {
 static LogicalResult verifyTypes(Operation *root) {
   WalkResult result = root->walk([](Operation *op) {
     SmallVector<Value> values(op->getResults());
-    for (Region &region : op->getRegions())
-      llvm::append_range(values, region.getArguments());
+    // The tensors in a generate's body are its operands again.
+    if (!isa<plan::GenerateOp>(op))
+      for (Region &region : op->getRegions())
+        llvm::append_range(values, region.getArguments());
     for (Value value : values)
       if (failed(verifyType(value, op->getLoc())))
         return WalkResult::interrupt();

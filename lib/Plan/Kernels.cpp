@@ -8,12 +8,24 @@
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Plan.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 
 bool plan::isKernelOp(Operation *op) {
   return isa<ProductOp, PackOp, AttentionOp, EmbeddingBagOp, ScatterOp>(op);
+}
+
+bool plan::canBeGenerated(OpOperand &operand) {
+  return TypeSwitch<Operation *, bool>(operand.getOwner())
+      .Case([](PackOp) { return true; })
+      .Case([&](ProductOp op) { return operand == op.getRhsMutable(); })
+      .Case([&](EmbeddingBagOp op) { return operand == op.getTableMutable(); })
+      .Case([&](AttentionOp op) {
+        return operand == op.getKeyMutable() || operand == op.getValueMutable();
+      })
+      .Default(false);
 }
 
 bool plan::needsNoKernel(Operation *op) {
@@ -37,9 +49,6 @@ SmallVector<plan::Check> plan::getChecks(Operation *kernel) {
           {op, llvm::formatv("index out of range for a table of {0} rows",
                              bag.getTable().getType().getDimSize(0))});
     }
-    if (auto pack = dyn_cast<PackOp>(op); pack && pack.getLeast())
-      checks.push_back(
-          {op, "a weight has codes outside the range that it declares"});
   });
   return checks;
 }

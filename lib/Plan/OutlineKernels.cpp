@@ -195,12 +195,27 @@ static Kernel *findHost(GenericOp op,
   return nullptr;
 }
 
+/// Gives `kernel` its own copy of each generate that `op` reads.
+static void adoptGenerates(Kernel &kernel, Operation *op) {
+  for (OpOperand &operand : op->getOpOperands()) {
+    auto generate = operand.get().getDefiningOp<plan::GenerateOp>();
+    if (!generate)
+      continue;
+    kernel.ops.push_back(OpBuilder(op).clone(*generate));
+    operand.set(kernel.ops.back()->getResult(0));
+    if (generate->use_empty())
+      generate.erase();
+  }
+}
+
 static FailureOr<std::deque<Kernel>> findKernels(Block &body,
                                                  int64_t maxRowBytes) {
   std::deque<Kernel> kernels;
   DenseMap<Operation *, Kernel *> kernelOf;
   for (Operation &op : body.without_terminator()) {
-    if (plan::needsNoKernel(&op))
+    if (plan::needsNoKernel(&op) ||
+        (isa<plan::GenerateOp>(op) && !op.use_empty() &&
+         llvm::all_of(op.getUses(), plan::canBeGenerated)))
       continue;
     if (!(isa<GenericOp>(op) || plan::isKernelOp(&op)) ||
         op.getNumResults() == 0)
@@ -214,6 +229,7 @@ static FailureOr<std::deque<Kernel>> findKernels(Block &body,
       if (generic)
         kernel->rows = getRows(generic);
     }
+    adoptGenerates(*kernel, &op);
     kernel->ops.push_back(&op);
     kernelOf[&op] = kernel;
   }
@@ -246,7 +262,9 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
   llvm::copy_if(used, std::back_inserter(arguments),
                 std::not_fn(isRematerialized));
 
-  ImplicitLocOpBuilder b(kernel.ops.front()->getLoc(), caller.getContext());
+  Operation *core =
+      *llvm::find_if_not(kernel.ops, llvm::IsaPred<plan::GenerateOp>);
+  ImplicitLocOpBuilder b(core->getLoc(), caller.getContext());
   auto function =
       func::FuncOp::create(b, ("kernel_" + Twine(number)).str(),
                            b.getFunctionType(ValueRange(arguments).getTypes(),

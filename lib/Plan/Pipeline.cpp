@@ -12,6 +12,7 @@ void opmath::buildOutliningPipeline(OpPassManager &manager,
                                     OutlineKernelsPassOptions options) {
   manager.addPass(createSplitReductionsPass());
   manager.addPass(createConvertToLinalgPass({/*keepKernelOps=*/true}));
+  manager.addPass(createLowerGeneratePass());
   manager.addPass(createFuseLinalgPass());
   manager.addPass(createLowerAffinePass());
   manager.addNestedPass<func::FuncOp>(createResolveViewsPass());

@@ -18,7 +18,22 @@ using namespace mlir::opmath::plan;
 #define GET_OP_CLASSES
 #include "opmath/Plan/Ops.cpp.inc"
 
+namespace {
+/// A format is long, and a weight's type appears several times.
+struct FormatAliases : OpAsmDialectInterface {
+  using OpAsmDialectInterface::OpAsmDialectInterface;
+
+  AliasResult getAlias(Attribute attribute, raw_ostream &name) const override {
+    if (!isa<FormatAttr>(attribute))
+      return AliasResult::NoAlias;
+    name << "format";
+    return AliasResult::FinalAlias;
+  }
+};
+} // namespace
+
 void PlanDialect::initialize() {
-  addAttributes<SlotAttr>();
-  addOperations<EntryOp, LaunchOp, PackOp, ProductOp, ViewOp>();
+  addInterfaces<FormatAliases>();
+  addAttributes<FormatAttr, SlotAttr>();
+  addOperations<EntryOp, GenerateOp, LaunchOp, PackOp, ProductOp, ViewOp, YieldOp>();
 }

@@ -205,7 +205,8 @@ static void copyParts(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
 /// Kernels read a matrix along one of `dims`, which count from the end.
 static void makeDense(ImplicitLocOpBuilder &b, OpOperand &matrix,
                       ArrayRef<int64_t> dims) {
-  if (llvm::none_of(dims, [&](int64_t dim) {
+  if (!matrix.get().getDefiningOp<plan::GenerateOp>() &&
+      llvm::none_of(dims, [&](int64_t dim) {
         return getTensorType(matrix.get()).getShape().end()[-dim] == 1 ||
                Layout::of(matrix.get()).strides.end()[-dim] == 1;
       }))
@@ -271,11 +272,8 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
           .Case([&](arith::ConstantOp op) { resolveSplat(b, op); })
           .Case([&](plan::ProductOp op) {
             makeDense(b, op.getLhsMutable(), {1});
-            if (!op.getPacked())
+            if (!op.getFormat())
               makeDense(b, op.getRhsMutable(), {1, 2});
-          })
-          .Case([&](plan::PackOp op) {
-            makeDense(b, op.getRhsMutable(), {1, 2});
           })
           .Case([&](AttentionOp op) {
             for (OpOperand &matrix : op->getOpOperands())

@@ -177,6 +177,16 @@ Form FormFinder::findDifference(Operation *op, Form form, Value grid) {
   return form;
 }
 
+/// Kernels do not read such codes in place, so a zero point would gain nothing
+/// over the offset that it stands for, and would take more bytes.
+static bool isComputedCode(Value codes) {
+  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, BitcastOp>(
+      codes.getDefiningOp()))
+    codes = codes.getDefiningOp()->getOperand(0);
+  Operation *op = codes.getDefiningOp();
+  return op && (isPointwise(op) || isa<CatOp>(op));
+}
+
 Form FormFinder::findThroughArithmetic(Operation *op, unsigned depth) {
   RankedTensorType type = getTensorType(op->getResult(0));
   auto isWhole = [&](Value operand) {
@@ -198,7 +208,8 @@ Form FormFinder::findThroughArithmetic(Operation *op, unsigned depth) {
     bool isShift = isa<AddOp, SubOp>(op);
     if (isShift && !form.scale && !form.zeroPoint)
       return findDifference(op, form, grid);
-    if (!isa<FloatType>(type.getElementType()) || (isShift && form.wraps))
+    if (!isa<FloatType>(type.getElementType()) ||
+        (isShift && (form.wraps || isComputedCode(form.codes))))
       return {};
     // Kernels convert a scale as they read it.
     Type stored = getElementTypeOrSelf(grid);

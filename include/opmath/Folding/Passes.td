@@ -24,6 +24,8 @@ def FoldConstantsPass : Pass<"opmath-fold-constants", "::mlir::ModuleOp"> {
            "Say which constant ops are kept, and why">,
     Option<"expand", "expand", "bool", "false",
            "Store what protected ops give too, however large">,
+    Option<"prepare", "prepare", "bool", "true",
+           "Move work on frozen arguments too, and not only evaluate literals">,
   ];
 }
 

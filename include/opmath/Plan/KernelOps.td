@@ -4,43 +4,96 @@
 #define OPMATH_PLAN_KERNELOPS_TD
 
 include "mlir/Interfaces/SideEffectInterfaces.td"
-include "opmath/Plan/Base.td"
+include "opmath/Interfaces/Interfaces.td"
+include "opmath/Plan/Format.td"
 
-// A K by N matrix as `opmath.fused_matmul` takes it. With `table`, `rhs` has half the rows: each
-// byte holds two of them, as for `opmath.unpack`. With `least`, the packed form has four bits for
-// each code, which count from `least`.
-defvar Weight = (ins AnyRankedTensor:$rhs, Optional<AnyRankedTensor>:$scale,
-                     Optional<AnyRankedTensor>:$zero_point, UnitAttr:$wraps,
-                     OptionalAttr<ElementsAttr>:$table, UnitAttr:$high_first,
-                     OptionalAttr<I64Attr>:$least);
+def Plan_GenerateOp : Op<Plan_Dialect, "generate",
+    [Pure, SingleBlock, DeclareOpInterfaceMethods<FoldPolicyOpInterface>]> {
+  let summary = "A tensor whose reader computes each element as it needs it";
+  let description = [{
+    The body gets an element's coordinates, then `tensors`, and yields the element. All
+    its types are signless. As the weight of a kernel the tensor is never stored, and
+    `vector_dim` is the dimension along which adjacent elements read adjacent memory.
+
+    ```mlir
+    %w = opmath_plan.generate %levels, %codes along 1 {
+    ^bb0(%k: index, %n: index, %l: tensor<256xf32>, %c: tensor<8x4xi8>):
+      %code = tensor.extract %c[%k, %n] : tensor<8x4xi8>
+      %i = arith.index_castui %code : i8 to index
+      %level = tensor.extract %l[%i] : tensor<256xf32>
+      opmath_plan.yield %level : f32
+    } : (tensor<256xf32>, tensor<8x4xui8>) -> tensor<8x4xf32>
+    ```
+  }];
+  let arguments = (ins Variadic<AnyRankedTensor>:$tensors, I64Attr:$vector_dim);
+  let results = (outs AnyRankedTensor:$result);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $tensors `along` $vector_dim $region attr-dict `:` functional-type(operands, results)
+  }];
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    Block::BlockArgListType getCoordinates() {
+      return getBody()->getArguments().drop_back(getNumOperands());
+    }
+    Block::BlockArgListType getTensorArguments() {
+      return getBody()->getArguments().take_back(getNumOperands());
+    }
+    Value getElement() { return getBody()->back().getOperand(0); }
+  }];
+}
+
+def Plan_YieldOp : Op<Plan_Dialect, "yield", [Pure, Terminator, HasParent<"GenerateOp">]> {
+  let summary = "The element of a generated tensor";
+  let arguments = (ins AnyTypeOf<[AnySignlessInteger, AnyFloat]>:$element);
+  let assemblyFormat = "$element attr-dict `:` type($element)";
+}
 
 def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure]> {
   let summary = "`opmath.fused_matmul`, with all that its kernel reads";
   let description = [{
     The left operand may be 8-bit integers with a scale and a zero point for each row.
-    `packed` is the right operand as `opmath_plan.pack` lays it out. Then `rhs` gives only its type.
+    The right operand may be generated, or packed. A packed one holds its own scales.
+
+    With `picks`, each matrix of the batch has one row, and is multiplied by the matrix of
+    `rhs` that it picks. Picks must be in range.
+
+    `groups` says for each row of a packed matrix which group's parameters it takes, and
+    never falls. The kernel is fast only if each row takes those of the group that it lies in.
   }];
-  let arguments = !con((ins AnyRankedTensor:$lhs), Weight,
-      (ins Optional<AnyRankedTensor>:$lhs_scale, Optional<AnyRankedTensor>:$lhs_zero_point,
-           Optional<AnyRankedTensor>:$packed, UnitAttr:$may_round));
+  let arguments = (ins AnyRankedTensor:$lhs, AnyRankedTensor:$rhs,
+      Optional<AnyRankedTensor>:$scale, Optional<AnyRankedTensor>:$zero_point,
+      Optional<AnyRankedTensor>:$lhs_scale, Optional<AnyRankedTensor>:$lhs_zero_point,
+      Optional<1DTensorOf<[I32]>>:$picks, Optional<1DTensorOf<[I32]>>:$groups,
+      UnitAttr:$may_round);
   let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = [{
     $lhs `,` $rhs (`scale` $scale^)? (`zero_point` $zero_point^)? (`lhs_scale` $lhs_scale^)?
-    (`lhs_zero_point` $lhs_zero_point^)? (`packed` $packed^)? attr-dict
+    (`lhs_zero_point` $lhs_zero_point^)? (`picks` $picks^)? (`groups` $groups^)? attr-dict
     `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// Null unless the right operand is packed.
+    FormatAttr getFormat() {
+      return dyn_cast_or_null<FormatAttr>(getRhs().getType().getEncoding());
+    }
   }];
 }
 
-def Plan_PackOp : Op<Plan_Dialect, "pack", [AttrSizedOperandSegments, Pure]> {
-  let summary = "A weight's bytes, in the order in which a product reads them";
+def Plan_PackOp : Op<Plan_Dialect, "pack", [Pure]> {
+  let summary = "A weight's bytes, as its format lays them out";
   let description = [{
-    `depth` is the number of rows that the product's multiply step takes at once.
+    `codes` has the weight's shape, and the bits of a code in the low end of each element.
+    `parameters` are those that the format has, in its order, with one row for each group
+    or block. The table comes last.
   }];
-  let arguments = !con(Weight, (ins I64Attr:$depth));
-  let results = (outs AnyRankedTensor:$result);
-  let assemblyFormat = [{
-    $rhs (`scale` $scale^)? (`zero_point` $zero_point^)? attr-dict
-    `:` functional-type(operands, results)
+  let arguments = (ins RankedTensorOf<[I32]>:$codes, Variadic<AnyRankedTensor>:$parameters);
+  let results = (outs 1DTensorOf<[I8]>:$result);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    FormatAttr getFormat() { return dyn_cast_or_null<FormatAttr>(getType().getEncoding()); }
   }];
 }
 

@@ -12,6 +12,10 @@ namespace mlir::opmath::plan {
 /// Whether `op` is the core of a kernel that is not made of linalg ops alone.
 bool isKernelOp(Operation *op);
 
+/// Whether the kernel that has `operand` can compute it from an
+/// `opmath_plan.generate`.
+bool canBeGenerated(OpOperand &operand);
+
 /// Whether `op` only names memory or computes a size, so that nothing runs for
 /// it.
 bool needsNoKernel(Operation *op);

@@ -14,6 +14,25 @@ def RequireSizesPass : Pass<"opmath-require-sizes", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
 }
 
+def InlineOperandsPass : Pass<"opmath-inline-operands", "::mlir::func::FuncOp"> {
+  let summary = "Have kernels compute the operands that are wider than their data";
+  let description = [{
+    The weight of a product, the table of a bag or a gather, and the keys and values of
+    attention may be any expression of views, lookups, casts and arithmetic. Where one is
+    1.5 times as large as the data that it is made from, it becomes an `opmath_plan.generate`,
+    which its reader computes a few elements at a time. So do matrices that an index picks.
+  }];
+  let dependentDialects = [
+    "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def LowerGeneratePass : Pass<"opmath-lower-generate"> {
+  let summary = "Store a generated tensor for the readers that cannot compute it";
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
 def SplitReductionsPass : Pass<"opmath-split-reductions"> {
   let summary = "Split a long reduction with few results in two steps";
   let description = [{
@@ -64,10 +83,12 @@ def OutlineKernelsPass : Pass<"opmath-outline-kernels", "::mlir::ModuleOp"> {
 }
 
 def WarnWidenedPass : Pass<"opmath-warn-widened", "::mlir::ModuleOp"> {
-  let summary = "Warn of each 8-bit weight of which a kernel stores a wider copy";
+  let summary = "Warn of each weight of which a kernel stores a wider copy";
   let description = [{
-    A weight is an argument that is frozen, or whose location is a name, as in
-    `%w: tensor<8x8xi8> loc("layer.weight")`, or that a product reads on its right.
+    It counts bytes. A wider copy is a buffer of over 64 KiB that is 1.5 times as large as
+    all that it is made from, whatever the types and the ops. A weight is an argument that is
+    frozen, or whose location is a name, as in `%w: tensor<8x8xi8> loc("layer.weight")`, or
+    whose copy a product, a bag or attention reads as its weight.
   }];
 }
 

@@ -8,7 +8,9 @@
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/TensorEncoding.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "opmath/Interfaces/Interfaces.h"
 #include "opmath/Runtime/Format.h"
 
 #include "opmath/Plan/Dialect.h.inc"
@@ -38,6 +40,12 @@ constexpr StringLiteral kGrainAttrName =
     PlanDialect::GrainAttrHelper::getNameStr();
 constexpr StringLiteral kScratchAttrName =
     PlanDialect::ScratchAttrHelper::getNameStr();
+
+/// A buffer that is this many times as large as the stored data that it is made
+/// from is a widened weight.
+constexpr double kMaxGrowth = 1.5;
+/// Up to this size a buffer may outgrow its data, as the constant folder's may.
+constexpr int64_t kSmallBytes = 65536;
 
 /// Buffers and their parts start at multiples of a cache line.
 constexpr int64_t kAlignment = runtime::kAlignment;

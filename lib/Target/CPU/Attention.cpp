@@ -57,7 +57,7 @@ protected:
   Expr zero;
 
 private:
-  Expr locate(Value matrix, Expr row, Expr column) const;
+  Exprs getCoordinates(Value matrix, Expr row, Expr column) const;
 
   Exprs batch;
 };
@@ -135,26 +135,26 @@ void Attention::emitTasks(int64_t count, int64_t costOfKey,
   });
 }
 
-Expr Attention::locate(Value matrix, Expr row, Expr column) const {
+Exprs Attention::getCoordinates(Value matrix, Expr row, Expr column) const {
   Sizes sizes = getSizes(matrix);
   Exprs coordinates = batch;
   coordinates.append({row.atMost(kernel.index(sizes.end()[-2] - 1)), column});
   for (auto [coordinate, size] : llvm::zip(coordinates, sizes))
     coordinate = size == 1 ? zero : coordinate;
-  return kernel.getBuffer(matrix).locate(coordinates);
+  return coordinates;
 }
 
 Expr Attention::load(Value matrix, Expr row, Expr column, Lanes part) const {
-  Buffer buffer = kernel.getBuffer(matrix);
-  return convertElement(buffer.load(locate(matrix, row, column), part),
-                        buffer.element, type);
+  return convertElement(kernel.read(matrix, getCoordinates(matrix, row, column),
+                                    batch.size() + 1, part),
+                        getElementTypeOrSelf(matrix), type);
 }
 
 void Attention::storeResult(Expr value, Expr row, Expr column,
                             Lanes part) const {
   Buffer buffer = kernel.getBuffer(op->getResult(0));
   buffer.store(convertElement(value, type, buffer.element),
-               locate(op->getResult(0), row, column), part);
+               buffer.locate(getCoordinates(op->getResult(0), row, column)), part);
 }
 
 Expr Attention::countKeys(Expr end) const {

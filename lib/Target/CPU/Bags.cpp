@@ -24,7 +24,7 @@ class Bags {
 public:
   Bags(Kernel &kernel, EmbeddingBagOp op)
       : kernel(kernel), op(op), type(op.getType().getElementType()),
-        decoder(kernel, Weight::of(op), Axis::N),
+        decoder(kernel, Weight::of(op), /*readsRows=*/true),
         indexCount(getSizes(op.getIndices())[0]),
         columnCount(op.getType().getDimSize(1)),
         width(2 * kernel.cpu.getLanes(type)) {}

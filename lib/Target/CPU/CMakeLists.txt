@@ -8,6 +8,7 @@ opmath_library(OpmathCPU
   Functions.cpp
   Kernel.cpp
   Link.cpp
+  LookUp.cpp
   LoopNest.cpp
   NarrowFloats.cpp
   Pipeline.cpp
@@ -19,6 +20,7 @@ opmath_library(OpmathCPU
   Product/Decoder.cpp
   Product/MultiplyStep.cpp
   Product/Packing.cpp
+  Product/Picks.cpp
   Product/Product.cpp
   Product/Streaming.cpp
   Scatter.cpp

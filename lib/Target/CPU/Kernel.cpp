@@ -2,6 +2,7 @@
 
 #include "Kernel.h"
 
+#include "LookUp.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "opmath/Dialect/Ops.h"
@@ -48,6 +49,16 @@ Buffer Kernel::allocateScratch(Type element, ArrayRef<int64_t> shape) {
   scratchBytes +=
       llvm::alignTo(count * getElementBytes(element), plan::kAlignment);
   return {view, element, index(0), getDenseStrides(toSizes(shape))};
+}
+
+Expr Kernel::lookUp(const Buffer &table, Expr first, int64_t count,
+                    Expr indices, Lanes lanes) {
+  if (count < 2 || count > getMaxRegisterEntries(cpu) ||
+      table.element.isInteger(1) || getElementBytes(table.element) > 4)
+    return KernelBuilder::lookUp(table, first, count, indices, lanes);
+  return lookUpInRegisters(
+      table.load(first, {static_cast<int64_t>(llvm::PowerOf2Ceil(count)), count}),
+      indices.to<arith::IndexCastOp>(b.getI32Type()), cpu);
 }
 
 void Kernel::setTasks(const Size &count, int64_t cost) {

@@ -18,6 +18,9 @@ public:
   /// Dense memory that is private to the running thread.
   Buffer allocateScratch(Type element, ArrayRef<int64_t> shape);
 
+  Expr lookUp(const Buffer &table, Expr first, int64_t count, Expr indices,
+              Lanes lanes) override;
+
   /// Declares how the work divides. `cost` is roughly the vector instructions
   /// that one task takes.
   void setTasks(const Size &count, int64_t cost);

@@ -1,8 +1,10 @@
 //===- PrepareProducts.cpp - Give each product what its kernel reads ------===//
 
-#include "Product/Packing.h"
 #include "Product/Product.h"
 #include "opmath/Target/CPU/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::opmath::cpu {
 #define GEN_PASS_DEF_PREPAREPRODUCTSPASS
@@ -17,23 +19,32 @@ using plan::ProductOp;
 /// Up to here a product waits for memory, whatever the layout of its weight.
 constexpr int64_t kMaxRowsInPlace = 5;
 
-/// Packing a frozen weight is constant work, which the folder then does once.
-static void pack(ImplicitLocOpBuilder &b, ProductOp op, ArrayRef<int64_t> range,
-                 const Processor &cpu) {
-  std::optional<int64_t> sourceBytes = startPacking(b, op, range);
-  if (!sourceBytes)
-    return;
-  Weight weight = Weight::of(op);
-  int64_t depth = chooseColumnStep(op, cpu).depth;
-  int64_t bytes = PackedLayout(weight, depth, cpu).getBytes();
-  // A copy must repay its memory. Nor would the folder store one that grows.
+/// A copy of a weight that kernels can read as it is may grow by this part,
+/// since it repeats the scales that columns share.
+constexpr int64_t kGrowthDivisor = 8;
+
+static bool choosePacking(ProductOp op, plan::Format &format,
+                          int64_t storedBytes, const Processor &cpu) {
+  format.lanes = cpu.getVectorBytes() / 4;
+  // Steps on integers take fields of four bits only, and only with bytes.
+  if (format.hasFields() &&
+      (op.getLhsScale() || op.getType().getElementType().isInteger()))
+    format.widenCodes(
+        format.bits <= 4 && multipliesBytes(op, Weight(format)) ? 4 : 8);
+  if (!format.fitUnits())
+    return false;
+  format.depth = chooseColumnStep(op, Weight(format), cpu).depth;
+  if (!isReadInPlace(op))
+    return true;
+
+  // A copy must repay its memory.
+  int64_t bytes = format.getBytes();
   Size rows = getSizes(op).end()[-2];
-  bool isStreamedInPlace = rows.isStatic() && rows.get() <= kMaxRowsInPlace &&
-                           op.getRhs().getDefiningOp<PermuteOp>();
-  if (bytes > *sourceBytes ||
-      (isStreamedInPlace && 4 * bytes > 3 * *sourceBytes && !weight.least))
-    return op.setLeast(std::nullopt);
-  finishPacking(b, op, bytes, depth);
+  bool isStreamed = rows.isStatic() && rows.get() <= kMaxRowsInPlace &&
+                    op.getRhs().getDefiningOp<PermuteOp>();
+  return isStreamed && !format.hasFields()
+             ? 4 * bytes <= 3 * storedBytes
+             : bytes <= storedBytes + storedBytes / kGrowthDivisor;
 }
 
 namespace {
@@ -45,9 +56,9 @@ struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
         Processor::get(cpu, getOperation()->getLoc());
     if (failed(processor))
       return signalPassFailure();
-    prepareProducts(getOperation(), [&](ImplicitLocOpBuilder &b, ProductOp op,
-                                        ArrayRef<int64_t> range) {
-      pack(b, op, range, *processor);
+    prepareProducts(getOperation(), [&](ProductOp op, plan::Format &format,
+                                        int64_t storedBytes) {
+      return choosePacking(op, format, storedBytes, *processor);
     });
   }
 };

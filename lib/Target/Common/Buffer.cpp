@@ -121,6 +121,14 @@ void Buffer::prefetch(Expr position, bool isFar) const {
                              /*isDataCache=*/true);
 }
 
+Buffer Buffer::viewAs(Type type, int64_t firstByte, int64_t count) const {
+  ImplicitLocOpBuilder &b = offset.getBuilder();
+  Value view =
+      memref::ViewOp::create(b, MemRefType::get(count, getStorageType(type)),
+                             memref, offset + firstByte, ValueRange());
+  return {view, type, offset.like(0), {1}, alignment};
+}
+
 Buffer Buffer::along(unsigned dim) const {
   Buffer result = *this;
   result.vectorAlignment = alignment;

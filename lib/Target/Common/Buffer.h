@@ -30,6 +30,9 @@ struct Buffer {
   /// of their width. They may then rely on the alignment.
   Buffer along(unsigned dim) const;
 
+  /// `count` elements of `type` in a buffer of bytes, from `firstByte` on.
+  Buffer viewAs(Type type, int64_t firstByte, int64_t count) const;
+
   Value memref;
   Type element;
   Expr offset;

@@ -6,8 +6,11 @@ opmath_library(OpmathTargetCommon
   KernelBuilder.cpp
   KernelParts.cpp
   LLVMPatterns.cpp
+  LanePattern.cpp
   Nest.cpp
+  PackedWeight.cpp
   Payload.cpp
   Products.cpp
   Vectors.cpp
+  Weight.cpp
   LINK OpmathPlan)

@@ -2,12 +2,14 @@
 
 #include "KernelBuilder.h"
 
+#include "Payload.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Plan.h"
+#include "opmath/Conversion/Elements.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -65,6 +67,27 @@ Buffer KernelBuilder::addArgument(Value tensor, DictionaryAttr attributes) {
 std::optional<Buffer> KernelBuilder::findBuffer(Value tensor) const {
   auto found = buffers.find(tensor);
   return found == buffers.end() ? std::nullopt : std::optional(found->second);
+}
+
+Expr KernelBuilder::read(Value tensor, ArrayRef<Expr> coordinates, unsigned dim,
+                         Lanes lanes) {
+  Type element = getSignlessType(getElementTypeOrSelf(tensor));
+  // A tensor.empty may hold anything.
+  Expr elements = Expr::constant(b, element, 0);
+  if (auto generate = tensor.getDefiningOp<plan::GenerateOp>())
+    elements = Payload(*this, lanes, coordinates, dim).emit(generate);
+  else if (std::optional<Buffer> buffer = findBuffer(tensor))
+    elements =
+        buffer->load(buffer->locate(coordinates), lanes, buffer->strides[dim]);
+  elements = broadcast(elements, lanes);
+  return lanes.isPartial()
+             ? lanes.getMask(b).select(elements.bits(), 0).bitcast(element)
+             : elements;
+}
+
+Expr KernelBuilder::lookUp(const Buffer &table, Expr first, int64_t,
+                           Expr indices, Lanes lanes) {
+  return table.gather(spread(first, indices) + indices, lanes);
 }
 
 void KernelBuilder::reportIf(Expr failed, Operation *op, unsigned number) {

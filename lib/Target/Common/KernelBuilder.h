@@ -13,11 +13,22 @@ namespace mlir::opmath {
 /// own.
 class KernelBuilder {
 public:
+  virtual ~KernelBuilder() = default;
+
   /// The memory of an argument or a result, or what `setBuffer` gave.
   std::optional<Buffer> findBuffer(Value tensor) const;
   void setBuffer(Value tensor, Buffer buffer) {
     buffers[tensor] = std::move(buffer);
   }
+
+  /// The elements of `tensor`, which may be generated, from `coordinates` on
+  /// along `dim`. The first is at a multiple of the vector's width. Inactive
+  /// lanes are zero.
+  Expr read(Value tensor, ArrayRef<Expr> coordinates, unsigned dim, Lanes lanes);
+  /// The elements at `indices` of the `count` that lie in `table` from `first`
+  /// on. A target may have instructions for a short table.
+  virtual Expr lookUp(const Buffer &table, Expr first, int64_t count,
+                      Expr indices, Lanes lanes);
 
   /// Fails the call, with the message of check `number` of `op`, if `failed` is
   /// true.

@@ -3,6 +3,7 @@
 #include "KernelParts.h"
 
 #include "Nest.h"
+#include "Payload.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Plan.h"
 
@@ -22,6 +23,9 @@ FailureOr<KernelParts> KernelParts::of(func::FuncOp kernel) {
                     llvm::to_vector(body.getOps<linalg::GenericOp>())};
   for (linalg::GenericOp op : parts.generics)
     if (failed(Nest::verify(op)))
+      return failure();
+  for (auto generate : body.getOps<plan::GenerateOp>())
+    if (failed(Payload::verify(*generate.getBody())))
       return failure();
   if (!parts.core && parts.generics.empty())
     return kernel.emitOpError("is a kernel with nothing to compute");

@@ -41,7 +41,7 @@ LogicalResult Nest::verify(GenericOp op) {
              op.getNumParallelLoops() ||
          !findCombiner(op, output)))
       return op.emitOpError("is not a reduction that kernels support");
-  return Payload::verify(op);
+  return Payload::verify(*op.getBody());
 }
 
 Nest::Nest(KernelBuilder &kernel, GenericOp op)

@@ -12,8 +12,19 @@ using namespace mlir::opmath;
 
 static bool isVector(Expr value) { return isa<VectorType>(value.getType()); }
 
-LogicalResult Payload::verify(linalg::GenericOp op) {
-  for (Operation &inner : op.getBody()->without_terminator()) {
+/// A load may fetch this many times as many elements as there are lanes, before
+/// a gather is cheaper.
+constexpr int64_t kMaxSpanFactor = 4;
+
+LogicalResult Payload::verify(Block &body) {
+  for (Operation &inner : body.without_terminator()) {
+    if (auto loop = dyn_cast<scf::ForOp>(inner);
+        loop && loop.getNumResults() == 1 && loop.getStaticTripCount() &&
+        loop.getConstantStep() == 1) {
+      if (failed(verify(*loop.getBody())))
+        return failure();
+      continue;
+    }
     if (isa<arith::ConstantOp, linalg::IndexOp, tensor::ExtractOp, GuardOp>(
             inner))
       continue;
@@ -27,7 +38,9 @@ LogicalResult Payload::verify(linalg::GenericOp op) {
 int64_t Payload::estimateCost(linalg::GenericOp op) {
   int64_t cost = op->getNumOperands();
   for (Operation &inner : op.getBody()->without_terminator()) {
-    if (isa<math::MathDialect>(inner.getDialect()) &&
+    if (auto loop = dyn_cast<scf::ForOp>(inner))
+      cost += static_cast<int64_t>(loop.getStaticTripCount()->getZExtValue());
+    else if (isa<math::MathDialect>(inner.getDialect()) &&
         !isa<math::AbsFOp, math::FmaOp, math::CopySignOp, math::RoundEvenOp>(
             inner))
       cost += 16;
@@ -53,49 +66,97 @@ Expr Payload::lookup(Value value) {
   return found;
 }
 
-void Payload::trackConsecutive(Operation *op) {
-  Type type = op->getResult(0).getType();
-  if (!isa<arith::IndexCastOp, arith::AddIOp, arith::SubIOp>(op) ||
-      !(type.isIndex() || type.isInteger(64)))
-    return;
-  Exprs operands;
-  unsigned count = 0;
-  for (OpOperand &operand : op->getOpOperands()) {
-    Expr first = firstLanes.lookup(operand.get());
-    bool isSubtracted =
-        isa<arith::SubIOp>(op) && operand.getOperandNumber() == 1;
-    if (first ? isSubtracted : isVector(lookup(operand.get())))
-      return;
-    count += first ? 1 : 0;
-    operands.push_back(first ? first : lookup(operand.get()));
+std::optional<LanePattern> Payload::findPattern(Value value) {
+  if (auto known = patterns.find(value); known != patterns.end())
+    return known->second;
+  if (isVector(lookup(value)))
+    return std::nullopt;
+  return LanePattern::uniform(lookup(value), lanes.width);
+}
+
+Expr Payload::emitByPattern(Operation *op) {
+  auto isPosition = [](Type type) { return type.isIndex() || type.isInteger(64); };
+  if (lanes.isScalar() || !llvm::all_of(op->getResultTypes(), isPosition) ||
+      !llvm::all_of(op->getOperandTypes(), isPosition))
+    return {};
+  SmallVector<LanePattern> operands;
+  for (Value operand : op->getOperands()) {
+    std::optional<LanePattern> pattern = findPattern(operand);
+    if (!pattern)
+      return {};
+    operands.push_back(*pattern);
   }
-  if (count == 1)
-    firstLanes[op->getResult(0)] = emitElementwise(op, operands);
+  std::optional<LanePattern> result = LanePattern::apply(op, operands);
+  if (!result)
+    return {};
+  patterns.try_emplace(op->getResult(0), *result);
+  return result->emit();
+}
+
+/// Null if the elements lie too far apart.
+Expr Payload::loadByPattern(Buffer buffer, tensor::ExtractOp op,
+                            ArrayRef<LanePattern> indices) {
+  Exprs corner;
+  Sizes distances(lanes.width, 0);
+  for (auto [index, stride] : llvm::zip(indices, buffer.strides)) {
+    corner.push_back(index.base);
+    for (auto [distance, offset] : llvm::zip(distances, index.offsets))
+      distance += stride * offset;
+  }
+  Size step = distances.size() > 1 ? distances[1] : 0;
+  if (llvm::all_of(llvm::enumerate(distances), [&](auto entry) {
+        return entry.value() == step * static_cast<int64_t>(entry.index());
+      })) {
+    for (auto [dim, index] : llvm::enumerate(op.getIndices()))
+      if (index == vectorCoordinate && buffer.strides[dim] == step)
+        buffer = buffer.along(dim);
+    return buffer.load(buffer.locate(corner), lanes, step);
+  }
+  if (lanes.count || !llvm::all_of(distances, std::mem_fn(&Size::isStatic)))
+    return {};
+
+  SmallVector<int64_t> picks(lanes.width, 0);
+  for (int64_t lane : llvm::seq(lanes.active))
+    picks[lane] = distances[lane].get();
+  int64_t span = *llvm::max_element(picks) + 1;
+  if (span > kMaxSpanFactor * lanes.width)
+    return {};
+  Expr elements =
+      buffer.load(buffer.locate(corner),
+                  {static_cast<int64_t>(llvm::PowerOf2Ceil(span)), span});
+  return pickLanes(elements.bits(), elements.bits(), picks)
+      .bitcast(elements.getElementType());
 }
 
 Expr Payload::emitExtract(tensor::ExtractOp op) {
   std::optional<Buffer> buffer = kernel.findBuffer(op.getTensor());
   if (!buffer)
     return Expr::constant(kernel.b, op.getType(), 0);
-  Exprs all, first;
-  Size stride;
-  for (auto [index, step] : llvm::zip(op.getIndices(), buffer->strides)) {
-    all.push_back(lookup(index));
-    first.push_back(firstLanes.lookup_or(index, all.back()));
-    stride += firstLanes.contains(index) ? step : 0;
+  Exprs indices;
+  SmallVector<LanePattern> regular;
+  for (Value index : op.getIndices()) {
+    indices.push_back(lookup(index));
+    if (std::optional<LanePattern> pattern = findPattern(index))
+      regular.push_back(*pattern);
   }
-  if (llvm::any_of(first, isVector))
-    return buffer->gather(buffer->locate(all), lanes);
-  for (auto [dim, index] : llvm::enumerate(op.getIndices()))
-    if (index.getDefiningOp<linalg::IndexOp>() && firstLanes.contains(index) &&
-        buffer->strides[dim] == stride)
-      buffer = buffer->along(dim);
-  return buffer->load(buffer->locate(first), lanes, stride);
+  if (regular.size() == indices.size())
+    if (Expr elements = loadByPattern(*buffer, op, regular))
+      return elements;
+  // A table has one index that varies, along its dense, last dimension.
+  int64_t entries = op.getTensor().getType().getShape().back();
+  if (llvm::none_of(ArrayRef(indices).drop_back(), isVector) &&
+      ShapedType::isStatic(entries) && buffer->strides.back() == 1) {
+    Expr entry = std::exchange(indices.back(), kernel.index(0));
+    return kernel.lookUp(*buffer, buffer->locate(indices), entries, entry,
+                         lanes);
+  }
+  return buffer->gather(buffer->locate(indices), lanes);
 }
 
 /// A guard puts 0 for a bad index, which a dynamic tensor may not have either.
 Expr Payload::emitCheckedExtract(tensor::ExtractOp op) {
   if (op.getTensor().getType().hasStaticShape() ||
+      op->getParentOfType<plan::GenerateOp>() ||
       op->getBlock()->getOps<GuardOp>().empty())
     return emitExtract(op);
   // What the branch would define first must outlive it.
@@ -113,18 +174,42 @@ Expr Payload::emitCheckedExtract(tensor::ExtractOp op) {
   return bits.bitcast(op.getType());
 }
 
+Expr Payload::emitCoordinate(Value value, unsigned dim) {
+  if (dim != vectorLoop || lanes.isScalar())
+    return coordinates[dim];
+  vectorCoordinate = value;
+  auto pattern =
+      LanePattern::consecutive(coordinates[dim], alignment, lanes.width);
+  patterns.try_emplace(value, pattern);
+  return broadcast(pattern.emit(), lanes);
+}
+
+Expr Payload::emitSum(scf::ForOp op) {
+  Expr initial = broadcast(lookup(op.getInitArgs().front()), lanes);
+  return emitLoop(lookup(op.getLowerBound()), lookup(op.getUpperBound()), 1,
+                  initial,
+                  [&](Expr position, ArrayRef<Expr> sum) -> Exprs {
+                    // What the loop defines does not outlive it.
+                    Payload inner = *this;
+                    inner.values[op.getInductionVar()] = position;
+                    inner.values[op.getRegionIterArg(0)] = sum.front();
+                    return {broadcast(inner.emitBlock(*op.getBody()).front(),
+                                      lanes)};
+                  })
+      .front();
+}
+
 Expr Payload::emit(Operation *op) {
   if (isa<arith::ConstantOp>(op))
     return lookup(op->getResult(0));
   if (auto extract = dyn_cast<tensor::ExtractOp>(op))
     return emitCheckedExtract(extract);
-  if (auto index = dyn_cast<linalg::IndexOp>(op)) {
-    Expr first = coordinates[index.getDim()];
-    if (index.getDim() != vectorLoop)
-      return first;
-    firstLanes[index] = first;
-    return broadcast(first, lanes) + lanes.getSteps(kernel.b);
-  }
+  if (auto index = dyn_cast<linalg::IndexOp>(op))
+    return emitCoordinate(index, index.getDim());
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return emitSum(loop);
+  if (Expr regular = emitByPattern(op))
+    return regular;
 
   Exprs operands = llvm::map_to_vector<4>(
       op->getOperands(), [&](Value operand) { return lookup(operand); });
@@ -142,18 +227,32 @@ Expr Payload::emit(Operation *op) {
   if (varies && lanes.isPartial() &&
       isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     operands[1] = lanes.getMask(kernel.b).select(operands[1], 1);
-  trackConsecutive(op);
   return emitElementwise(op, operands);
 }
 
-Exprs Payload::emit(linalg::GenericOp op, ArrayRef<Expr> arguments) {
-  Block &body = *op.getBody();
-  for (auto [argument, value] : llvm::zip_equal(body.getArguments(), arguments))
-    values[argument] = value;
-  for (Operation &inner : body.without_terminator()) {
+Exprs Payload::emitBlock(Block &block) {
+  for (Operation &inner : block.without_terminator()) {
     Expr result = emit(&inner);
     values[inner.getResult(0)] = result;
   }
-  return llvm::map_to_vector<4>(body.back().getOperands(),
+  return llvm::map_to_vector<4>(block.back().getOperands(),
                                 [&](Value value) { return lookup(value); });
+}
+
+Exprs Payload::emit(linalg::GenericOp op, ArrayRef<Expr> arguments) {
+  for (auto [argument, value] :
+       llvm::zip_equal(op.getBody()->getArguments(), arguments))
+    values[argument] = value;
+  return emitBlock(*op.getBody());
+}
+
+Expr Payload::emit(plan::GenerateOp op) {
+  alignment = lanes.width;
+  for (auto [dim, coordinate] : llvm::enumerate(op.getCoordinates()))
+    values[coordinate] = emitCoordinate(coordinate, dim);
+  for (auto [argument, tensor] :
+       llvm::zip(op.getTensorArguments(), op.getTensors()))
+    if (std::optional<Buffer> buffer = kernel.findBuffer(tensor))
+      kernel.setBuffer(argument, *buffer);
+  return emitBlock(*op.getBody()).front();
 }

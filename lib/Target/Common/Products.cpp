@@ -2,27 +2,18 @@
 
 #include "Products.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/PatternMatch.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Plan/Layout.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "opmath/Conversion/Elements.h"
+#include "opmath/Plan/Weights/Cone.h"
+#include "opmath/Plan/Weights/Generator.h"
+#include "opmath/Plan/Weights/Packing.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using plan::ProductOp;
-
-Type Weight::getCodeType() const {
-  return table ? table.getElementType() : getElementTypeOrSelf(codes);
-}
-
-SmallVector<int64_t> Weight::getShape() const {
-  SmallVector<int64_t> shape(getTensorType(codes).getShape());
-  shape.end()[-2] *= table ? 2 : 1;
-  return shape;
-}
-
-SmallVector<int64_t> Weight::getBlocks() const {
-  return scale ? getBlockSizes(getShape(), scale) : getShape();
-}
 
 /// Kernels sum in 32 or 64 bits.
 static Type getSumType(Type element) {
@@ -30,18 +21,6 @@ static Type getSumType(Type element) {
     return element;
   Builder b(element.getContext());
   return isa<FloatType>(element) ? Type(b.getF32Type()) : b.getI32Type();
-}
-
-/// Reads four-bit codes in place, if each byte has two that are adjacent in K.
-static void absorbUnpack(ImplicitLocOpBuilder &b, ProductOp op) {
-  auto permute = op.getRhs().getDefiningOp<PermuteOp>();
-  auto unpack = permute ? permute.getSelf().getDefiningOp<UnpackOp>() : nullptr;
-  if (!unpack || permute.getDims().end()[-2] != permute.getType().getRank() - 1)
-    return;
-  op.getRhsMutable().set(
-      PermuteOp::create(b, unpack.getSelf(), permute.getDims()));
-  op.setTableAttr(unpack.getValues());
-  op.setHighFirst(unpack.getHighFirst());
 }
 
 /// `zeroPoint` as elements of `codeType`, if it is sure to fit. Otherwise null.
@@ -64,8 +43,8 @@ static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op) {
   auto dequantize = op.getLhs().getDefiningOp<DequantizeOp>();
   Weight weight = Weight::of(op);
   if (!dequantize || !op.getType().getElementType().isF32() ||
-      !weight.getCodeType().isInteger(8) || dequantize.mayWrap() ||
-      (weight.hasGroups() && weight.getGroupSize() % kNibbleRows != 0))
+      !weight.codeType.isInteger(8) || dequantize.mayWrap() ||
+      (weight.hasGroups() && weight.getGroupSize() % plan::kNibbleRows != 0))
     return;
   Value codes = dequantize.getSelf(), zeroPoint = dequantize.getZeroPoint();
   Type codeType = getElementTypeOrSelf(codes);
@@ -80,7 +59,7 @@ static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op) {
     return;
   if (weight.zeroPoint &&
       !getElementTypeOrSelf(weight.zeroPoint).isInteger(8)) {
-    Value narrow = narrowZeroPoint(b, weight.zeroPoint, weight.getCodeType());
+    Value narrow = narrowZeroPoint(b, weight.zeroPoint, weight.codeType);
     if (!narrow)
       return;
     op.getZeroPointMutable().assign(narrow);
@@ -92,44 +71,16 @@ static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op) {
     op.getLhsZeroPointMutable().assign(zeroPoint);
 }
 
-/// The frozen argument or the literal that `value` is a view of, or null.
-static Value findFrozen(Value value) {
-  while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, AsStridedOp,
-                         BitcastOp>(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (!argument)
-    return value.getDefiningOp<ConstantOp>() ? value : nullptr;
-  auto function = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
-  return function && function.getArgAttr(argument.getArgNumber(),
-                                         OpmathDialect::kFrozenAttrName)
-             ? value
-             : nullptr;
-}
-
-/// The least code, if four bits can count them all from there.
-static std::optional<int64_t> findLeastCode(const Weight &weight,
-                                            ArrayRef<int64_t> range) {
-  if (weight.getGroupSize() % kNibbleRows != 0 || weight.wraps ||
-      !weight.getCodeType().isInteger(8))
-    return std::nullopt;
-  SmallVector<int64_t> codes(range);
-  if (weight.table)
-    codes = llvm::to_vector_of<int64_t>(getTableBytes(weight.table));
-  if (codes.empty())
-    return std::nullopt;
-  auto [least, greatest] = std::ranges::minmax(codes);
-  return greatest - least < 16 ? std::optional(least) : std::nullopt;
-}
-
-/// Signed four-bit codes wrap around only with absurd zero points.
-static void ruleOutWrapping(ImplicitLocOpBuilder &b, ProductOp op,
-                            ArrayRef<int64_t> range) {
+/// Signed four-bit codes wrap around only with absurd zero points. So a frozen
+/// weight has those refused, and its codes can be packed as they are.
+static LogicalResult ruleOutWrapping(ImplicitLocOpBuilder &b, ProductOp op,
+                                     ArrayRef<int64_t> range) {
   Value zeroPoint = op.getZeroPoint();
-  if (!op.getWraps() || range.empty() || range[0] < -16 || range[1] > 15 ||
+  if (range.empty() || range[0] < -16 || range[1] > 15 ||
       !getElementTypeOrSelf(op.getRhs()).isSignlessInteger(8) ||
-      !getElementTypeOrSelf(zeroPoint).isSignlessInteger(8))
-    return;
+      !getElementTypeOrSelf(zeroPoint).isSignlessInteger(8) ||
+      !plan::countFrozenBytes(op->getOperands().drop_front()))
+    return failure();
   auto constant = [&](int64_t number) {
     return ConstantOp::create(
         b, getScalarTensorAttr(b.getI64IntegerAttr(number), b.getI8Type()));
@@ -144,43 +95,35 @@ static void ruleOutWrapping(ImplicitLocOpBuilder &b, ProductOp op,
       CheckOp::create(b, isInRange, zeroPoint,
                       "a zero point is so far outside the range of its codes "
                       "that their difference wraps around"));
-  op.setWraps(false);
+  return success();
 }
 
-std::optional<int64_t> opmath::startPacking(ImplicitLocOpBuilder &b,
-                                            ProductOp op,
-                                            ArrayRef<int64_t> range) {
-  int64_t sourceBytes = 0;
-  for (Value tensor :
-       {Value(op.getRhs()), Value(op.getScale()), Value(op.getZeroPoint())}) {
-    Value source = tensor ? findFrozen(tensor) : nullptr;
-    if (tensor && !source)
-      return std::nullopt;
-    sourceBytes += source ? getTensorBytes(source.getType()) : 0;
+/// Has the kernel take the difference of codes and zero points in the codes'
+/// type, as part of reading them.
+static void generateDifference(ImplicitLocOpBuilder &b, ProductOp op) {
+  Value codes = op.getRhs(), zeroPoint = op.getZeroPoint();
+  Type type = getElementTypeOrSelf(codes);
+  plan::Generator generator(b, getSizes(codes));
+  Expr code = generator.trace(codes, generator.coordinates);
+  Expr zero = generator.traceParameter(zeroPoint, codes, generator.coordinates);
+  op.getRhsMutable().set(generator.finish(
+      code - convertElement(zero, getElementTypeOrSelf(zeroPoint), type), type));
+  op.getZeroPointMutable().clear();
+}
+
+bool opmath::isReadInPlace(ProductOp product) {
+  // A reshape of a slice may need a copy, as when blocks hold their own scales.
+  bool isReshaped = false;
+  Operation *op = product.getRhs().getDefiningOp();
+  for (; plan::isView(op); op = op->getOperand(0).getDefiningOp()) {
+    if (isReshaped && isa<SliceOp, AsStridedOp>(op))
+      return false;
+    isReshaped |= isa<ReshapeOp>(op);
   }
-  if (!isa<BlockArgument>(findFrozen(op.getRhs())) ||
-      op.getType().getElementTypeBitWidth() != 32 ||
-      !op.getRhs().getType().hasStaticShape() ||
-      op.getRhs().getType().getNumElements() == 0)
-    return std::nullopt;
-  ruleOutWrapping(b, op, range);
-  op.setLeast(findLeastCode(Weight::of(op), range));
-  return sourceBytes;
+  return !isa_and_nonnull<plan::GenerateOp>(op);
 }
 
-void opmath::finishPacking(ImplicitLocOpBuilder &b, ProductOp op, int64_t bytes,
-                           int64_t depth) {
-  op.getPackedMutable().assign(plan::PackOp::create(
-      b, RankedTensorType::get(bytes, b.getI8Type()), op.getRhs(),
-      op.getScale(), op.getZeroPoint(), op.getWrapsAttr(), op.getTableAttr(),
-      op.getHighFirstAttr(), op.getLeastAttr(), b.getI64IntegerAttr(depth)));
-  RankedTensorType type = op.getRhs().getType();
-  op.getRhsMutable().set(ConstantOp::create(
-      b, getScalarTensorAttr(b.getI64IntegerAttr(0), type.getElementType())
-             .resizeSplat(type)));
-}
-
-void opmath::prepareProducts(Operation *root, ChoosePacking pack) {
+void opmath::prepareProducts(Operation *root, ChoosePacking choosePacking) {
   root->walk([&](FusedMatmulOp op) {
     // With a dynamic K or N it stays for the lowering to linalg.
     std::optional<Sizes> sizes = findSizes(op);
@@ -193,17 +136,28 @@ void opmath::prepareProducts(Operation *root, ChoosePacking pack) {
     Type element = op.getType().getElementType();
     auto product = ProductOp::create(
         b, op.getType().clone(getSumType(element)), op.getLhs(), op.getRhs(),
-        op.getScale(), op.getZeroPoint(), op.getWrapsAttr(), ElementsAttr(),
-        UnitAttr(), IntegerAttr(), Value(), Value(), Value(),
+        op.getScale(), op.getZeroPoint(), /*lhs_scale=*/Value(),
+        /*lhs_zero_point=*/Value(), /*picks=*/Value(), /*groups=*/Value(),
         op.getMayRoundAttr());
     op.replaceAllUsesWith(b.createOrFold<CastOp>(product, element));
     b.setInsertionPoint(product);
     setResultSizes(product, *sizes);
-    absorbUnpack(b, product);
+    ArrayRef<int64_t> range = op.getCodeRange().value_or(ArrayRef<int64_t>());
+    if (op.getWraps() && op.getZeroPoint() &&
+        failed(ruleOutWrapping(b, product, range))) {
+      generateDifference(b, product);
+      range = {};
+    }
     absorbDequantize(b, product);
-    pack(b, product, op.getCodeRange().value_or(ArrayRef<int64_t>()));
+    plan::extractPicks(product);
+    plan::packWeight(product, range,
+                     [&](plan::Format &format, int64_t storedBytes) {
+                       return choosePacking(product, format, storedBytes);
+                     });
     op.erase();
   });
+  IRRewriter rewriter(root->getContext());
+  (void)runRegionDCE(rewriter, root->getRegions());
 }
 
 Epilogue::Epilogue(ProductOp product, linalg::GenericOp op) {

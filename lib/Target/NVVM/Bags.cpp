@@ -72,8 +72,7 @@ static Exprs addRow(Kernel &kernel, EmbeddingBagOp op, const Matrix &table,
 }
 
 void nvvm::emitBags(Kernel &kernel, EmbeddingBagOp op) {
-  Matrix table(kernel, Weight::of(op),
-               /*isRight=*/false);
+  Matrix table(kernel, Weight::of(op));
   Buffer result = kernel.getBuffer(op).along(1);
   int64_t width =
       table.isDense()

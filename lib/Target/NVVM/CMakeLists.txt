@@ -10,6 +10,7 @@ opmath_library(OpmathNVVM
   LaneMultiplier.cpp
   Libdevice.cpp
   Matrix.cpp
+  Packing.cpp
   Pipeline.cpp
   PrepareProducts.cpp
   Product.cpp

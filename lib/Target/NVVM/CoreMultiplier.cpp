@@ -55,18 +55,18 @@ private:
 bool CoreMultiplier::chooseType() {
   const Weight &left = problem.left.weight, &right = problem.right.weight;
   Type sum = problem.op.getType().getElementType(),
-       element = left.getCodeType();
+       element = left.codeType;
   bool hasGroups = problem.right.hasGroups();
-  if (element.isInteger(8) && right.getCodeType().isInteger(8) &&
-      !left.zeroPoint && !right.zeroPoint &&
+  if (element.isInteger(8) && right.codeType.isInteger(8) &&
+      !left.zeroPointType && !right.zeroPointType &&
       problem.right.getGroupSize() % (hasGroups ? 32 : 1) == 0 &&
       (sum.isInteger(32)
-           ? !right.scale
+           ? !right.scaleType
            : sum.isF32() && problem.right.depth <= kMaxIntegerTerms)) {
     scalesSums = hasGroups;
     return true;
   }
-  half = element.isF16() || right.getCodeType().isF16()
+  half = element.isF16() || right.codeType.isF16()
              ? kernel.b.getF16Type()
              : kernel.b.getBF16Type();
   splits = element.isF32() && half.isBF16();
@@ -176,9 +176,9 @@ Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
         sum = createZeros(half ? Type(b.getF32Type()) : b.getI32Type());
       for (const Exprs &term : terms)
         sum = multiplyOnCores(sum, weights[i], weights[i + 1],
-                              half ? half : right.matrix.weight.getCodeType(),
+                              half ? half : right.matrix.weight.codeType,
                               term,
-                              half ? half : left.matrix.weight.getCodeType());
+                              half ? half : left.matrix.weight.codeType);
       if (scalesSums)
         sum = sum.to<arith::SIToFPOp>(b.getF32Type())
                   .fma(makeVector({scales[i], scales[i], scales[i + 1],

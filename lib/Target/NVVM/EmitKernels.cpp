@@ -1,7 +1,6 @@
 //===- EmitKernels.cpp - Spread each kernel over blocks and threads -------===//
 
 #include "../Common/KernelParts.h"
-#include "Matrix.h"
 #include "Schedules.h"
 #include "ThreadNest.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -28,9 +27,14 @@ static LogicalResult emitKernel(func::FuncOp function, Chip chip) {
   if (failed(parts))
     return failure();
   const auto &[core, generics] = *parts;
-  if (auto pack = dyn_cast_or_null<plan::PackOp>(core);
-      pack && !pack.getLeast())
-    return pack.emitOpError("was prepared for another target");
+  plan::FormatAttr format =
+      !core ? nullptr
+            : TypeSwitch<Operation *, plan::FormatAttr>(core)
+                  .Case<plan::PackOp, plan::ProductOp>(
+                      [](auto op) { return op.getFormat(); })
+                  .Default(nullptr);
+  if (format && (format.getLanes() != 1 || format.getDepth() != 2))
+    return core->emitOpError("was prepared for another target");
 
   Kernel kernel(function, chip);
   if (core)

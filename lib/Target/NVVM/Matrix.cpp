@@ -2,35 +2,72 @@
 
 #include "Matrix.h"
 
-#include "ThreadNest.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "opmath/Conversion/Elements.h"
-#include "opmath/Dialect/Queries.h"
 #include "opmath/Plan/Layout.h"
-#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-Matrix::Matrix(Kernel &kernel, const Weight &weight, bool isRight, Value packed)
-    : weight(weight), isPacked(packed), kernel(kernel),
-      shape(weight.getShape()), blocks(weight.getBlocks()),
-      whole(kernel.getBuffer(packed ? packed : weight.codes)) {
+using plan::kNibbleRows;
+using plan::Parameter;
+
+/// Whether the multipliers take the codes of `op` as they are packed: bytes or
+/// nibbles, with a scale and a zero point for the group that they lie in.
+static bool takesPackedCodes(plan::ProductOp op, const Weight &weight) {
+  return (weight.hasNibbles() || !weight.hasFields()) && !weight.hasOffset() &&
+         weight.format->block == 0 && !op.getGroups();
+}
+
+/// The weight of `op` as the multipliers see it.
+static Weight getVisibleWeight(plan::ProductOp op) {
+  Weight weight = Weight::of(op);
+  if (!weight.format || takesPackedCodes(op, weight))
+    return weight;
+  Type lhs = getElementTypeOrSelf(op.getLhs());
+  weight.codeType = op.getMayRound() && lhs.getIntOrFloatBitWidth() == 16
+                        ? lhs
+                        : op.getType().getElementType();
+  weight.format = std::nullopt;
+  weight.codes = nullptr;
+  weight.scaleType = weight.zeroPointType = nullptr;
+  weight.blocks = weight.shape;
+  return weight;
+}
+
+Matrix::Matrix(Kernel &kernel, plan::ProductOp op)
+    : Matrix(kernel, getVisibleWeight(op), /*isRight=*/true) {
+  if (weight.codes)
+    return;
+  packed.emplace(plan::Format::of(op.getFormat()),
+                 kernel.getBuffer(op.getRhs()).along(0));
+  groups = op.getGroups();
+}
+
+Matrix::Matrix(Kernel &kernel, const Weight &source, bool isRight)
+    : weight(source), kernel(kernel), shape(weight.shape),
+      blocks(weight.blocks), isRight(isRight) {
   auto orient = [&](auto &list) {
     if (isRight && list.size() >= 2)
       std::swap(list.end()[-1], list.end()[-2]);
   };
-  Sizes sizes = getSizes(weight.codes);
+  bool hasTensors = weight.codes && !weight.format;
+  Sizes sizes = hasTensors ? getSizes(weight.codes) : toSizes(shape);
   orient(sizes);
   orient(shape);
   orient(blocks);
-  orient(whole.strides);
   rows = sizes.end()[-2];
   depth = shape.back();
-  if (isPacked) {
-    sizes.back() = depth / 2;
-    whole.strides = getDenseStrides(sizes);
+
+  if (weight.format) {
+    placePlanes();
+  } else if (hasTensors && !weight.isGenerated()) {
+    whole = kernel.getBuffer(weight.codes);
+    orient(whole.strides);
+  } else {
+    whole = {Value(), weight.codeType, kernel.index(0), getDenseStrides(sizes),
+             kVectorAlignment};
   }
   for (auto [size, stride] : llvm::zip(llvm::drop_end(sizes), whole.strides))
     stride = size == 1 ? 0 : stride;
@@ -47,8 +84,29 @@ Matrix::Matrix(Kernel &kernel, const Weight &weight, bool isRight, Value packed)
   }
 }
 
+/// Each plane of a packed weight is a dense tensor.
+void Matrix::placePlanes() {
+  const plan::Format &format = *weight.format;
+  Buffer bytes = kernel.getBuffer(weight.codes);
+  auto view = [&](Type element, int64_t start, int64_t rowLength) {
+    Sizes sizes = toSizes(shape);
+    sizes.back() = rowLength;
+    Buffer plane = bytes.viewAs(element, start, multiplyAll(sizes).get());
+    plane.strides = getDenseStrides(sizes);
+    return plane;
+  };
+  whole = view(format.code, format.placeCodes().start, depth / getCodesPerUnit());
+  for (auto [which, grid] : {std::pair(Parameter::Scale, &scale),
+                             std::pair(Parameter::ZeroPoint, &zeroPoint)})
+    if (format[which])
+      *grid = view(format[which], format.place(which).start,
+                   depth / format.group);
+}
+
 void Matrix::setBatch(ArrayRef<Expr> coordinates) {
   batch.assign(coordinates);
+  for (auto [coordinate, size] : llvm::zip(batch, shape))
+    coordinate = size == 1 ? kernel.index(0) : coordinate;
   Exprs corner = batch;
   corner.append(2, kernel.index(0));
   units.offset = whole.locate(corner);
@@ -63,8 +121,48 @@ Expr Matrix::locate(Expr row, Expr k) const {
       {row.atMost(kernel.index(rows - 1)), k >> (getCodesPerUnit() - 1)});
 }
 
+Expr Matrix::decodePacked(Expr row, Expr k, int64_t count) const {
+  const plan::Format &format = packed->format;
+  Expr matrix = kernel.index(0);
+  for (auto [coordinate, size] : llvm::zip(batch, shape))
+    matrix = matrix * size + coordinate;
+  int64_t unitRows = format.getUnitRows();
+  Exprs values, unit;
+  Parameters parameters;
+  for (int64_t lane : llvm::seq(count)) {
+    // A vector starts at a multiple of its width, and so shares its units.
+    Expr rowInUnit = count >= unitRows ? kernel.index(lane % unitRows)
+                                       : (k & (unitRows - 1)) + lane;
+    if (lane % unitRows == 0)
+      unit = packed->loadUnit(
+          packed->locateUnit({matrix, k + lane - rowInUnit, row}));
+    if (groups)
+      parameters = packed->loadParameters(
+          {matrix,
+           kernel.read(groups, k + lane, 0, Lanes::scalar())
+                   .to<arith::IndexCastOp>(k.getType()) *
+               format.group,
+           row});
+    else if (lane % std::gcd(format.group, count) == 0)
+      parameters = packed->loadParameters({matrix, k + lane, row});
+    values.push_back(packed->decode(unit, rowInUnit, matrix, parameters));
+  }
+  return convertElement(concatenate(values), kernel.b.getF32Type(),
+                        weight.codeType);
+}
+
 Expr Matrix::load(Expr row, Expr k, int64_t count) const {
   Lanes lanes = Lanes::full(count / getCodesPerUnit());
+  if (isComputed())
+    row = row.atMost(kernel.index(rows - 1));
+  if (packed)
+    return decodePacked(row, k, count);
+  if (isComputed()) {
+    Exprs coordinates = batch;
+    coordinates.append({isRight ? k : row, isRight ? row : k});
+    return kernel.read(weight.codes, coordinates,
+                       batch.size() + (isRight ? 0 : 1), lanes);
+  }
   return broadcast(units.load(locate(row, k), lanes,
                               lanes.width == 1 ? 0 : units.strides[1]),
                    lanes);
@@ -77,18 +175,6 @@ Expr nvvm::permuteBytes(Expr low, Expr::Operand high, Expr::Operand selector) {
                                      NVVM::PermuteMode::DEFAULT)};
 }
 
-/// The entries of `table` for the four low nibbles of `word`.
-static Expr lookUp(ArrayRef<int8_t> table, Expr word, bool isHighFirst) {
-  auto pick = [&](size_t first) {
-    using llvm::support::endian::read32le;
-    return permuteBytes(word.like(read32le(&table[first])),
-                        read32le(&table[first + 4]), word & 0x7777);
-  };
-  Expr entries =
-      permuteBytes(pick(0), pick(8), ((word >> 1) & 0x4444) | 0x3210);
-  return isHighFirst ? permuteBytes(entries, 0, 0x2301) : entries;
-}
-
 /// Where each code of a packed word lies in it.
 static Expr getNibbleShifts(ImplicitLocOpBuilder &b) {
   return {b, arith::ConstantOp::create(
@@ -99,25 +185,14 @@ Expr Matrix::unpack(Expr units) const {
   if (getCodesPerUnit() == 1)
     return units;
   ImplicitLocOpBuilder &b = kernel.b;
-  int64_t count = 2 * units.getLanes();
   Exprs parts;
-  if (isPacked) {
-    Expr words = reinterpret(units, b.getI32Type());
-    for (int64_t word : llvm::seq(words.getLanes())) {
-      Expr copies = broadcast(getLaneOf(words, word), Lanes::full(kNibbleRows));
-      parts.push_back(
-          (((copies >> getNibbleShifts(b)) & 15) + *weight.least).resize(8));
-    }
-    return concatenate(parts);
+  Expr words = reinterpret(units, b.getI32Type());
+  for (int64_t word : llvm::seq(words.getLanes())) {
+    Expr copies = broadcast(getLaneOf(words, word), Lanes::full(kNibbleRows));
+    parts.push_back((((copies >> getNibbleShifts(b)) & 15) + weight.format->least)
+                        .resize(8));
   }
-  Expr halves = count == 2 ? units : reinterpret(units, b.getI16Type());
-  for (int64_t half : llvm::seq(halves.getLanes())) {
-    Expr word =
-        lookUp(getTableBytes(weight.table),
-               getLaneOf(halves, half).resizeUnsigned(32), weight.isHighFirst);
-    parts.push_back(reinterpret(makeVector(word), b.getI8Type()));
-  }
-  return slice(concatenate(parts), 0, count).bitcast(weight.getCodeType());
+  return concatenate(parts);
 }
 
 Expr Matrix::loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
@@ -138,7 +213,7 @@ Expr Matrix::loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
 }
 
 Expr Matrix::subtract(Expr units, Expr row, Expr k, Type type) const {
-  Type codeType = weight.getCodeType(),
+  Type codeType = weight.codeType,
        difference = weight.wraps ? codeType : type;
   Expr values = convertElement(unpack(units), codeType, difference);
   if (Expr zero = loadZeroPoint(row, k, values.getLanes(), difference))
@@ -156,28 +231,4 @@ Expr Matrix::maskTail(Expr values, Expr k) const {
   Lanes lanes = Lanes::full(values.getLanes());
   return (broadcast(k, lanes) + lanes.getSteps(kernel.b) < depth)
       .select(values, 0);
-}
-
-void nvvm::emitPack(Kernel &kernel, plan::PackOp op) {
-  Weight weight = Weight::of(op);
-  Matrix matrix(kernel, weight, /*isRight=*/true);
-  Sizes counts = toSizes(weight.getShape());
-  counts.end()[-2] = matrix.rows;
-  counts.back() = matrix.depth / kNibbleRows;
-  Team team = Team::deal(kernel, multiplyAll(counts), 1, /*isAdjacent=*/true);
-  emitIf(team.isActive, [&] {
-    Exprs place = delinearize(team.item, counts);
-    matrix.setBatch(ArrayRef(place).drop_back(2));
-    Expr codes = matrix.unpack(
-        matrix.load(place.end()[-2], place.back() * kNibbleRows, kNibbleRows));
-    Expr nibbles =
-        convertElement(codes, weight.getCodeType(), kernel.b.getI32Type()) -
-        *weight.least;
-    kernel.reportIf(nibbles.compare(arith::CmpIPredicate::ugt, 15), op);
-    Expr word =
-        reduceLanes((nibbles & 15) << getNibbleShifts(kernel.b), std::bit_or());
-    kernel.getBuffer(op).along(0).store(
-        reinterpret(makeVector(word), kernel.b.getI8Type()), team.item * 4,
-        Lanes::full(4));
-  });
 }

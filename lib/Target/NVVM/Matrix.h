@@ -3,6 +3,7 @@
 #ifndef OPMATH_LIB_TARGET_NVVM_MATRIX_H
 #define OPMATH_LIB_TARGET_NVVM_MATRIX_H
 
+#include "../Common/PackedWeight.h"
 #include "../Common/Products.h"
 #include "Kernel.h"
 
@@ -12,23 +13,24 @@ namespace mlir::opmath::nvvm {
 /// so those of a right operand are its columns.
 class Matrix {
 public:
-  /// `packed` is what `emitPack` made of the weight, or null.
-  Matrix(Kernel &kernel, const Weight &weight, bool isRight, Value packed = {});
-  Matrix(Kernel &kernel, Value tensor)
-      : Matrix(kernel, {tensor, {}, {}, false, {}, false, std::nullopt},
-               false) {}
+  Matrix(Kernel &kernel, const Weight &source, bool isRight = false);
+  Matrix(Kernel &kernel, Value tensor) : Matrix(kernel, Weight(tensor)) {}
+  /// The right operand of `op`.
+  Matrix(Kernel &kernel, plan::ProductOp op);
 
   /// A dimension of size 1 is shared by the whole batch.
   void setBatch(ArrayRef<Expr> coordinates);
 
   /// Memory holds *units*: codes, or bytes that have two each.
-  int64_t getCodesPerUnit() const { return weight.table || isPacked ? 2 : 1; }
+  int64_t getCodesPerUnit() const { return weight.hasNibbles() ? 2 : 1; }
   int64_t getCodeBits() const;
   /// The fewest codes that can be read at once.
   int64_t getGranule() const {
-    return isPacked ? kNibbleRows : getCodesPerUnit();
+    return weight.hasNibbles() ? plan::kNibbleRows : 1;
   }
   bool isDense() const { return units.strides[1] == 1 || depth == 1; }
+  /// Whether `load` computes its codes, which then have no memory.
+  bool isComputed() const { return !units.memref; }
   /// How many codes of a row share their scale and zero point.
   int64_t getGroupSize() const { return blocks.back(); }
   bool hasGroups() const { return getGroupSize() != depth; }
@@ -59,8 +61,8 @@ public:
   /// `values`, from `k` on, with zeros past the end of the row.
   Expr maskTail(Expr values, Expr k) const;
 
-  const Weight weight;
-  const bool isPacked;
+  /// For a format that is decoded as it is read, that of the decoded floats.
+  Weight weight;
   Size rows;
   int64_t depth;
   /// With a stride for rows and one for units.
@@ -69,6 +71,8 @@ public:
 private:
   Expr loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
                      int64_t count, Type type) const;
+  void placePlanes();
+  Expr decodePacked(Expr row, Expr k, int64_t count) const;
 
   Kernel &kernel;
   /// The batch, then rows and codes.
@@ -76,14 +80,14 @@ private:
   Buffer whole;
   std::optional<Buffer> scale, zeroPoint;
   Exprs batch;
+  bool isRight;
+  /// For a format that is decoded as it is read.
+  std::optional<PackedWeight> packed;
+  Value groups;
 };
 
 /// Bytes of the words `low` and `high`, each chosen by a nibble of `selector`.
 Expr permuteBytes(Expr low, Expr::Operand high, Expr::Operand selector);
-
-/// The kernel that lays out a weight's four-bit codes: row by row, and in each
-/// word the even codes, then the odd ones. So one mask yields a pair.
-void emitPack(Kernel &kernel, plan::PackOp op);
 
 } // namespace mlir::opmath::nvvm
 

@@ -2,6 +2,9 @@
 
 #include "../Common/Products.h"
 #include "opmath/Target/NVVM/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::opmath::nvvm {
 #define GEN_PASS_DEF_NVVMPREPAREPRODUCTSPASS
@@ -12,23 +15,22 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-static void pack(ImplicitLocOpBuilder &b, plan::ProductOp op,
-                 ArrayRef<int64_t> range) {
-  // Codes from a table already take four bits.
-  std::optional<int64_t> sourceBytes = op.getTable() || range.empty()
-                                           ? std::nullopt
-                                           : startPacking(b, op, range);
-  if (!sourceBytes || !op.getLeast())
-    return;
-  int64_t bytes = op.getRhs().getType().getNumElements() / 2;
-  if (bytes > *sourceBytes)
-    return op.setLeast(std::nullopt);
-  finishPacking(b, op, bytes, kNibbleRows);
+/// Kernels read whole elements as fast where they lie.
+static bool choosePacking(plan::ProductOp op, plan::Format &format, int64_t) {
+  format.lanes = 1;
+  format.depth = 2;
+  // Tensor cores for integers take fields of four bits only.
+  if (format.hasFields() &&
+      (op.getLhsScale() || op.getType().getElementType().isInteger()))
+    format.widenCodes(format.bits <= 4 ? 4 : 8);
+  return format.bits <= 8 && format.fitUnits() &&
+         format.getRows() % plan::kNibbleRows == 0 &&
+         (format.hasFields() || !isReadInPlace(op));
 }
 
 namespace {
 struct PrepareProducts
     : nvvm::impl::NVVMPrepareProductsPassBase<PrepareProducts> {
-  void runOnOperation() override { prepareProducts(getOperation(), pack); }
+  void runOnOperation() override { prepareProducts(getOperation(), choosePacking); }
 };
 } // namespace

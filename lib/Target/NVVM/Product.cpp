@@ -46,15 +46,8 @@ public:
       : kernel(kernel), op(op), epilogue(epilogue),
         type(op.getType().getElementType()), sizes(getSizes(op)),
         left(kernel,
-             {op.getLhs(),
-              op.getLhsScale(),
-              op.getLhsZeroPoint(),
-              false,
-              {},
-              false,
-              std::nullopt},
-             /*isRight=*/false),
-        right(kernel, Weight::of(op), /*isRight=*/true, op.getPacked()) {}
+             Weight(op.getLhs(), op.getLhsScale(), op.getLhsZeroPoint())),
+        right(kernel, op) {}
 
   void emit();
 
@@ -253,9 +246,9 @@ Expr Product::finishSum(Expr sum, Expr m, Expr n) {
   if (!sum.isFloat() || right.depth == 0)
     return sum;
   for (auto [matrix, row] : {std::pair(&right, n), std::pair(&left, m)})
-    if (matrix->weight.scale && !matrix->hasGroups())
+    if (matrix->weight.scaleType && !matrix->hasGroups())
       sum = sum * matrix->loadScale(row, kernel.index(0), 1, type);
-  if (!op.getScale() && !op.getLhsScale() &&
+  if (!right.weight.scaleType && !op.getLhsScale() &&
       left.getCodeBits() == right.getCodeBits())
     return sum;
 
@@ -338,7 +331,11 @@ void Product::emitTile(const Tiling &tiling) {
   Exprs tile = delinearize(kernel.getBlock(), countTiles(tiling, left.rows));
   batch.assign(tile.begin(), tile.end() - 2);
   left.setBatch(batch);
-  right.setBatch(batch);
+  if (Value picks = op.getPicks())
+    right.setBatch(kernel.read(picks, batch, 0, Lanes::scalar())
+                       .to<arith::IndexCastOp>(kernel.b.getIndexType()));
+  else
+    right.setBatch(batch);
   firstN = tile.end()[-2] * tiling.getColumns();
   firstM = tile.back() * tiling.getRows();
 

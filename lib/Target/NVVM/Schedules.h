@@ -15,6 +15,7 @@ namespace mlir::opmath::nvvm {
 void emitProduct(Kernel &kernel, plan::ProductOp op,
                  linalg::GenericOp epilogue);
 void emitAttention(Kernel &kernel, AttentionOp op);
+void emitPack(Kernel &kernel, plan::PackOp op);
 void emitBags(Kernel &kernel, EmbeddingBagOp op);
 void emitScatter(Kernel &kernel, ScatterOp op);
 

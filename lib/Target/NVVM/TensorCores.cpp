@@ -58,9 +58,9 @@ Expr nvvm::multiplyOnCores(Expr sums, ArrayRef<Expr> upper,
 }
 
 bool nvvm::holdsExactly(Type type, const Weight &weight) {
-  Type code = weight.getCodeType();
-  if (weight.zeroPoint)
-    return code.isInteger(8) && getElementTypeOrSelf(weight.zeroPoint) == code;
+  Type code = weight.codeType;
+  if (weight.zeroPointType)
+    return code.isInteger(8) && weight.zeroPointType == code;
   return code == type || code.getIntOrFloatBitWidth() == 8;
 }
 
@@ -165,9 +165,9 @@ Exprs nvvm::decodePairs(const Matrix &matrix, Expr units, Expr row, Expr k,
                         Type type, bool isScaled, Chip chip) {
   ImplicitLocOpBuilder &b = units.getBuilder();
   const Weight &weight = matrix.weight;
-  Type code = weight.getCodeType(), f32 = b.getF32Type();
-  if (!holdsExactly(type, weight) || weight.wraps ||
-      (isScaled && getElementTypeOrSelf(weight.scale) != type))
+  Type code = weight.codeType, f32 = b.getF32Type();
+  if (!holdsExactly(type, weight) ||
+      (isScaled && weight.scaleType != type))
     return toWords(convertElement(isScaled
                                       ? matrix.decode(units, row, k, f32)
                                       : matrix.subtract(units, row, k, f32),
@@ -177,10 +177,10 @@ Exprs nvvm::decodePairs(const Matrix &matrix, Expr units, Expr row, Expr k,
   Exprs words;
   if (code == type) {
     words = toWords(units);
-  } else if (matrix.isPacked) {
+  } else if (weight.hasNibbles()) {
     for (Expr word : toWords(units))
       for (int shift : {0, 4, 8, 12})
-        words.push_back(pairs.fromNibbles(word >> shift, *weight.least));
+        words.push_back(pairs.fromNibbles(word >> shift, weight.format->least));
   } else {
     for (Expr word : toWords(matrix.unpack(units)))
       for (int selector : {0x4140, 0x4342})

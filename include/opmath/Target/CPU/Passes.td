@@ -19,7 +19,11 @@ def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
     dequantize of 8-bit activations and the unpacking of four-bit codes. A frozen weight
     gets an `opmath_plan.pack` where that pays, for the folder to move into `prepare`.
   }];
-  let dependentDialects = ["::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect"];
+  let dependentDialects = [
+    "::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect",
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+  ];
 }
 
 def EmitKernelsPass : CPUPass<"opmath-cpu-emit-kernels", "::mlir::func::FuncOp"> {

@@ -11,7 +11,11 @@ def NVVMPrepareProductsPass : Pass<"opmath-nvvm-prepare-products"> {
     As `--opmath-cpu-prepare-products`, but a frozen weight is packed only if four bits hold its
     codes. Kernels read any other as fast in place.
   }];
-  let dependentDialects = ["::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect"];
+  let dependentDialects = [
+    "::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect",
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+  ];
 }
 
 def NVVMEmitKernelsPass : Pass<"opmath-nvvm-emit-kernels", "::mlir::func::FuncOp"> {

@@ -12,10 +12,11 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
 Activations::Activations(Kernel &kernel, plan::ProductOp op,
-                         const MultiplyStep &step)
+                         const MultiplyStep &step, const PickedRows *picked)
     : kernel(kernel), step(step), lhs(op.getLhs()), scale(op.getLhsScale()),
       zeroPoint(op.getLhsZeroPoint()), storedType(getElementTypeOrSelf(lhs)),
-      sizeM(getSizes(lhs).end()[-2]),
+      picked(picked),
+      lastRow((picked ? picked->count : kernel.index(getSizes(lhs).end()[-2])) - 1),
       sizeK(getTensorType(lhs).getShape().back()) {}
 
 void Activations::allocate(int64_t rows, int64_t blockDepth, int64_t paddedK,
@@ -38,6 +39,8 @@ Expr Activations::loadStored(Expr m, Expr k, Lanes lanes) const {
   Buffer buffer = kernel.getBuffer(lhs);
   Exprs coordinates = batch;
   coordinates.append({m, k});
+  if (picked)
+    coordinates = {picked->findBatch(m), m.like(0), k};
   return buffer.load(buffer.locate(coordinates), lanes);
 }
 
@@ -45,7 +48,7 @@ Expr Activations::loadParameter(Value tensor, Expr m, Type type) const {
   if (!tensor)
     return {};
   Exprs coordinates = batch;
-  coordinates.append({m.atMost(kernel.index(sizeM - 1)), m.like(0)});
+  coordinates.append({m.atMost(lastRow), m.like(0)});
   for (auto [coordinate, block] :
        llvm::zip(coordinates, getBlockSizes(lhs, tensor)))
     coordinate = coordinate.apply<arith::DivUIOp>(block);
@@ -108,14 +111,14 @@ void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
   if (isInPlace)
     return;
   emitLoop(kernel.index(0), count, 1, [&](Expr row) {
-    stageRow((mBegin + row).atMost(kernel.index(sizeM - 1)), row, kBegin);
+    stageRow((mBegin + row).atMost(lastRow), row, kBegin);
   });
 }
 
 Expr Activations::load(Expr row, Expr k, int64_t count) const {
   Lanes lanes = Lanes::full(count);
   if (isInPlace)
-    return loadStored((firstRow + row).atMost(kernel.index(sizeM - 1)),
+    return loadStored((firstRow + row).atMost(lastRow),
                       firstK + k, lanes);
   return block.load(block.locate({row, k}), lanes);
 }

@@ -5,6 +5,7 @@
 
 #include "../Kernel.h"
 #include "MultiplyStep.h"
+#include "Picks.h"
 #include "opmath/Plan/Plan.h"
 
 namespace mlir::opmath::cpu {
@@ -13,7 +14,9 @@ namespace mlir::opmath::cpu {
 /// takes it. One that is already so is read in place.
 class Activations {
 public:
-  Activations(Kernel &kernel, plan::ProductOp op, const MultiplyStep &step);
+  /// With `picked`, the rows are those alone.
+  Activations(Kernel &kernel, plan::ProductOp op, const MultiplyStep &step,
+              const PickedRows *picked);
 
   /// Makes room for `rows` by `depth` elements. Rows are read up to `paddedK`,
   /// `blockRows` side by side.
@@ -49,7 +52,8 @@ private:
   const MultiplyStep &step;
   Value lhs, scale, zeroPoint;
   Type storedType;
-  Size sizeM;
+  const PickedRows *picked;
+  Expr lastRow;
   int64_t sizeK, depth = 0;
   bool isInPlace = false;
   Buffer block;

@@ -2,6 +2,7 @@
 
 #include "ColumnReader.h"
 
+#include "../LookUp.h"
 #include "../NarrowFloats.h"
 #include "opmath/Conversion/Elements.h"
 
@@ -14,47 +15,44 @@ constexpr int64_t kPrefetchBytes = 4096;
 
 ColumnReader::ColumnReader(Product &product)
     : product(product), decoder(product.decoder), weight(decoder.weight),
-      step(product.step) {
-  if (Value bytes = product.op.getPacked()) {
-    layout.emplace(weight, step.depth, product.kernel.cpu);
-    packed = product.kernel.getBuffer(bytes);
-  }
-}
+      step(product.step), packed(product.packed) {}
 
 Parameters ColumnReader::loadParameters(Expr k, Expr n) const {
-  if (!layout || !weight.hasGroups())
-    return decoder.loadParametersAcross(k, n, step.lanes);
-  Parameters places = layout->locateParameters(product.batchNumber, k, n);
-  auto load = [&](Value tensor, Expr position) {
-    return tensor ? loadPacked(packed, position, step.lanes,
-                               getElementTypeOrSelf(tensor))
-                  : Expr();
-  };
-  return {load(weight.scale, places.scale),
-          load(weight.zeroPoint, places.zeroPoint)};
+  return packed ? packed->loadParameters({product.batchNumber, k, n})
+                : decoder.loadParametersAcross(k, n, step.lanes);
 }
 
 bool ColumnReader::needsNoDecoding() const {
-  return layout && !weight.least && !weight.hasGroups() &&
-         weight.getCodeType() == step.rhsType &&
-         (!weight.zeroPoint || (step.takesBytes() && !weight.wraps));
+  return packed && !weight.hasFields() && !weight.hasGroups() &&
+         !weight.hasOffset() && weight.codeType == step.rhsType &&
+         (!weight.zeroPointType || step.takesBytes());
 }
 
 bool ColumnReader::hasZero() const {
-  return getShift() != 0 || (weight.zeroPoint && !weight.wraps);
+  return getShift() != 0 || weight.zeroPointType;
 }
 
 bool ColumnReader::leavesZero(bool isScaled) const {
   // The sums of narrow activations have bits to spare for what cancels.
   return step.takesBytes() ||
-         (weight.least && !isScaled &&
+         (weight.hasFields() && !isScaled &&
           isNarrowFloat(getElementTypeOrSelf(product.op.getLhs())));
 }
 
+/// Whether fields are looked up, which adds their `least` at no cost.
+static bool looksUpFields(const Weight &weight, const MultiplyStep &step,
+                          const Processor &cpu) {
+  return weight.hasTable() || step.takesHalves() ||
+         (!step.takesBytes() && cpu.getVectorBytes() == 64 &&
+          weight.format->bits <= 5);
+}
+
 int64_t ColumnReader::getShift() const {
-  if (weight.least)
-    return step.takesHalves() ? 0 : -*weight.least;
-  if (weight.getCodeType() == step.rhsType)
+  if (weight.hasFields())
+    return looksUpFields(weight, step, product.kernel.cpu)
+               ? 0
+               : -weight.format->least;
+  if (weight.codeType == step.rhsType)
     return 0;
   return step.rhsType.isUnsignedInteger() ? 128 : -128;
 }
@@ -62,125 +60,121 @@ int64_t ColumnReader::getShift() const {
 Expr ColumnReader::getZero(const Parameters &parameters) const {
   Type type = VectorType::get(step.lanes, step.sumType);
   Expr shift = Expr::constant(product.kernel.b, type, getShift());
-  if (!parameters.zeroPoint || weight.wraps)
+  if (!parameters.zeroPoint)
     return hasZero() ? shift : Expr();
-  return shift + spread(convertElement(parameters.zeroPoint,
-                                       getElementTypeOrSelf(weight.zeroPoint),
-                                       step.sumType),
-                        shift);
+  Expr stored = spread(
+      convertElement(parameters.zeroPoint, weight.zeroPointType, step.sumType),
+      shift);
+  return getShift() == 0 ? stored : stored + shift;
 }
 
 Expr ColumnReader::toOperand(Expr codes, const Parameters &parameters,
                              bool isScaled) const {
-  if (step.takesBytes()) {
-    if (weight.wraps)
-      codes =
-          decoder.subtract(codes, parameters.zeroPoint, weight.getCodeType());
+  if (step.takesBytes())
     return codes + getShift();
-  }
   Expr value = decoder.subtract(codes, parameters.zeroPoint, step.rhsType);
   return isScaled ? applyScale(value, parameters) : value;
 }
 
 Expr ColumnReader::applyScale(Expr value, const Parameters &parameters) const {
   Expr wide = value.to<arith::ExtFOp>(step.sumType);
-  wide = wide * spread(decoder.getScale(parameters, step.sumType), wide);
+  Expr scale = spread(decoder.getScale(parameters, step.sumType), wide);
+  wide = parameters.offset ? wide.fma(scale, spread(parameters.offset, wide))
+                           : wide * scale;
   return step.takesHalves() ? flushToBF16(wide) : wide;
 }
 
-Exprs ColumnReader::lookUpHalves(Expr words) const {
+/// The f32 that each code stands for.
+Expr ColumnReader::getTable() const {
   ImplicitLocOpBuilder &b = product.kernel.b;
-  Expr indices = reinterpret(words, b.getI16Type());
+  int64_t count = int64_t{1} << weight.format->bits;
+  if (weight.hasTable())
+    return packed->load(packed->locateTable(product.batchNumber), count,
+                        b.getF32Type());
+  return (Lanes::full(count).getSteps(b) + weight.format->least)
+      .to<arith::IndexCastOp>(b.getI32Type())
+      .to<arith::SIToFPOp>(b.getF32Type());
+}
+
+Expr ColumnReader::lookUpHalves(Expr words, int64_t row) const {
+  Expr indices = reinterpret(words, product.kernel.b.getI16Type());
   // vpermw reads five bits of an index, so the table comes twice.
-  auto entries = llvm::map_to_vector(
-      llvm::seq<int64_t>(32), [&](int64_t index) -> Attribute {
-        return b.getFloatAttr(step.rhsType,
-                              static_cast<double>(*weight.least + index % 16));
-      });
-  Expr table(b, arith::ConstantOp::create(
-                    b, DenseElementsAttr::get(VectorType::get(32, step.rhsType),
-                                              entries)));
-  return llvm::map_to_vector<4>(llvm::seq(4), [&](int part) {
-    return callIntrinsic("llvm.x86.avx512.permvar.hi.512", indices.getType(),
-                         {table.bits(), indices.shiftRightUnsigned(4 * part)})
-        .bitcast(step.rhsType);
-  });
+  Expr table = flushToBF16(concatenate(Exprs(2, getTable())));
+  return callIntrinsic("llvm.x86.avx512.permvar.hi.512", indices.getType(),
+                       {table.bits(), indices.shiftRightUnsigned(2 * row)})
+      .bitcast(step.rhsType);
 }
 
-Exprs ColumnReader::scaleHalves(Expr words,
-                                const Parameters &parameters) const {
+Expr ColumnReader::scaleHalves(Expr words, int64_t row,
+                               const Parameters &parameters) const {
   ImplicitLocOpBuilder &b = product.kernel.b;
-  Lanes one = Lanes::full(step.lanes), two = Lanes::full(step.getSpan());
-  Expr table = (one.getSteps(b) + *weight.least)
-                   .to<arith::IndexCastOp>(b.getI32Type())
-                   .to<arith::SIToFPOp>(step.sumType);
-  Expr shifts =
-      (two.getSteps(b).to<arith::IndexCastOp>(b.getI32Type()) & 1) * 16;
-  Expr scale = spread(decoder.getScale(parameters, step.sumType), shifts),
-       zero = getZero(parameters);
-  Expr offset = zero ? -spread(zero, scale) * scale : scale.like(0);
-  return llvm::map_to_vector<4>(llvm::seq(4), [&](int part) {
-    Expr indices = spread(words, shifts).shiftRightUnsigned(shifts + 4 * part);
-    auto lookUp = [&](int64_t start) {
-      return callIntrinsic("llvm.x86.avx512.permvar.sf.512", table.getType(),
-                           {table, slice(indices, start, step.lanes)});
-    };
-    return flushToBF16(
-        concatenate({lookUp(0), lookUp(step.lanes)}).fma(scale, offset));
-  });
+  Expr lanes = Lanes::full(step.getSpan()).getSteps(b);
+  Expr shifts = (lanes.to<arith::IndexCastOp>(b.getI32Type()) & 1) * 16;
+  Expr scale = decoder.getScale(parameters, step.sumType);
+  Expr offset = parameters.offset ? parameters.offset : scale.like(0);
+  if (Expr zero = getZero(parameters))
+    offset = (-zero).fma(scale, offset);
+  Expr indices = spread(words, shifts).shiftRightUnsigned(shifts + 2 * row);
+  return flushToBF16(lookUpInRegisters(getTable(), indices, product.kernel.cpu)
+                         .fma(spread(scale, shifts), spread(offset, shifts)));
 }
 
-Exprs ColumnReader::splitNibbles(Expr words, const Parameters &parameters,
-                                 bool isScaled) const {
-  if (step.takesHalves())
-    return isScaled ? scaleHalves(words, parameters) : lookUpHalves(words);
-  Type byte = product.kernel.b.getI8Type();
-  Exprs halves = {reinterpret(words & 0x0f0f0f0f, byte),
-                  reinterpret(words.shiftRightUnsigned(4) & 0x0f0f0f0f, byte)};
+/// The low nibbles of `words` or the high ones, as bytes.
+static Expr splitNibbles(Expr words, bool isHigh) {
+  return reinterpret(words.shiftRightUnsigned(isHigh ? 4 : 0) & 0x0f0f0f0f,
+                     words.getBuilder().getI8Type());
+}
+
+/// The f32 that the code in `row` stands for, plus `getShift()`.
+Expr ColumnReader::convertField(ArrayRef<Expr> unit, int64_t row) const {
+  Kernel &kernel = product.kernel;
+  int64_t count = int64_t{1} << weight.format->bits;
+  Expr field = packed->shiftCodeDown(unit, kernel.index(row));
+  if (looksUpFields(weight, step, kernel.cpu))
+    return count <= getMaxRegisterEntries(kernel.cpu)
+               ? lookUpInRegisters(getTable(), field, kernel.cpu)
+               : packed->lookUp(field & (count - 1), product.batchNumber);
+  if (!weight.hasNibbles())
+    return (field & (count - 1)).to<arith::SIToFPOp>(step.rhsType);
+
+  // One shuffle, where a shift and a mask would be two instructions.
+  Expr half = splitNibbles(unit.front(), row >= 4);
+  SmallVector<int64_t> positions(half.getLanes(), half.getLanes());
+  for (int64_t lane : llvm::seq(step.lanes))
+    positions[4 * lane] = 4 * lane + row % 4;
+  return reinterpret(pickLanes(pinToRegister(half), half.like(0), positions),
+                     field.getElementType())
+      .to<arith::SIToFPOp>(step.rhsType);
+}
+
+Expr ColumnReader::readField(ArrayRef<Expr> unit, int64_t row,
+                             const Parameters &parameters,
+                             bool isScaled) const {
   if (step.takesBytes())
-    return halves;
-
-  Expr zero = Expr::constant(product.kernel.b, step.rhsType, -*weight.least);
-  if (parameters.zeroPoint) {
-    Expr stored =
-        convertElement(parameters.zeroPoint,
-                       getElementTypeOrSelf(weight.zeroPoint), step.rhsType);
-    zero = stored + spread(zero, stored);
-  }
-  Exprs rows;
-  for (Expr half : halves) {
-    for (int64_t row : llvm::seq<int64_t>(4)) {
-      // One shuffle, where a shift and a mask would be two instructions.
-      SmallVector<int64_t> positions(half.getLanes(), half.getLanes());
-      for (int64_t lane : llvm::seq(step.lanes))
-        positions[4 * lane] = 4 * lane + row;
-      Expr value =
-          reinterpret(pickLanes(pinToRegister(half), half.like(0), positions),
-                      words.getElementType())
-              .to<arith::SIToFPOp>(step.rhsType);
-      if (!leavesZero(isScaled))
-        value = value - spread(zero, value);
-      rows.push_back(isScaled ? applyScale(value, parameters) : value);
-    }
-  }
-  return rows;
+    return splitNibbles(unit.front(), row >= 4);
+  if (step.takesHalves())
+    return isScaled ? scaleHalves(unit.front(), row, parameters)
+                    : lookUpHalves(unit.front(), row);
+  Expr value = convertField(unit, row);
+  if (hasZero() && !leavesZero(isScaled))
+    value = value - getZero(parameters);
+  return isScaled ? applyScale(value, parameters) : value;
 }
 
-Exprs ColumnReader::read(Expr first, Expr offset, Expr n,
-                         const Parameters &parameters, bool isScaled) const {
-  if (!layout)
-    return {
-        toOperand(decoder.loadAcross(first + offset, n, step.lanes, step.depth),
-                  parameters, isScaled)};
-  Expr position = layout->locateCodes(product.batchNumber, first, n) +
-                  offset * layout->rowBytes;
-  if (weight.least)
-    return splitNibbles(
-        loadPacked(packed, position, step.lanes, product.kernel.b.getI32Type()),
+Expr ColumnReader::read(Expr first, Expr offset, int64_t row, Expr n,
+                        const Parameters &parameters, bool isScaled) const {
+  if (!packed)
+    return toOperand(
+        decoder.loadAcross(first + offset + row, n, step.lanes, step.depth),
         parameters, isScaled);
-  return {toOperand(
-      loadPacked(packed, position, step.getSpan(), weight.getCodeType()),
-      parameters, isScaled)};
+  int64_t rowInUnit = row % getUnitRows();
+  Expr position =
+      locateUnit(first, n) + packed->skipRows(offset + (row - rowInUnit));
+  if (weight.hasFields())
+    return readField(packed->loadUnit(position), rowInUnit, parameters,
+                     isScaled);
+  return toOperand(packed->load(position, step.getSpan(), weight.codeType),
+                   parameters, isScaled);
 }
 
 Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
@@ -199,9 +193,16 @@ Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
   return square;
 }
 
+int64_t ColumnReader::countBytes(int64_t rows) const {
+  const plan::Format &format = packed->format;
+  if (!weight.hasGroups())
+    return rows * format.bits * format.lanes / 8;
+  return llvm::divideCeil(rows * format.placeCodes().strip, format.getRows());
+}
+
 int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
-  if (layout)
-    return llvm::divideCeilSigned(layout->countBytes(rows), plan::kAlignment);
+  if (packed)
+    return llvm::divideCeilSigned(countBytes(rows), plan::kAlignment);
   if (decoder.getDenseAxis() == Axis::N)
     std::swap(rows, columns);
   return columns * llvm::divideCeil(rows, decoder.getCodesPerLine());
@@ -209,9 +210,9 @@ int64_t ColumnReader::countLines(int64_t rows, int64_t columns) const {
 
 void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
                             Expr line) const {
-  if (layout) {
+  if (packed) {
     for (int64_t column = 0; column < columns; column += step.lanes)
-      packed.prefetch(layout->locateCodes(product.batchNumber, k, n + column) +
+      packed->bytes.prefetch(locateUnit(k, n + column) +
                       line * plan::kAlignment);
     return;
   }
@@ -227,19 +228,17 @@ void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
 
 void ColumnReader::prefetchAhead(Expr first, Expr offset, Expr n, int64_t rows,
                                  int64_t columns, int64_t distance) const {
-  if (!layout) {
+  if (!packed) {
     for (int64_t row : llvm::seq(rows))
       for (int64_t column = 0; column < columns;
            column += decoder.getCodesPerLine())
         decoder.prefetch(first + offset + (row + distance), n + column);
     return;
   }
-  for (int64_t column = 0; column < columns; column += layout->lanes) {
-    Expr position =
-        layout->locateCodes(product.batchNumber, first, n + column) +
-        offset * layout->rowBytes + kPrefetchBytes;
-    for (int64_t byte = 0; byte < layout->countBytes(rows);
-         byte += plan::kAlignment)
-      packed.prefetch(position + byte, /*isFar=*/true);
+  for (int64_t column = 0; column < columns; column += step.lanes) {
+    Expr position = locateUnit(first, n + column) + packed->skipRows(offset) +
+                    kPrefetchBytes;
+    for (int64_t byte = 0; byte < countBytes(rows); byte += plan::kAlignment)
+      packed->bytes.prefetch(position + byte, /*isFar=*/true);
   }
 }

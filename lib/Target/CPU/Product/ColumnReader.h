@@ -3,7 +3,6 @@
 #ifndef OPMATH_LIB_TARGET_CPU_PRODUCT_COLUMNREADER_H
 #define OPMATH_LIB_TARGET_CPU_PRODUCT_COLUMNREADER_H
 
-#include "Packing.h"
 #include "Product.h"
 
 namespace mlir::opmath::cpu {
@@ -14,29 +13,32 @@ class ColumnReader {
 public:
   explicit ColumnReader(Product &product);
 
-  bool isPacked() const { return layout.has_value(); }
+  bool isPacked() const { return weight.format.has_value(); }
   /// Whether `read` can be used. Otherwise `readSquare` can.
   bool isDirect() const {
     return isPacked() || decoder.getDenseAxis() == Axis::N;
   }
   /// Whether the packed weight is itself what a panel would hold.
   bool needsNoDecoding() const;
-  /// The rows that `read` gives.
-  int64_t getRows() const { return layout ? layout->laneRows : step.depth; }
+  /// The rows that are stored together.
+  int64_t getUnitRows() const {
+    return isPacked() ? weight.format->getUnitRows() : step.depth;
+  }
 
   Parameters loadParameters(Expr k, Expr n) const;
-  /// The operands for the rows from `first + offset` on, which are in the group
-  /// of `first`. They are multiplied by their scale if `isScaled`.
-  Exprs read(Expr first, Expr offset, Expr n, const Parameters &parameters,
-             bool isScaled) const;
+  /// The operand for row `first + offset + row`, which is in the group of
+  /// `first`. Both `first` and `offset` are whole units. It has its scale and
+  /// its offset if `isScaled`.
+  Expr read(Expr first, Expr offset, int64_t row, Expr n,
+            const Parameters &parameters, bool isScaled) const;
   /// The operands for `part` of the rows from `k` on, by transposing.
   Exprs readSquare(Expr k, Expr n, Lanes part, bool isScaled) const;
-  /// Whether operands still include their zero point, which is then taken from
-  /// the sums.
+  /// Whether the sums are corrected by those of the activations: for a zero
+  /// point that the operands still include, or an offset that they lack.
   bool leavesZero(bool isScaled) const;
+  bool hasZero() const;
   /// The operand that then stands for zero in each lane, in the type of the
   /// sums. Null if that is 0.
-  bool hasZero() const;
   Expr getZero(const Parameters &parameters) const;
 
   /// A block of the weight is fetched in this many steps, and this is one of
@@ -50,10 +52,17 @@ public:
 
 private:
   Expr toOperand(Expr codes, const Parameters &parameters, bool isScaled) const;
-  Exprs splitNibbles(Expr words, const Parameters &parameters,
-                     bool isScaled) const;
-  Exprs lookUpHalves(Expr words) const;
-  Exprs scaleHalves(Expr words, const Parameters &parameters) const;
+  Expr readField(ArrayRef<Expr> unit, int64_t row, const Parameters &parameters,
+                 bool isScaled) const;
+  Expr convertField(ArrayRef<Expr> unit, int64_t row) const;
+  Expr getTable() const;
+  Expr lookUpHalves(Expr words, int64_t row) const;
+  Expr scaleHalves(Expr words, int64_t row, const Parameters &parameters) const;
+  Expr locateUnit(Expr k, Expr n) const {
+    return packed->locateUnit({product.batchNumber, k, n});
+  }
+  /// Those of `rows` of a strip, with their share of the parameters.
+  int64_t countBytes(int64_t rows) const;
   Expr applyScale(Expr value, const Parameters &parameters) const;
   /// What is added to a code to make it an operand that includes its zero
   /// point.
@@ -63,8 +72,7 @@ private:
   const Decoder &decoder;
   const Weight &weight;
   const MultiplyStep &step;
-  std::optional<PackedLayout> layout;
-  Buffer packed;
+  const std::optional<PackedWeight> &packed;
 };
 
 } // namespace mlir::opmath::cpu

@@ -18,6 +18,8 @@
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
+using plan::kIntegerRows;
+using plan::kMaxBlockVectors;
 
 /// A tile's sums and its activations share the second-level cache.
 constexpr int64_t kMaxTileRows = 144, kTileColumns = 256;
@@ -40,7 +42,7 @@ static int64_t getFullVectors(const Processor &cpu) {
 namespace {
 /// What turns a vector of a run's sums into the true ones. Each may be null.
 struct Corrections {
-  Expr scale;
+  Expr scale, offset;
   /// The weight's zero point, and the sum of the run's weights, each less that.
   Expr zero, weightSum;
 };
@@ -51,7 +53,8 @@ public:
   void emit();
 
 private:
-  using Operands = function_ref<Exprs(Expr offset, int64_t vector)>;
+  /// Gives the operand for `row` rows after the unit at `offset`.
+  using Operands = function_ref<Expr(Expr offset, int64_t row, int64_t vector)>;
 
   void chooseBlock();
   void chooseDepths();
@@ -99,7 +102,7 @@ private:
   /// zero points by row.
   Buffer activationSums, activationZeros;
   /// The panel's corrections, by run and column. Null where there are none.
-  Buffer scales, zeros, weightSums;
+  Buffer scales, offsets, zeros, weightSums;
 };
 } // namespace
 
@@ -127,8 +130,8 @@ void ColumnSchedule::chooseBlock() {
       llvm::PowerOf2Ceil(llvm::divideCeil(product.sizeN, step.lanes)));
   blockVectors = std::min(getFullVectors(kernel.cpu), needed);
 
-  // Decoding in registers needs some of them, and four-bit codes need most.
-  int64_t spare = registers - (weight.least ? 4 : 2),
+  // Decoding in registers needs some of them, and bit fields need most.
+  int64_t spare = registers - (weight.hasFields() ? 4 : 2),
           extra = needsWeightSums ? 1 : 0;
   int64_t blocks = llvm::divideCeil(product.sizeM, spare - extra);
   int64_t rows = llvm::divideCeil(product.sizeM, blocks) + extra;
@@ -164,16 +167,15 @@ void ColumnSchedule::chooseBlock() {
 }
 
 void ColumnSchedule::chooseDepths() {
-  int64_t group = weight.getGroupSize(), unit = reader.getRows();
+  int64_t group = weight.getGroupSize(), unit = reader.getUnitRows();
   // What lies past the last row is multiplied by zero, which would keep a NaN.
-  paddedK = unit == 1 || weight.hasGroups() || step.takesHalves()
-                ? product.sizeK
-                : llvm::alignTo(product.sizeK, weight.least && step.depth == 1
-                                                   ? kNibbleRows
-                                                   : kIntegerRows);
+  bool isPadded = step.depth > 1 && !step.takesHalves() && !weight.hasGroups();
+  paddedK = llvm::alignTo(product.sizeK, isPadded ? kIntegerRows : 1);
   scalesWeights =
       usesPanel && weight.hasGroups() &&
       (step.depth == 1 || (step.takesHalves() && product.op.getMayRound()));
+  if (weight.hasOffset() && !reader.leavesZero(/*isScaled=*/false))
+    scalesWeights = true;
 
   // Half of the first-level cache, or two thirds of the larger one that comes
   // with AVX-512.
@@ -189,7 +191,7 @@ void ColumnSchedule::chooseDepths() {
     deepest *= 2;
   bool isWide = !usesPanel && !reader.isPacked();
   runLength = std::min(isWide ? kStreams * step.depth : deepest, step.maxTerms);
-  if (weight.hasGroups() && !scalesWeights) {
+  if (weight.hasGroups() && !(scalesWeights && usesPanel)) {
     while (group % runLength != 0)
       runLength -= unit;
   } else if (runLength > 64) {
@@ -253,20 +255,17 @@ Exprs ColumnSchedule::sumRun(Expr row, int64_t rows, bool sumsWeights,
     if (prefetch)
       prefetch(first, count);
     Exprs sums(before);
-    for (int64_t done = 0; done < count;) {
-      SmallVector<Exprs> weights;
+    for (int64_t done = 0; done < count; done += step.depth) {
+      Exprs weights;
       for (int64_t vector : llvm::seq(blockVectors))
-        weights.push_back(operands(first + done, vector));
-      for (size_t part = 0; part < weights.front().size();
-           ++part, done += step.depth) {
-        for (int64_t index : llvm::seq(allRows)) {
-          Expr lhs = index == rows ? weights.front().front().like(1)
-                                   : product.activations.loadForAllLanes(
-                                         row + index, start + first + done);
-          for (int64_t vector : llvm::seq(blockVectors)) {
-            Expr &sum = sums[index * blockVectors + vector];
-            sum = step.multiply(lhs, weights[vector][part], sum);
-          }
+        weights.push_back(operands(first, done, vector));
+      for (int64_t index : llvm::seq(allRows)) {
+        Expr lhs = index == rows ? weights.front().like(1)
+                                 : product.activations.loadForAllLanes(
+                                       row + index, start + first + done);
+        for (int64_t vector : llvm::seq(blockVectors)) {
+          Expr &sum = sums[index * blockVectors + vector];
+          sum = step.multiply(lhs, weights[vector], sum);
         }
       }
     }
@@ -291,12 +290,14 @@ Exprs ColumnSchedule::sumRun(Expr row, int64_t rows, bool sumsWeights,
 Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
                                            Expr weightSum, Expr length) const {
   Corrections corrections;
-  if (weight.scale && !scalesWeights)
+  if (weight.scaleType && !scalesWeights)
     corrections.scale =
         broadcast(product.decoder.getScale(parameters, product.sumType),
                   Lanes::full(step.lanes));
-  if (reader.leavesZero(scalesWeights))
+  if (reader.leavesZero(scalesWeights)) {
     corrections.zero = reader.getZero(parameters);
+    corrections.offset = parameters.offset;
+  }
   if (weightSum)
     corrections.weightSum = step.finish(weightSum);
   if (weightSum && corrections.zero)
@@ -318,11 +319,13 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
   for (int64_t index : llvm::seq(blockRows)) {
     for (auto [vector, correction] : llvm::enumerate(corrections)) {
       Expr sum = step.finish(sums[index * blockVectors + vector]);
-      if (correction.zero) {
-        Expr negated = broadcast(
+      Expr negated;
+      if (correction.zero || correction.offset)
+        negated = broadcast(
             activationSums.load(activationSums.locate({row + index, run}),
                                 Lanes::scalar()),
             full);
+      if (correction.zero) {
         sum = correctingStep
                   ? correctingStep->multiply(
                         reinterpret(negated, correctingStep->lhsType),
@@ -345,6 +348,8 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
         sum = sum.fma(correction.scale, old ? old : sum.like(0));
       else if (old)
         sum = sum + old;
+      if (correction.offset)
+        sum = (-correction.offset).fma(negated, sum);
       tile.sums.store(sum, at, full);
     }
   }
@@ -359,9 +364,9 @@ void ColumnSchedule::sumInRegisters(const Tile &tile, Expr row, Expr kBegin,
       parameters.push_back(reader.loadParameters(k, n + vector * step.lanes));
     Exprs sums = sumRun(
         row, blockRows, needsWeightSums, start, length,
-        [&](Expr offset, int64_t vector) {
-          return reader.read(k, offset, n + vector * step.lanes,
-                             parameters[vector], /*isScaled=*/false);
+        [&](Expr offset, int64_t skipped, int64_t vector) {
+          return reader.read(k, offset, skipped, n + vector * step.lanes,
+                             parameters[vector], scalesWeights);
         },
         [&](Expr offset, int64_t rows) {
           reader.prefetchAhead(k, offset, n, rows, blockColumns, panelDepth);
@@ -385,9 +390,7 @@ Expr ColumnSchedule::locateInPanel(Expr k, Expr column) const {
 Expr ColumnSchedule::loadPanel(Expr kBegin, Expr k, Expr n,
                                int64_t vector) const {
   if (reader.needsNoDecoding())
-    return reader
-        .read(kBegin, k, n + vector * step.lanes, {}, /*isScaled=*/false)
-        .front();
+    return reader.read(kBegin, k, 0, n + vector * step.lanes, {}, /*isScaled=*/false);
   return panel.load(locateInPanel(k, kernel.index(vector * step.lanes)),
                     Lanes::full(step.getSpan()));
 }
@@ -410,6 +413,14 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
           });
     });
 
+  auto readUnit = [&](Expr k, Expr offset, Expr column,
+                      const Parameters &parameters) {
+    Exprs operands;
+    for (int64_t row = 0; row < reader.getUnitRows(); row += step.depth)
+      operands.push_back(
+          reader.read(k, offset, row, column, parameters, scalesWeights));
+    return operands;
+  };
   int64_t shared = weight.hasGroups()
                        ? std::gcd(weight.getGroupSize(), panelDepth)
                        : panelDepth;
@@ -421,10 +432,9 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
                parameters.push_back(
                    reader.loadParameters(k, n + vector * step.lanes));
              emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
-                      reader.getRows(), [&](Expr offset) {
+                      reader.getUnitRows(), [&](Expr offset) {
                         for (auto [vector, own] : llvm::enumerate(parameters))
-                          store(reader.read(k, offset, n + vector * step.lanes,
-                                            own, scalesWeights),
+                          store(readUnit(k, offset, n + vector * step.lanes, own),
                                 start + offset, zero + vector * step.lanes);
                       });
            });
@@ -435,15 +445,15 @@ void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
     Exprs sums(blockVectors);
     if (needsWeightSums)
       sums = sumRun({}, 0, true, start, length,
-                    [&](Expr offset, int64_t vector) -> Exprs {
-                      return {loadPanel(kBegin, start + offset, n, vector)};
+                    [&](Expr offset, int64_t skipped, int64_t vector) {
+                      return loadPanel(kBegin, start + offset + skipped, n, vector);
                     });
     for (auto [vector, sum] : llvm::enumerate(sums)) {
       Corrections values = getCorrections(
           reader.loadParameters(kBegin + start, n + vector * step.lanes), sum,
           length);
       for (auto [value, buffer] :
-           {std::pair(values.scale, &scales), std::pair(values.zero, &zeros),
+           {std::pair(values.scale, &scales), std::pair(values.offset, &offsets), std::pair(values.zero, &zeros),
             std::pair(values.weightSum, &weightSums)}) {
         if (!value)
           continue;
@@ -468,7 +478,7 @@ SmallVector<Corrections> ColumnSchedule::loadCorrections(Expr run) const {
                        Lanes::full(step.lanes))
                  : Expr();
     };
-    corrections.push_back({load(scales), load(zeros), load(weightSums)});
+    corrections.push_back({load(scales), load(offsets), load(zeros), load(weightSums)});
   }
   return corrections;
 }
@@ -495,8 +505,8 @@ void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
       Exprs sums =
           sumRun(row, blockRows, false, start, length,
-                 [&](Expr offset, int64_t vector) -> Exprs {
-                   return {loadPanel(kBegin, start + offset, n, vector)};
+                 [&](Expr offset, int64_t skipped, int64_t vector) {
+                   return loadPanel(kBegin, start + offset + skipped, n, vector);
                  });
       addToTile(tile, row, n, run, sums, loadCorrections(run));
     });
@@ -518,7 +528,7 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
     if (needsWeightSums)
       activationZeros.store(product.activations.loadByteZero(tile.mBegin + row),
                             row, Lanes::scalar());
-    if (!reader.hasZero())
+    if (!reader.hasZero() && !weight.hasOffset())
       return;
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
       Exprs sum = emitLoop(

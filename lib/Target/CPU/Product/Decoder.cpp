@@ -3,9 +3,7 @@
 #include "Decoder.h"
 
 #include "../NarrowFloats.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "opmath/Conversion/Elements.h"
-#include "opmath/Dialect/Queries.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
 
@@ -13,70 +11,38 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-Decoder::Decoder(Kernel &kernel, const Weight &weight, Axis preferred)
-    : weight(weight), kernel(kernel), codes(kernel.getBuffer(weight.codes)),
-      shape(weight.getShape()), blocks(weight.getBlocks()) {
-  bool isDenseK = codes.strides.end()[-2] == 1 || weight.table;
-  bool isDenseN = codes.strides.back() == 1 || shape.back() == 1;
-  denseAxis =
-      !isDenseN || (isDenseK && preferred == Axis::K) ? Axis::K : Axis::N;
+Decoder::Decoder(Kernel &kernel, Weight source, bool readsRows)
+    : weight(std::move(source)), kernel(kernel), shape(weight.shape),
+      blocks(weight.blocks) {
+  if (readsRows || weight.format)
+    return;
+  if (auto generate = weight.codes.getDefiningOp<plan::GenerateOp>()) {
+    denseAxis = generate.getVectorDim() + 1 == shape.size() ? Axis::N : Axis::K;
+    return;
+  }
+  Sizes strides = kernel.getBuffer(weight.codes).strides;
+  if (strides.end()[-2] == 1 || (strides.back() != 1 && shape.back() != 1))
+    denseAxis = Axis::K;
 }
 
 int64_t Decoder::getCodesPerLine() const {
-  return plan::kAlignment / getElementBytes(codes.element) *
-         (weight.table ? 2 : 1);
+  return plan::kAlignment / getElementBytes(weight.codeType);
 }
 
-Expr Decoder::locate(Expr k, Expr n) const {
+Exprs Decoder::getCoordinates(Expr k, Expr n) const {
   Exprs coordinates = batch;
-  coordinates.append({weight.table ? k >> 1 : k, n});
-  return codes.locate(coordinates);
+  coordinates.append({k, n});
+  return coordinates;
 }
 
-/// `table[indices]`, for a table of 16 bytes.
-static Expr lookUp(ArrayRef<int8_t> table, Expr indices, const Processor &cpu) {
-  ImplicitLocOpBuilder &b = indices.getBuilder();
-  auto type = VectorType::get(16, b.getI8Type());
-  Expr entries(
-      b, arith::ConstantOp::create(b, DenseElementsAttr::get(type, table)));
-  if (!isa<VectorType>(indices.getType()))
-    return {
-        b, vector::ExtractOp::create(
-               b, entries,
-               OpFoldResult(indices.to<arith::IndexCastOp>(b.getIndexType())))};
-
-  int64_t count = indices.getLanes();
-  if (count < 16)
-    indices = concatenate(Exprs(16 / count, indices));
-  Exprs parts;
-  for (int64_t start = 0; start < count; start += 16)
-    parts.push_back(callIntrinsic(cpu.has("avx2") ? "llvm.x86.ssse3.pshuf.b.128"
-                                                  : "llvm.aarch64.neon.tbl1",
-                                  type, {entries, slice(indices, start, 16)}));
-  return slice(concatenate(parts), 0, count);
-}
-
-Expr Decoder::loadNibbles(Expr k, Expr n, Lanes lanes) const {
-  Expr bytes = codes.load(locate(k, n), {lanes.width / 2, lanes.active / 2},
-                          shape.end()[-2] == 2 ? 1 : codes.strides.end()[-2]);
-  if (lanes.isScalar())
-    return (k & 1)
-               .equals(weight.isHighFirst ? 1 : 0)
-               .select(bytes, bytes >> 4) &
-           15;
-  Expr words =
-      broadcast(bytes, Lanes::full(lanes.width / 2)).resizeUnsigned(16);
-  words = weight.isHighFirst ? words.shiftRightUnsigned(4) | (words << 8)
-                             : words | (words << 4);
-  return reinterpret(words & 0x0f0f, kernel.b.getI8Type());
+void Decoder::prefetch(Expr k, Expr n, bool isFar) const {
+  if (std::optional<Buffer> codes = kernel.findBuffer(weight.codes))
+    codes->prefetch(codes->locate(getCoordinates(k, n)), isFar);
 }
 
 Expr Decoder::loadCodes(Expr k, Expr n, Lanes lanes) const {
-  if (!weight.table)
-    return codes.load(locate(k, n), lanes);
-  return lookUp(getTableBytes(weight.table), loadNibbles(k, n, lanes),
-                kernel.cpu)
-      .bitcast(weight.getCodeType());
+  return kernel.read(weight.codes, getCoordinates(k, n),
+                     shape.size() - (denseAxis == Axis::K ? 2 : 1), lanes);
 }
 
 Expr Decoder::loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const {
@@ -96,7 +62,7 @@ Expr Decoder::loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const {
           n < whole, [&] { return load(n, lanes); },
           [&] { return load(n.like(whole), rest); }));
   }
-  return interleave(rows).bitcast(getSignlessType(weight.getCodeType()));
+  return interleave(rows).bitcast(getSignlessType(weight.codeType));
 }
 
 Parameters Decoder::loadParameters(Expr k, Expr n, Lanes lanes,
@@ -110,8 +76,7 @@ Parameters Decoder::loadParameters(Expr k, Expr n, Lanes lanes,
   // Only a gather can keep a vector from passing the weight's edge.
   bool isStrided = !isShared && block == 1 && shape[dim] % lanes.width == 0;
 
-  Exprs coordinates = batch;
-  coordinates.append({k, n});
+  Exprs coordinates = getCoordinates(k, n);
   if (!isShared && !isStrided)
     coordinates[dim] =
         (broadcast(coordinates[dim], lanes) + lanes.getSteps(kernel.b))
@@ -129,7 +94,7 @@ Parameters Decoder::loadParameters(Expr k, Expr n, Lanes lanes,
     return isStrided ? buffer.load(position, lanes, buffer.strides[dim])
                      : buffer.gather(position, lanes);
   };
-  return {load(weight.scale), load(weight.zeroPoint)};
+  return {load(weight.scale), load(weight.zeroPoint), {}};
 }
 
 Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
@@ -138,8 +103,8 @@ Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
 }
 
 double Decoder::getFactor(Type type) const {
-  bool isHalf = isa<Float8E4M3FNType>(weight.getCodeType()) && type.isF32() &&
-                weight.scale && !weight.zeroPoint;
+  bool isHalf = isa<Float8E4M3FNType>(weight.codeType) && type.isF32() &&
+                weight.scaleType && !weight.zeroPointType && !weight.hasOffset();
   return isHalf ? kE4M3OverHalf : 1;
 }
 
@@ -176,21 +141,21 @@ static Expr lookUpBF16(Expr codes) {
 }
 
 Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
-  if (type.isBF16() && weight.getCodeType().isFloat(8))
+  if (type.isBF16() && weight.codeType.isFloat(8))
     return lookUpBF16(codes);
   // Callers ask for bf16 only where it is exact, so nothing is rounded.
-  if (type.isBF16() && weight.getCodeType() != type) {
+  if (type.isBF16() && weight.codeType != type) {
     Expr wide = subtract(codes, zeroPoint, kernel.b.getF32Type());
     return takeEvery(reinterpret(wide, kernel.b.getI16Type()), 1, 2)
         .bitcast(type);
   }
   if (getFactor(type) != 1)
     return decodeE4M3AsHalf(codes).to<arith::ExtFOp>(type);
-  Type codeType = weight.getCodeType();
+  Type codeType = weight.codeType;
   if (!zeroPoint)
     return convertElement(codes, codeType, type);
   Type difference = weight.wraps ? codeType : type;
-  Expr zero = convertElement(zeroPoint, getElementTypeOrSelf(weight.zeroPoint),
+  Expr zero = convertElement(zeroPoint, weight.zeroPointType,
                              difference);
   return convertElement(convertElement(codes, codeType, difference) -
                             spread(zero, codes),
@@ -198,13 +163,13 @@ Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
 }
 
 Expr Decoder::getScale(const Parameters &parameters, Type type) const {
-  return convertElement(parameters.scale, getElementTypeOrSelf(weight.scale),
+  return convertElement(parameters.scale, weight.scaleType,
                         type);
 }
 
-Expr Decoder::decode(Expr k, Expr n, Lanes lanes, Type type, Expr codes) const {
+Expr Decoder::decode(Expr k, Expr n, Lanes lanes, Type type) const {
   Parameters parameters = loadParameters(k, n, lanes);
-  Expr value = subtract(codes ? codes : loadCodes(k, n, lanes),
+  Expr value = subtract(loadCodes(k, n, lanes),
                         parameters.zeroPoint, type);
   if (double factor = getFactor(type); factor != 1)
     value = value * factor;

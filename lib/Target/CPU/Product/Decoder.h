@@ -3,6 +3,7 @@
 #ifndef OPMATH_LIB_TARGET_CPU_PRODUCT_DECODER_H
 #define OPMATH_LIB_TARGET_CPU_PRODUCT_DECODER_H
 
+#include "../../Common/PackedWeight.h"
 #include "../../Common/Products.h"
 #include "../Kernel.h"
 
@@ -12,17 +13,12 @@ namespace mlir::opmath::cpu {
 /// that is kept.
 enum class Axis : uint8_t { K, N };
 
-/// A scale and a zero point in their stored types. Each may be null, one for
-/// all lanes, or one for each.
-struct Parameters {
-  Expr scale, zeroPoint;
-};
-
-/// Reads a weight as PyTorch stores it.
+/// Reads a weight that is not packed, and converts the codes of any weight.
 class Decoder {
 public:
-  /// `preferred` is taken for the dense axis if both are.
-  Decoder(Kernel &kernel, const Weight &weight, Axis preferred = Axis::K);
+  /// With `readsRows`, the dense axis is N in any case.
+  Decoder(Kernel &kernel, Weight source, bool readsRows = false);
+  Decoder(const Decoder &) = delete;
 
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
@@ -44,9 +40,7 @@ public:
   Expr loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const;
   /// The parameters of `lanes` columns, which may also pass the edge.
   Parameters loadParametersAcross(Expr k, Expr n, int64_t lanes) const;
-  void prefetch(Expr k, Expr n, bool isFar = false) const {
-    codes.prefetch(locate(k, n), isFar);
-  }
+  void prefetch(Expr k, Expr n, bool isFar = false) const;
 
   /// `codes - zeroPoint` as elements of `type`, over `getFactor(type)`.
   Expr subtract(Expr codes, Expr zeroPoint, Type type) const;
@@ -54,20 +48,17 @@ public:
   double getFactor(Type type) const;
   Expr getScale(const Parameters &parameters, Type type) const;
   /// The weights from (k, n) on along the dense axis, with nothing left out.
-  /// `codes` are theirs, if they are not to be read here.
-  Expr decode(Expr k, Expr n, Lanes lanes, Type type, Expr codes = {}) const;
+  Expr decode(Expr k, Expr n, Lanes lanes, Type type) const;
 
   const Weight weight;
 
 private:
-  Expr locate(Expr k, Expr n) const;
+  Exprs getCoordinates(Expr k, Expr n) const;
   Parameters loadParameters(Expr k, Expr n, Lanes lanes, Axis along) const;
-  Expr loadNibbles(Expr k, Expr n, Lanes lanes) const;
 
   Kernel &kernel;
-  Buffer codes;
-  SmallVector<int64_t> shape, blocks;
-  Axis denseAxis;
+  ArrayRef<int64_t> shape, blocks;
+  Axis denseAxis = Axis::N;
   Exprs batch;
 };
 

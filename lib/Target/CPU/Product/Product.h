@@ -15,8 +15,11 @@
 
 namespace mlir::opmath::cpu {
 
+/// Whether `op` would multiply 8-bit integers by those of `weight`.
+bool multipliesBytes(plan::ProductOp op, const Weight &weight);
 /// The step of a product that does not stream.
-MultiplyStep chooseColumnStep(plan::ProductOp op, const Processor &cpu);
+MultiplyStep chooseColumnStep(plan::ProductOp op, const Weight &weight,
+                              const Processor &cpu);
 
 /// Rows [mBegin, mEnd) by columns [nBegin, nEnd) of the result.
 struct Tile {
@@ -38,9 +41,9 @@ struct Tiling {
 class Product {
 public:
   /// `epilogue` may be null. The schedule is made for `sizeM` rows, and there
-  /// are at most `maxRows`.
+  /// are at most `maxRows`. With `picked`, it is for those rows alone.
   Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
-          int64_t sizeM, int64_t maxRows);
+          int64_t sizeM, int64_t maxRows, const PickedRows *picked = nullptr);
 
   /// Has `sum` fill each tile, with the weight's scales applied. Then does the
   /// rest, up to the epilogue.
@@ -48,7 +51,9 @@ public:
 
   Kernel &kernel;
   plan::ProductOp op;
+  const PickedRows *picked;
   Decoder decoder;
+  std::optional<PackedWeight> packed;
   const bool isStreaming;
   const MultiplyStep step;
   Activations activations;
@@ -56,7 +61,7 @@ public:
   const Type sumType;
   const Sizes sizes;
   const int64_t sizeM, maxRows, sizeK, sizeN;
-  bool hasStaticRows() const { return sizes.end()[-2].isStatic(); }
+  bool hasStaticRows() const { return !picked && sizes.end()[-2].isStatic(); }
   Size countBatches() const {
     return multiplyAll(ArrayRef(sizes).drop_back(2));
   }
@@ -64,8 +69,13 @@ public:
   Expr batchNumber;
 
 private:
-  Expr sumOneByOne(Expr m, Expr n);
-  void finishRow(const Tile &tile, Expr m);
+  void emitBand(const Tiling &tiling, const Tile &band, int64_t columns,
+                function_ref<void(const Tile &)> sum);
+  Expr loadGroup(Expr k);
+  Expr decodeRow(Expr k, Expr n);
+  Expr sumOneByOne(Expr m, Expr n, Lanes lanes);
+  Expr hasIrregularGroups();
+  void finishRow(const Tile &tile, Expr m, Expr isIrregular);
   void emitEpilogue(const Tile &tile, int64_t alignment);
 
   linalg::GenericOp epilogue;

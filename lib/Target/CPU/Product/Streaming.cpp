@@ -60,11 +60,9 @@ StreamingSchedule::StreamingSchedule(Product &product)
                                    llvm::PowerOf2Ceil(product.sizeN));
   chains = 2 * blockRows * blockColumns <= registers ? 2 : 1;
 
-  // These formats are decoded in a type of half the width, which would fill
+  // Floats of 8 bits are decoded in a type of half the width, which would fill
   // half a register.
-  bool isPaired = decoder.weight.getCodeType().isFloat(8) ||
-                  (step.depth == 1 && decoder.weight.table);
-  width = step.getSpan() * (isPaired ? 2 : 1);
+  width = step.getSpan() * (decoder.weight.codeType.isFloat(8) ? 2 : 1);
   if (hasGroups && decoder.weight.getGroupSize() % width != 0)
     width = step.getSpan();
   stride = std::clamp(decoder.getCodesPerLine(),

@@ -1,11 +1,9 @@
-//===- Weights.h - Follow each weight to its kernels ----------------------===//
+//===- Audit.h - Count the bytes that are made from weights ---------------===//
 
-#ifndef OPMATH_LIB_PLAN_WEIGHTS_H
-#define OPMATH_LIB_PLAN_WEIGHTS_H
+#ifndef OPMATH_LIB_PLAN_AUDIT_H
+#define OPMATH_LIB_PLAN_AUDIT_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-
-#include <set>
 
 namespace mlir::opmath::plan {
 
@@ -16,21 +14,27 @@ struct WeightFate {
     Location loc;
     int64_t bytes;
     StringRef reason;
-    /// It happens once, in `prepare`, as `expand-weights` asks.
+    /// It happens in `prepare`, and not on each call.
+    bool isOnce;
+    /// `prepare` keeps the copy, as only `expand-weights` lets it.
     bool isRequested;
   };
 
   std::string name;
   RankedTensorType type;
-  /// Each says how a kernel reads it.
-  SetVector<std::string, SmallVector<std::string>, std::set<std::string>> uses;
+  /// The operands of calls that read it, or a buffer made from weights alone
+  /// that it is among.
+  SmallVector<OpOperand *> readers;
   std::optional<Widening> widening;
 };
 
 /// A weight is an argument that is frozen, or whose location is a name, or that
-/// is an 8-bit matrix on the right of a product.
-SmallVector<WeightFate> traceWeights(func::FuncOp function,
+/// is widened for a kernel that reads it as a weight.
+SmallVector<WeightFate> auditWeights(func::FuncOp function,
                                      SymbolTable &symbols);
+
+/// The uses within the called kernel of what a call gets as `operand`.
+SmallVector<OpOperand *> findInnerUses(OpOperand &operand, SymbolTable &symbols);
 
 /// The functions of `module` that are no kernel and prepare no other.
 SmallVector<func::FuncOp> findEntries(ModuleOp module);
@@ -43,4 +47,4 @@ std::string describeWidening(const WeightFate &weight);
 
 } // namespace mlir::opmath::plan
 
-#endif // OPMATH_LIB_PLAN_WEIGHTS_H
+#endif // OPMATH_LIB_PLAN_AUDIT_H

@@ -1,0 +1,69 @@
+//===- KernelOps.cpp - Verify the ops that are the core of a kernel -------===//
+
+#include "opmath/Conversion/Elements.h"
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Format.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::plan;
+
+FoldPolicy GenerateOp::getFoldPolicy() { return FoldPolicy::Recompute; }
+
+LogicalResult GenerateOp::verifyRegions() {
+  int64_t rank = getType().getRank();
+  if (getVectorDim() >= std::max<uint64_t>(rank, 1))
+    return emitOpError("has no dimension ") << getVectorDim();
+  SmallVector<Type> types(rank, IndexType::get(getContext()));
+  llvm::append_range(types,
+                     llvm::map_range(getOperandTypes(), getSignlessType));
+  if (!llvm::equal(getBody()->getArgumentTypes(), types))
+    return emitOpError("needs a body that takes an index for each dimension, "
+                       "then its tensors as signless ones");
+  Type element = getSignlessType(getType().getElementType());
+  if (!isa<YieldOp>(getBody()->back()) || getElement().getType() != element)
+    return emitOpError("must yield ") << element;
+  return success();
+}
+
+LogicalResult ProductOp::verify() {
+  FormatAttr format = getFormat();
+  ArrayRef<int64_t> lhs = getLhs().getType().getShape();
+  ArrayRef<int64_t> rhs =
+      format ? format.getShape() : getRhs().getType().getShape();
+  if (lhs.size() < 2 || rhs.size() != lhs.size() ||
+      ShapedType::isDynamicShape(rhs.take_back(2)) ||
+      lhs.back() != rhs.end()[-2])
+    return emitOpError("needs matrices of M by K and K by N, with K and N "
+                       "static");
+
+  SmallVector<int64_t> batch(rhs.drop_back(2)), result(lhs);
+  if (auto picks = getPicks()) {
+    if (lhs.size() != 3 || lhs[1] != 1 || ShapedType::isDynamic(rhs[0]) ||
+        getLhsScale())
+      return emitOpError("can pick only for a batch of single rows with no "
+                         "scale, and among a static number of matrices");
+    batch = {picks.getType().getDimSize(0)};
+  }
+  result.back() = rhs.back();
+  if (failed(verifyCompatibleShape(batch, lhs.drop_back(2))) ||
+      failed(verifyCompatibleShape(result, getType().getShape())))
+    return emitOpError("needs equal batches, and the result M by N");
+
+  if (format && (getScale() || getZeroPoint()))
+    return emitOpError("takes a packed weight's parameters from its bytes");
+  if (getGroups() &&
+      (!format || getGroups().getType().getDimSize(0) != lhs.back()))
+    return emitOpError("takes groups only for the rows of a packed weight");
+  return success();
+}
+
+LogicalResult PackOp::verify() {
+  if (!getFormat())
+    return emitOpError("needs a result whose encoding is a format");
+  SmallVector<RankedTensorType> types =
+      Format::of(getFormat()).getOperandTypes();
+  if (!llvm::equal(getOperandTypes(), types))
+    return emitOpError("needs the operands ") << types << " for its format";
+  return success();
+}
