@@ -9,8 +9,9 @@ from typing import cast
 
 import torch
 
+from opmath import _opaque_casts
 from opmath._errors import StaticShapesNeededError
-from opmath._ir import Function, Operand, Scalar, Shape, Value
+from opmath._ir import BIT_TYPES, OPAQUE_TYPES, Function, Operand, Scalar, Shape, Value
 from opmath._sizes import is_dynamic
 
 _PREDICATES = {"eq", "ne", "lt", "le", "gt", "ge", "isnan"}
@@ -58,11 +59,46 @@ class Builder(Function):
         return self.add_op(name, [x, *others], shape, dtype or x.dtype, dim=list(dims))
 
     def cast(self, x: Value, dtype: torch.dtype) -> Value:
-        return x if x.dtype == dtype else self.add_cast("cast", x, dtype)
+        if x.dtype == dtype:
+            return x
+        if x.dtype in OPAQUE_TYPES:
+            return self.cast(_opaque_casts.decode(self, x), dtype)
+        if dtype in OPAQUE_TYPES:
+            return _opaque_casts.encode(self, x, dtype)
+        return self.add_cast("cast", x, dtype)
+
+    def bitcast(self, x: Value, dtype: torch.dtype) -> Value:
+        """The types have the same size. A bool is a byte in memory, but a bit in the dialect."""
+        if x.dtype == dtype:
+            return x
+        if x.dtype == torch.bool:
+            return self.bitcast(self.cast(x, torch.uint8), dtype)
+        if dtype == torch.bool:
+            return self.cast(self.bitcast(x, torch.uint8), dtype)
+        return self.add_cast("bitcast", x, dtype)
+
+    def zero_extend(self, x: Value, dtype: torch.dtype) -> Value:
+        """The bits of each element, as the low bits of a wider integer."""
+        size = x.dtype.itemsize
+        wide = self.cast(self.bitcast(x, BIT_TYPES[size]), dtype)
+        return wide if size == 1 else self.pointwise("bitwise_and", wide, 256**size - 1)
+
+    def split_fields(self, x: Value, bits: int, *, high_first: bool = False) -> Value:
+        """Cuts each element into unsigned fields of `bits`, along a new last dimension."""
+        words = self.reshape(self.bitcast(x, BIT_TYPES[x.dtype.itemsize]), (*x.shape, 1))
+        count = 8 * x.dtype.itemsize // bits
+        position = self.iota(count, x.rank, words.rank)
+        if high_first:
+            position = self.pointwise("sub", count - 1, position)
+        shifts = self.cast(self.pointwise("mul", position, bits), words.dtype)
+        shifted = self.pointwise("bitwise_right_shift", words, shifts)
+        return self.pointwise("bitwise_and", shifted, 2**bits - 1)
 
     def full(self, number: Scalar, shape: Sequence[int], dtype: torch.dtype) -> Value:
         if is_dynamic(number):
             return self.expand(self.cast(self.add_size(cast(int, number)), dtype), shape)
+        if dtype in OPAQUE_TYPES and number == 0:
+            return self.expand(self.add_literal(bytes(dtype.itemsize), (), dtype), shape)
         code, held = ("<d", torch.float64) if isinstance(number, float) else ("<q", torch.int64)
         element = self.add_literal(struct.pack(code, number), (), held)
         return self.expand(self.cast(element, dtype), shape)

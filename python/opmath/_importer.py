@@ -14,7 +14,7 @@ from torch.fx.node import map_aggregate, map_arg
 
 from opmath import _layout, _torch_private
 from opmath._builder import Builder
-from opmath._converters import Call, find_converter
+from opmath._converters import Call, find_converter, find_opaque_converter
 from opmath._errors import StaticShapesNeededError, UnsupportedError
 from opmath._ir import ELEMENT_TYPES, OPAQUE_TYPES, Value
 from opmath._layout import Layout
@@ -26,7 +26,6 @@ from opmath._weights import Weight
 # A larger constant of the graph is passed like a weight.
 MAX_LITERAL_ELEMENTS = 1024
 _MAX_DECOMPOSITION_DEPTH = 12
-_MOVES_BITS = (torch.ops.aten.clone.default, torch.ops.aten._unsafe_view.default)
 _LIBRARY_PATHS = ("<", *(os.path.dirname(path) + os.sep for path in (torch.__file__, __file__)))
 
 
@@ -76,9 +75,10 @@ def is_supported_tensor(example: Any) -> bool:
         return False
 
 
-def _check_computable(example: Any) -> None:
-    if (dtype := getattr(example, "dtype", None)) in OPAQUE_TYPES:
-        raise UnsupportedError(f"it computes on {dtype}")
+def _find_opaque_type(values: Any) -> torch.dtype | None:
+    dtypes: list[Any] = []
+    map_aggregate(values, lambda x: dtypes.append(getattr(x, "dtype", None)))
+    return next((dtype for dtype in dtypes if dtype in OPAQUE_TYPES), None)
 
 
 def get_example(node: fx.Node) -> Any:
@@ -214,10 +214,12 @@ class Importer:
         if isinstance(result, Layout) and 0 in result.shape:
             return self._builder.full(0, result.shape, result.dtype)
 
-        if not (op.is_view or op in _MOVES_BITS):
-            map_aggregate((args, kwargs, result), _check_computable)
         arguments = _torch_private.bind_arguments(op, args, kwargs)
-        if converter := find_converter(op, arguments):
+        if opaque := _find_opaque_type((args, kwargs, result)):
+            converter = find_opaque_converter(op, arguments, opaque)
+        else:
+            converter = find_converter(op, arguments)
+        if converter:
             examples = map_arg(node.args, get_example)
             value = converter(Call(self._builder, result, examples, used), *arguments.values())
             if value is not NotImplemented:

@@ -8,12 +8,19 @@ from dataclasses import dataclass
 
 import torch
 
+from opmath._errors import UnsupportedError
 from opmath._sizes import Size, is_dynamic, split_terms
 
-# These are only moved and reinterpreted, so the dialect sees their bytes.
-OPAQUE_TYPES = (torch.float8_e8m0fnu, torch.float4_e2m1fn_x2)
+OPAQUE_TYPES = {
+    torch.float4_e2m1fn_x2: "ui8",
+    torch.float8_e4m3fnuz: "ui8",
+    torch.float8_e5m2fnuz: "ui8",
+    torch.float8_e8m0fnu: "ui8",
+    torch.uint16: "i16",
+}
+"""The dialect lacks these types. It sees their bits, as the integer type beside each."""
 ELEMENT_TYPES = {
-    **dict.fromkeys(OPAQUE_TYPES, "ui8"),
+    **OPAQUE_TYPES,
     torch.bool: "i1",
     torch.uint8: "ui8",
     torch.int8: "i8",
@@ -28,8 +35,14 @@ ELEMENT_TYPES = {
     torch.float64: "f64",
 }
 DTYPES = {name: dtype for dtype, name in ELEMENT_TYPES.items()}
+BIT_TYPES = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+"""For each size in bytes, the integer type in which bits are shifted and masked."""
 
 _SIZED_OPS = {"as_strided", "expand", "iota", "reshape"}
+_MOVING_OPS = {
+    *("as_strided", "cat", "expand", "gather", "permute", "reshape", "scatter replace", "slice"),
+    "where",
+}
 
 Shape = tuple[int, ...]
 """Each is an `int`, or a `Size` that passes for one."""
@@ -128,6 +141,10 @@ class Function:
         **attributes: object,
     ) -> Value:
         """Adds `opmath.{name}`. An attribute that is None is left out, and `...` is a unit one."""
+        if name not in _MOVING_OPS:
+            for held in (dtype, *(x.dtype for x in operands if isinstance(x, Value))):
+                if held in OPAQUE_TYPES:
+                    raise UnsupportedError(f"it computes on {held}")
         typed = [
             (x.name, x.type) if isinstance(x, Value) else self._add_scalar(x) for x in operands
         ]
@@ -235,4 +252,5 @@ class Function:
 
 
 def _zero_literal(data: bytes, dtype: torch.dtype) -> str:
-    return "" if not data else "0.0" if dtype.is_floating_point else "0"
+    is_float = dtype.is_floating_point and dtype not in OPAQUE_TYPES
+    return "" if not data else "0.0" if is_float else "0"

@@ -9,12 +9,14 @@ import torch
 from opmath._errors import CompileError
 
 _TENSOR = "tensor"
+# An artifact declares these as the integers that hold their bits, so its signature names them.
+_NAMED_TYPES = (torch.float8_e4m3fnuz, torch.float8_e5m2fnuz, torch.uint16)
 
 
 def describe(value: Any) -> Any:
-    """ "tensor", or an object with one key: "tuple", "list", "dict" or "value"."""
+    """ "tensor", or an object with one key: "tuple", "list", "dict", "value" or "tensor"."""
     if isinstance(value, torch.Tensor):
-        return _TENSOR
+        return {_TENSOR: str(value.dtype)} if value.dtype in _NAMED_TYPES else _TENSOR
     if isinstance(value, Mapping):
         return {"dict": [[describe(key), describe(part)] for key, part in value.items()]}
     if isinstance(value, tuple | list):
@@ -41,9 +43,12 @@ def assemble(structure: Any, tensors: Iterator[torch.Tensor]) -> Any:
 
 def take_apart(structure: Any, value: Any, name: str) -> Iterator[tuple[str, torch.Tensor]]:
     """The tensors in `value`, with their names. Raises if it is not what was exported."""
-    if structure == _TENSOR:
+    if structure == _TENSOR or _TENSOR in structure:
         if not isinstance(value, torch.Tensor):
             raise TypeError(f"{name} must be a tensor, not {type(value).__name__}")
+        if describe(value) != structure:
+            wanted = "another type" if structure == _TENSOR else structure[_TENSOR]
+            raise ValueError(f"{name} was exported as {wanted}, and cannot be {value.dtype}")
         yield name, value
         return
     ((kind, parts),) = structure.items()

@@ -5,6 +5,7 @@ An op whose arguments are those of a dialect op needs no code here: its `.td` de
 
 from opmath._converters import (  # noqa: F401 (they register themselves)
     attention,
+    bitcasts,
     convolution,
     factories,
     indexing,
@@ -16,7 +17,9 @@ from opmath._converters import (  # noqa: F401 (they register themselves)
     quantization,
     reductions,
     shapes,
+    slice_updates,
 )
+from opmath._converters.opaque import find_opaque_converter
 from opmath._converters.registry import Call, find_converter
 
-__all__ = ["Call", "find_converter"]
+__all__ = ["Call", "find_converter", "find_opaque_converter"]

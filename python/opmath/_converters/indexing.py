@@ -260,35 +260,6 @@ def embedding_backward(
     return b.cast(sums, call.dtype)
 
 
-@converts("slice_scatter")
-def slice_scatter(call: Call, x: Value, source: Value, dim: int, *bounds: Any) -> Value:
-    b = call.b
-    dim = wrap_dim(dim, x.rank)
-    if is_dynamic(size := x.shape[dim], *bounds) and bounds[2] == 1 and (bounds[0] or 0) >= 0:
-        start, count = bounds[0] or 0, source.shape[dim]
-        if count == 0:  # Then the start may be past the end.
-            return x
-        parts = [b.narrow(x, dim, 0, start), b.cast(source, x.dtype)]
-        parts.append(b.narrow(x, dim, start + count, size - start - count))
-        return b.cat([part for part in parts if part.shape[dim] != 0], dim)
-    taken = range(size)[slice(*bounds)]
-    source = b.expand(b.cast(source, x.dtype), b.slice(x, dim, *bounds).shape)
-    if taken.step == 1 or not taken:
-        end = taken.start + len(taken)
-        parts = [b.slice(x, dim, 0, taken.start), source, b.slice(x, dim, end, None)]
-        return b.cat([part for part in parts if part.shape[dim]] or [x], dim)
-    index = b.pointwise("fma", b.iota(len(taken)), taken.step, taken.start)
-    return _write_slices(call, "replace", x, dim, index, source)
-
-
-@converts("select_scatter")
-def select_scatter(call: Call, x: Value, source: Value, dim: int, index: int) -> Value:
-    dim = wrap_dim(dim, x.rank)
-    source = call.b.expand(source, x.shape[:dim] + x.shape[dim + 1 :])
-    source = call.b.reshape(source, (*x.shape[:dim], 1, *x.shape[dim + 1 :]))
-    return slice_scatter(call, x, source, dim, index, index + 1 or None, 1)
-
-
 @converts("constant_pad_nd")
 def pad(call: Call, x: Value, widths: Sequence[int], value: Operand) -> Value:
     for pair, (before, after) in enumerate(zip(widths[::2], widths[1::2], strict=True)):

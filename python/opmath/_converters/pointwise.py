@@ -8,7 +8,6 @@ import torch
 from opmath import _torch_private
 from opmath._builder import Builder
 from opmath._converters.registry import Call, converts, wrap_dim
-from opmath._errors import UnsupportedError
 from opmath._ir import Operand, Scalar, Value
 
 
@@ -63,19 +62,6 @@ def copy(call: Call, _: Value, source: Operand, *__: Any) -> Value:
     if isinstance(source, Value):
         source = _convert(call.b, source, call.dtype)
     return call.b.expand(call.b.tensor(source, call.dtype), call.shape)
-
-
-@converts("view.dtype")
-def bitcast(call: Call, x: Value, _: torch.dtype) -> Value:
-    if x.dtype.itemsize != call.dtype.itemsize:
-        raise UnsupportedError("it changes the size of the elements")
-    if torch.bool not in (x.dtype, call.dtype):
-        return call.b.add_cast("bitcast", x, call.dtype)
-    as_bytes = call.b.cast(x, torch.uint8) if x.dtype == torch.bool else x
-    as_bytes = call.b.add_cast("bitcast", as_bytes, torch.uint8)
-    if call.dtype == torch.bool:
-        return call.b.cast(as_bytes, torch.bool)
-    return call.b.add_cast("bitcast", as_bytes, call.dtype)
 
 
 @converts("_assert_tensor_metadata")

@@ -13,6 +13,8 @@ from opmath._ir import Operand, Value
 from opmath._sizes import is_dynamic
 
 _BYTES = (torch.int8, torch.uint8)
+# A range of more than six bits would not make the packed weight smaller.
+_MOST_DECLARED_CODES = 64
 
 
 def _get_bounds(dtype: torch.dtype, low: float | None, high: float | None) -> dict[str, float]:
@@ -61,7 +63,7 @@ def _emit_dequantize(
             zero_point[position] = b.cast(checked, x.dtype)
     if x.dtype in _BYTES and isinstance(low, int) and isinstance(high, int):
         limits = torch.iinfo(x.dtype)
-        if limits.min <= low <= high <= min(low + 15, limits.max):
+        if limits.min <= low <= high <= min(low + _MOST_DECLARED_CODES - 1, limits.max):
             attributes["code_range"] = [low, high]
     return call.emit("dequantize", x, scale, *zero_point, **attributes)
 

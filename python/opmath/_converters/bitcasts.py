@@ -1,0 +1,30 @@
+"""`Tensor.view(dtype)`. Every target is little-endian."""
+
+import functools
+
+import torch
+
+from opmath._builder import Builder
+from opmath._converters.registry import Call, converts
+from opmath._ir import BIT_TYPES, Value
+
+
+def join_elements(b: Builder, parts: Value, dtype: torch.dtype) -> Value:
+    """The last dimension of `parts` holds the pieces of one element of `dtype`, lowest first."""
+    last, word = parts.rank - 1, BIT_TYPES[dtype.itemsize]
+    pieces = [b.zero_extend(b.narrow(parts, last, i, 1), word) for i in range(parts.shape[last])]
+    for i in range(1, len(pieces)):
+        pieces[i] = b.pointwise("bitwise_left_shift", pieces[i], 8 * parts.dtype.itemsize * i)
+    joined = functools.reduce(functools.partial(b.pointwise, "bitwise_or"), pieces)
+    return b.bitcast(b.reshape(joined, parts.shape[:last]), dtype)
+
+
+@converts("view.dtype", "view_copy.dtype")
+def view_as_type(call: Call, x: Value, _: torch.dtype) -> Value:
+    b, old, new = call.b, x.dtype.itemsize, call.dtype.itemsize
+    if old == new:
+        return b.bitcast(x, call.dtype)
+    if old < new:
+        return join_elements(b, b.reshape(x, (*call.shape, new // old)), call.dtype)
+    pieces = b.cast(b.split_fields(x, 8 * new), BIT_TYPES[new])
+    return b.reshape(b.bitcast(pieces, call.dtype), call.shape)
