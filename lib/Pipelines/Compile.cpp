@@ -34,12 +34,11 @@ static void addPipeline(PassManager &manager, const CompileOptions &options) {
   forCPU.cpu = options.cpu;
   forGPU.chip = options.target;
   forGPU.unaligned = options.unaligned;
-  bool reports = options.emit == "report";
+  Departures departures{options.emit == "report", options.storePrepared};
   if (options.target == "cpu")
-    (reports ? buildToCPUKernelsPipeline : buildToCPUPipeline)(manager, forCPU);
+    buildCPUPipeline(manager, forCPU, departures);
   else
-    (reports ? buildToNVVMKernelsPipeline : buildToNVVMPipeline)(manager,
-                                                                 forGPU);
+    buildNVVMPipeline(manager, forGPU, departures);
 }
 
 static FailureOr<std::string> compileModule(ModuleOp module,

@@ -7,13 +7,17 @@
 
 namespace mlir::opmath {
 
-/// `--opmath-to-cpu` as far as kernels on tensors, for plan::createReport.
-void buildToCPUKernelsPipeline(OpPassManager &manager,
-                               const ToCPUOptions &options);
+/// How `opmath-compile` departs from a named pipeline.
+struct Departures {
+  /// It stops at kernels on tensors, for plan::createReport.
+  bool stopsAtKernels = false;
+  bool storesPrepared = false;
+};
 
-/// `--opmath-to-nvvm` as far as kernels on tensors, for plan::createReport.
-void buildToNVVMKernelsPipeline(OpPassManager &manager,
-                                const ToNVVMOptions &options);
+void buildCPUPipeline(OpPassManager &manager, const ToCPUOptions &options,
+                        Departures departures);
+void buildNVVMPipeline(OpPassManager &manager, const ToNVVMOptions &options,
+                         Departures departures);
 
 } // namespace mlir::opmath
 

@@ -79,7 +79,7 @@ void opmath::buildToLinalgPipeline(OpPassManager &manager,
 static void buildKernelsPipeline(OpPassManager &manager,
                                  const ToLinalgOptions &options,
                                  std::unique_ptr<Pass> prepareProducts,
-                                 OutlineKernelsPassOptions outlining) {
+                                 OutlineKernelsPassOptions outlining, Departures departures) {
   manager.addPass(std::make_unique<RefusePlans>());
   buildFrontPipeline(manager, options, /*prepares=*/false);
   manager.addNestedPass<func::FuncOp>(createRequireSizesPass());
@@ -88,31 +88,37 @@ static void buildKernelsPipeline(OpPassManager &manager,
   // A weight that several products share is packed once.
   manager.addPass(createCSEPass());
   manager.addPass(createFoldConstantsPass(getQuietFolding(options)));
+  if (departures.storesPrepared)
+    manager.addPass(createStorePreparedPass());
   buildOutliningPipeline(manager, outlining);
+  if (!departures.stopsAtKernels)
+    manager.addPass(createWarnWidenedPass());
 }
 
-void opmath::buildToCPUKernelsPipeline(OpPassManager &manager,
-                                       const ToCPUOptions &options) {
+void opmath::buildCPUPipeline(OpPassManager &manager, const ToCPUOptions &options,
+                              Departures departures) {
   buildKernelsPipeline(manager, options,
-                       cpu::createPrepareProductsPass({options.cpu}), {});
+                       cpu::createPrepareProductsPass({options.cpu}), {},
+                       departures);
+  if (!departures.stopsAtKernels)
+    cpu::buildCodegenPipeline(manager, options.cpu);
+}
+
+void opmath::buildNVVMPipeline(OpPassManager &manager,
+                               const ToNVVMOptions &options,
+                               Departures departures) {
+  buildKernelsPipeline(manager, options, nvvm::createNVVMPrepareProductsPass(),
+                       {nvvm::kMaxRowBytes}, departures);
+  if (!departures.stopsAtKernels)
+    nvvm::buildCodegenPipeline(manager, options.chip, !options.unaligned);
 }
 
 void opmath::buildToCPUPipeline(OpPassManager &manager,
                                 const ToCPUOptions &options) {
-  buildToCPUKernelsPipeline(manager, options);
-  manager.addPass(createWarnWidenedPass());
-  cpu::buildCodegenPipeline(manager, options.cpu);
-}
-
-void opmath::buildToNVVMKernelsPipeline(OpPassManager &manager,
-                                        const ToNVVMOptions &options) {
-  buildKernelsPipeline(manager, options, nvvm::createNVVMPrepareProductsPass(),
-                       {nvvm::kMaxRowBytes});
+  buildCPUPipeline(manager, options, {});
 }
 
 void opmath::buildToNVVMPipeline(OpPassManager &manager,
                                  const ToNVVMOptions &options) {
-  buildToNVVMKernelsPipeline(manager, options);
-  manager.addPass(createWarnWidenedPass());
-  nvvm::buildCodegenPipeline(manager, options.chip, !options.unaligned);
+  buildNVVMPipeline(manager, options, {});
 }

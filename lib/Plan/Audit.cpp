@@ -185,7 +185,8 @@ void Audit::judge(Value buffer, const Origin &origin) {
                    "that runs in PyTorch"
                  : "kernels that cannot decode it read the wide form";
   std::optional<WeightFate::Widening> &widening = getFate(weight).widening;
-  if (!widening || !widening->isRequested || !isOnce)
+  // What is made from a copy that the user asked for is no news.
+  if (!widening || !widening->isRequested)
     widening = {op->getLoc(), bytes, reason, isOnce, isOnce && isResult};
 }
 

@@ -25,4 +25,6 @@ opmath_library(OpmathPlan
   Weights/Packing.cpp
   Weights/Picks.cpp
   Weights/SimplifyBody.cpp
+  Weights/StorePrepared.cpp
+  Weights/Values.cpp
   LINK OpmathConversion)

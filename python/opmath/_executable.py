@@ -40,6 +40,14 @@ def build(text: str, options: Options, place: torch.device) -> Callable[..., lis
     return call
 
 
+def allocate_outputs(function: NativeFunction, device: _devices.Device) -> list[Tensor]:
+    """Dense ones, for a function whose outputs have static shapes."""
+    return [
+        device.allocate(tuple(x["shape"]), get_dense_strides(x["shape"]), DTYPES[x["type"]])
+        for x in function.manifest["outputs"]
+    ]
+
+
 class Executable:
     def __init__(self, program: Program, device: _devices.Device) -> None:
         main = program.functions["main"]
@@ -83,12 +91,7 @@ class _PreparedWeights:
                 for tensor in entry[1]:
                     tensor.record_stream(torch.cuda.current_stream(tensor.device))
             return entry[1]
-        prepared = [
-            self._device.allocate(
-                tuple(x["shape"]), get_dense_strides(x["shape"]), DTYPES[x["type"]]
-            )
-            for x in self._prepare.manifest["outputs"]
-        ]
+        prepared = allocate_outputs(self._prepare, self._device)
         self._device.bind(self._prepare)([*inputs, *prepared], sizes)
         self._device.wait()  # A later call may be on another stream.
         # The storage too: once it is freed, another may get its address.

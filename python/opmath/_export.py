@@ -13,19 +13,12 @@ from torch import fx
 from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind, OutputKind
 
-from opmath import (
-    _artifact,
-    _compiler,
-    _devices,
-    _dynamic_dims,
-    _structure,
-    _torch_private,
-    _torch_version,
-)
+from opmath import _artifact, _dynamic_dims, _structure, _torch_private, _torch_version
 from opmath._errors import CompileError, StaticShapesNeededError
 from opmath._importer import get_example
 from opmath._ir import OPAQUE_TYPES
 from opmath._options import Options
+from opmath._stored_weights import compile_with_weights
 from opmath._tracing import import_whole, trace_model
 from opmath._weights import Weight
 
@@ -73,10 +66,9 @@ def export(model: Model, inputs: Any, path: str | os.PathLike[str], **options: A
         [stored[x] for x in read if x in stored], [stored[x] for x in updates if x in stored]
     )
 
-    flags = _devices.get_device(_find_device(program.graph, read)).get_flags()
-    artifact = _compiler.compile_to_artifact(text, parsed, flags)
     used = dict(stored[node] for node in read if node not in given)
-    _artifact.write(Path(path), artifact, used, {"signature": json.dumps(signature)})
+    artifact, held = compile_with_weights(text, parsed, _find_device(program.graph, read), used)
+    _artifact.write(Path(path), artifact, held, {"signature": json.dumps(signature)})
 
 
 def _name_weights(program: ExportedProgram, weights: dict[int, Weight]) -> dict[fx.Node, _Stored]:

@@ -16,8 +16,10 @@ def linear(q, s, x):
     return F.linear(x, q.to(s.dtype) * s) + 0
 
 
-def clamped(q, s, x):
-    return F.linear(x, (q * s).clamp(-3, 3)) + 0
+def centred(q, s, x):
+    """Each element needs a long sum, so the product cannot compute it."""
+    w = q * s
+    return F.linear(x, w - w.amax(1, keepdim=True)) + 0
 
 
 def test_a_fused_weight_its_roundings_and_a_fallback():
@@ -36,7 +38,7 @@ def test_the_command_line_gives_the_same_report():
 
 @torch.no_grad()
 def test_a_widened_weight_warns_once():
-    model, x = make(clamped), whole(2, 512)
+    model, x = make(centred), whole(2, 512)
     line = r"test_explain.py:\d+: .*widened into 524288 bytes on each call, because what lies"
     assert re.search(r"weights.0: .*" + line, opmath.explain(model, x))
     run = compiled(model)
@@ -55,7 +57,7 @@ def test_a_weight_that_is_widened_for_a_fallback_warns():
             run(whole(512))
 
 
-@pytest.mark.parametrize("function", [linear, clamped])
+@pytest.mark.parametrize("function", [linear, centred])
 def test_expand_weights(function):
     model, x, options = make(function), whole(2, 512), {"freeze": True, "expand_weights": True}
     assert "expanded once into 524288 bytes" in opmath.explain(model, x, **options)

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 import torchao.quantization as ao
 import transformers
+from checkpoints import LAYOUTS, make_layer
 from torch import Tensor, nn
 
 INT4 = torch.int4  # type: ignore[attr-defined]
@@ -69,6 +70,15 @@ def matmuls(name: str, rows: int, sizes: tuple[int, ...]) -> Program:
     return Program(_make_layers(name, sizes), inputs, weights, FORMATS[name])
 
 
+def checkpoint_matmuls(layout: str, rows: int, sizes: tuple[int, ...]) -> Program:
+    """Its bytes are those of the checkpoint, however many the packed copy has."""
+    model = nn.Sequential(*(make_layer(layout, a, b) for a, b in itertools.pairwise(sizes)))
+    weights = sum(a * b for a, b in itertools.pairwise(sizes))
+    size = sum(tensor.nbytes for tensor in model.buffers()) / weights
+    inputs = (torch.randn(rows, sizes[0]).bfloat16(),)
+    return Program(model, inputs, weights, Format(None, size, size))
+
+
 def pointwise(function: Callable[..., Tensor], dtype: torch.dtype, arity: int) -> Program:
     return Program(function, tuple(torch.randn(1024, 2048).to(dtype) for _ in range(arity)))
 
@@ -102,7 +112,12 @@ PROGRAMS: dict[str, Callable[[], Program]] = {
     "norm-bf16": lambda: pointwise(lambda a, b: F.layer_norm(a + b, [2048]), torch.bfloat16, 2),
     "bags-fp8": fp8_bags,
     **{f"1-row-{name}": functools.partial(matmuls, name, 1, DECODE_SIZES) for name in FORMATS},
+    **{f"1-row-{n}": functools.partial(checkpoint_matmuls, n, 1, DECODE_SIZES) for n in LAYOUTS},
     **{f"128-row-{name}": functools.partial(matmuls, name, 128, PREFILL_SIZES) for name in FORMATS},
+    **{
+        f"128-row-{name}": functools.partial(checkpoint_matmuls, name, 128, PREFILL_SIZES)
+        for name in ("gptq", "nf4", "q4_k", "q6_k")
+    },
 }
 
 SWEEP_ROWS = (1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 16, 17, 24, 33, 48, 65, 97, 128)

@@ -44,6 +44,9 @@ static cl::opt<bool> expandWeights(
     "expand-weights",
     cl::desc("Dequantize constant weights once, and keep the result"),
     cl::cat(category));
+static cl::opt<bool> storePrepared(
+    "store-prepared", cl::desc("For opmath.export: run --opmath-store-prepared"),
+    cl::Hidden, cl::cat(category));
 static cl::opt<std::string>
     output("emit",
            cl::desc("What to write: artifact (default), llvm, asm, or report, "
@@ -79,6 +82,7 @@ int main(int argc, char **argv) {
                                  .libdevice = libdevice,
                                  .expandWeights = expandWeights,
                                  .unaligned = unaligned,
+ .storePrepared = storePrepared,
                                  .usesCommandLine = true};
   FailureOr<std::string> contents =
       opmath::compile(std::move(input), options, context, llvm::errs());

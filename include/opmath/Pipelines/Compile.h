@@ -13,7 +13,7 @@ namespace mlir::opmath {
 struct CompileOptions {
   std::string target = "cpu", emit = "artifact", cpu = "native", precision,
               libdevice;
-  bool expandWeights = false, unaligned = false;
+  bool expandWeights = false, unaligned = false, storePrepared = false;
   /// Whether to obey MLIR's own flags, which must then have been registered.
   bool usesCommandLine = false;
 };

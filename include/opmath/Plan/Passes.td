@@ -28,6 +28,15 @@ def InlineOperandsPass : Pass<"opmath-inline-operands", "::mlir::func::FuncOp"> 
   ];
 }
 
+def StorePreparedPass : Pass<"opmath-store-prepared", "::mlir::ModuleOp"> {
+  let summary = "Have `main` take prepared weights in place of their sources";
+  let description = [{
+    Where `main` reads a named weight only through `prepare`, that work moves into a function
+    `store`, and its results become the last named arguments of `main`. `opmath.export` runs
+    `store`, so that an artifact holds each weight once, as its kernels read it.
+  }];
+}
+
 def LowerGeneratePass : Pass<"opmath-lower-generate"> {
   let summary = "Store a generated tensor for the readers that cannot compute it";
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];

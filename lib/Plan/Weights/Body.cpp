@@ -171,7 +171,8 @@ static double estimateScatter(GenerateOp op, int64_t dim) {
       step += static_cast<double>(stride.estimate() *
                                   getElementBytes(extract.getType())) *
               estimateSlope(index, op.getCoordinates()[dim], slopes);
-    if (countElements(tensor.getType()) > kMaxTableEntries)
+    if (countElements(tensor.getType()) >
+        std::min(kMaxTableEntries, countElements(op.getType()) / 16))
       total += std::min<double>(step, kAlignment);
   });
   return total;

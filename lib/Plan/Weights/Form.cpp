@@ -12,22 +12,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
-int64_t Interval::countBits() const {
-  return llvm::bit_width(static_cast<uint64_t>(greatest) -
-                         static_cast<uint64_t>(least));
-}
-
-Type Interval::findType(MLIRContext *context) const {
-  if (least >= 0 && greatest > INT8_MAX && greatest <= UINT8_MAX)
-    return IntegerType::get(context, 8, IntegerType::Unsigned);
-  for (unsigned width : {8, 16, 32})
-    if (isWithin(llvm::minIntN(width), llvm::maxIntN(width)))
-      return IntegerType::get(context, width);
-  return nullptr;
-}
-
-FormFinder::FormFinder(GenerateOp op, Value groupIndex, bool needsIntegers)
-    : b(op.getLoc(), &op.getBody()->back()), op(op), analysis(op),
+FormFinder::FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex, bool needsIntegers)
+    : b(op.getLoc(), &op.getBody()->back()), analysis(analysis),
       groupIndex(groupIndex), needsIntegers(needsIntegers),
       rowDim(op.getType().getRank() - 2),
       rows(op.getType().getDimSize(rowDim)) {}
@@ -37,21 +23,13 @@ int64_t FormFinder::countSharingRows(Value parameter) {
   if (!groupIndex || run == 0)
     return std::gcd(run, rows);
   return analysis.getRunWithout(parameter, rowDim, groupIndex) == 0
-             ? rows / (getInterval(groupIndex, false).greatest + 1)
+             ? rows / (Interval::of(analysis, groupIndex, false).greatest + 1)
              : 1;
 }
 
 bool FormFinder::isParameter(Value value) {
   int64_t count = countSharingRows(value);
   return count == rows || count % kNibbleRows == 0;
-}
-
-Interval FormFinder::getInterval(Value integer, bool isSigned) {
-  ConstantIntRanges range = analysis.getRange(integer);
-  if (isSigned)
-    return {range.smin().getSExtValue(), range.smax().getSExtValue()};
-  return {static_cast<int64_t>(range.umin().getLimitedValue(INT64_MAX)),
-          static_cast<int64_t>(range.umax().getLimitedValue(INT64_MAX))};
 }
 
 Expr FormFinder::extend(Value integer, bool isSigned) {
@@ -95,7 +73,7 @@ void FormFinder::tryTable(Form &form, Value value, int64_t bitsWithout) {
     });
     if (frontier.size() == 1 && latest.getType().isInteger()) {
       for (bool isSigned : {false, true}) {
-        Interval codes = getInterval(latest, isSigned);
+        Interval codes = Interval::of(analysis, latest, isSigned);
         if (codes.countBits() >= std::min<int64_t>(bitsWithout, 9))
           continue;
         bitsWithout = codes.countBits();
@@ -119,8 +97,8 @@ std::optional<Form> FormFinder::findInIntegerArithmetic(Operation *arithmetic,
   Value codes = arithmetic->getOperand(0), other = arithmetic->getOperand(1);
   if (!isParameter(other) && !isa<arith::SubIOp>(arithmetic))
     std::swap(codes, other);
-  Interval lhs = getInterval(codes, isSigned),
-           rhs = getInterval(other, isSigned);
+  Interval lhs = Interval::of(analysis, codes, isSigned),
+           rhs = Interval::of(analysis, other, isSigned);
   if (!isParameter(other) || !lhs.isWithin(INT16_MIN, INT16_MAX) ||
       !rhs.isWithin(INT16_MIN, INT16_MAX))
     return std::nullopt;
@@ -150,12 +128,12 @@ std::optional<Form> FormFinder::findInIntegerArithmetic(Operation *arithmetic,
 }
 
 Form FormFinder::findInInteger(Value value, bool isSigned) {
-  Interval own = getInterval(value, isSigned);
+  Interval own = Interval::of(analysis, value, isSigned);
   Operation *source = needsIntegers ? nullptr : value.getDefiningOp();
   if (isa_and_nonnull<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(source)) {
     Value input = source->getOperand(0);
     bool isInputSigned = !isa<arith::ExtUIOp>(source);
-    Interval before = getInterval(input, isInputSigned);
+    Interval before = Interval::of(analysis, input, isInputSigned);
     if (before.least == own.least && before.greatest == own.greatest)
       return findInInteger(input, isInputSigned);
   }
@@ -244,74 +222,26 @@ Form FormFinder::find(Value value) {
   return form;
 }
 
-//===----------------------------------------------------------------------===//
-// Parameters
-//===----------------------------------------------------------------------===//
-
-Type FormFinder::findExactType(Value parameter, Type preferred) {
-  Operation *source = parameter.getDefiningOp();
-  if (FloatAttr number; matchPattern(parameter, m_Constant(&number))) {
-    APFloat rounded = number.getValue();
-    bool isInexact = false;
-    rounded.convert(APFloat::BFloat(), APFloat::rmTowardZero, &isInexact);
-    return isInexact ? b.getF32Type() : b.getBF16Type();
-  }
-  if (isa_and_nonnull<arith::ExtFOp>(source))
-    return source->getOperand(0).getType();
-  if (isa_and_nonnull<arith::NegFOp>(source) && !findIntegers(parameter))
-    if (Type type = findExactType(source->getOperand(0)); !type.isInteger())
-      return type;
-  // A bf16 holds every power of two down to its least subnormal.
-  if (isa_and_nonnull<math::Exp2Op>(source))
-    if (std::optional<Interval> exponents = findIntegers(source->getOperand(0));
-        exponents && exponents->least >= -133)
-      return b.getBF16Type();
-  std::optional<Interval> integers = findIntegers(parameter);
-  if (!integers)
-    return b.getF32Type();
-  return preferred && preferred.isUnsignedInteger() &&
-                 integers->isWithin(0, UINT8_MAX)
-             ? preferred
-             : integers->findType(b.getContext());
-}
-
-/// If the float `value` is always an integer of 16 bits, its interval.
-std::optional<Interval> FormFinder::findIntegers(Value value) {
+/// Adds the factors of `value` to `factors`, and returns whether their product
+/// must be negated.
+bool FormFinder::collectFactors(Value value, SmallVectorImpl<Expr> &factors) {
   Operation *source = value.getDefiningOp();
-  std::optional<Interval> found;
-  if (isa_and_nonnull<arith::SIToFPOp, arith::UIToFPOp>(source))
-    found = getInterval(source->getOperand(0), isa<arith::SIToFPOp>(source));
-  if (isa_and_nonnull<arith::NegFOp>(source))
-    if (std::optional<Interval> before = findIntegers(source->getOperand(0)))
-      found = {-before->greatest, -before->least};
-  if (FloatAttr number; isa_and_nonnull<arith::AddFOp, arith::SubFOp>(source) &&
-                        matchPattern(source->getOperand(1), m_Constant(&number)) &&
-                        number.getValue().isInteger() &&
-                        std::abs(number.getValueAsDouble()) <= INT16_MAX) {
-    int64_t shift = static_cast<int64_t>(number.getValueAsDouble()) *
-                    (isa<arith::SubFOp>(source) ? -1 : 1);
-    if (std::optional<Interval> before = findIntegers(source->getOperand(0)))
-      found = {before->least + shift, before->greatest + shift};
+  if (!isa_and_nonnull<arith::MulFOp, arith::DivFOp, arith::NegFOp>(source)) {
+    factors.emplace_back(b, value);
+    return false;
   }
-  return found && found->isWithin(INT16_MIN, INT16_MAX) ? found : std::nullopt;
-}
-
-void FormFinder::collectFactors(Value value, SmallVectorImpl<Expr> &factors) {
-  Operation *source = value.getDefiningOp();
-  if (!isa_and_nonnull<arith::MulFOp, arith::DivFOp, arith::NegFOp>(source))
-    return factors.push_back({b, value});
-  collectFactors(source->getOperand(0), factors);
-  Expr one = Expr::constant(b, value.getType(), 1);
+  bool negates = collectFactors(source->getOperand(0), factors);
   if (isa<arith::MulFOp>(source))
-    collectFactors(source->getOperand(1), factors);
-  else
-    factors.push_back(isa<arith::DivFOp>(source) ? one / source->getOperand(1)
-                                                 : -one);
+    return negates != collectFactors(source->getOperand(1), factors);
+  if (isa<arith::DivFOp>(source))
+    factors.push_back(Expr::constant(b, value.getType(), 1) /
+                      source->getOperand(1));
+  return negates != isa<arith::NegFOp>(source);
 }
 
 std::pair<Expr, Expr> FormFinder::splitParameter(Value parameter) {
   SmallVector<Expr> factors;
-  collectFactors(parameter, factors);
+  bool negates = collectFactors(parameter, factors);
   Expr fine, coarse;
   for (Expr factor : factors) {
     Expr &part = countSharingRows(factor) == countSharingRows(parameter)
@@ -319,5 +249,7 @@ std::pair<Expr, Expr> FormFinder::splitParameter(Value parameter) {
                      : coarse;
     part = part ? part * factor : factor;
   }
-  return fine && coarse ? std::pair(fine, coarse) : std::pair<Expr, Expr>();
+  if (!fine || !coarse)
+    return {};
+  return {fine, negates ? -coarse : coarse};
 }

@@ -3,23 +3,10 @@
 #ifndef OPMATH_LIB_PLAN_WEIGHTS_FORM_H
 #define OPMATH_LIB_PLAN_WEIGHTS_FORM_H
 
-#include "opmath/Plan/Weights/Body.h"
+#include "Values.h"
 #include "opmath/Support/Expr.h"
 
 namespace mlir::opmath::plan {
-
-/// The least and the greatest value of an integer.
-struct Interval {
-  bool isWithin(int64_t low, int64_t high) const {
-    return least >= low && greatest <= high;
-  }
-  /// The bits that count from the least value to the greatest.
-  int64_t countBits() const;
-  /// The first of i8, ui8, i16 and i32 that holds it, or null.
-  Type findType(MLIRContext *context) const;
-
-  int64_t least, greatest;
-};
 
 /// A weight's element as `(value - zeroPoint) * scale + offset`. All members
 /// are scalars of a generate's body.
@@ -40,21 +27,17 @@ public:
   /// If `groupIndex` is not null, it is a function of the row, and parameters
   /// may depend on the row through it alone. With `needsIntegers`, for a
   /// product that sums in integers, the first integer is the code as it is.
-  FormFinder(GenerateOp op, Value groupIndex, bool needsIntegers);
+  FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex, bool needsIntegers);
 
   Form find(Value value);
   /// The rows that share one value of `parameter`.
   int64_t countSharingRows(Value parameter);
-  /// The narrowest type that is sure to hold the f32 `parameter`.
-  Type findExactType(Value parameter, Type preferred = nullptr);
   /// `parameter` as the product of a factor that changes as often as it does,
   /// and one that changes less often. Null if there is no such pair.
   std::pair<Expr, Expr> splitParameter(Value parameter);
 
 private:
   bool isParameter(Value value);
-  Interval getInterval(Value integer, bool isSigned);
-  std::optional<Interval> findIntegers(Value value);
   Expr extend(Value integer, bool isSigned);
   Expr toParameter(Value value);
   void multiply(Form &form, Expr factor);
@@ -64,11 +47,10 @@ private:
   std::optional<Form> findInIntegerArithmetic(Operation *op, bool isSigned);
   Form findInInteger(Value value, bool isSigned);
   void tryTable(Form &form, Value value, int64_t bitsWithout);
-  void collectFactors(Value value, SmallVectorImpl<Expr> &factors);
+  bool collectFactors(Value value, SmallVectorImpl<Expr> &factors);
 
   ImplicitLocOpBuilder b;
-  GenerateOp op;
-  BodyAnalysis analysis;
+  BodyAnalysis &analysis;
   Value groupIndex;
   bool needsIntegers;
   int64_t rowDim, rows;

@@ -101,7 +101,7 @@ class Encoder {
 public:
   Encoder(GenerateOp weight, Value groupIndex, bool needsIntegers)
       : weight(weight), groupIndex(groupIndex),
-        finder(weight, groupIndex, needsIntegers),
+        analysis(weight), finder(weight, analysis, groupIndex, needsIntegers),
         form(finder.find(weight.getElement())) {}
 
   /// None if the weight's codes would be wider than what is stored.
@@ -126,6 +126,7 @@ private:
 
   GenerateOp weight;
   Value groupIndex;
+  BodyAnalysis analysis;
   FormFinder finder;
   Form form;
   std::array<Expr, 5> parameters;
@@ -185,8 +186,8 @@ void Encoder::trySplitting(Format &format, Parameter whole, Parameter ofBlock) {
   if (!fine)
     return;
   int64_t block = std::gcd(format.block, finder.countSharingRows(coarse));
-  Type fineType = finder.findExactType(fine),
-       coarseType = finder.findExactType(coarse);
+  Type fineType = findExactType(analysis, fine),
+       coarseType = findExactType(analysis, coarse);
   int64_t saved = getElementBytes(format[whole]) - getElementBytes(fineType);
   if (block % format.group != 0 ||
       saved * (block / format.group) <= getElementBytes(coarseType))
@@ -208,7 +209,7 @@ void Encoder::describeParameters(Format &format) {
   for (auto [type, parameter] : llvm::zip(format.types, parameters)) {
     if (!parameter)
       continue;
-    type = finder.findExactType(parameter, format.code);
+    type = findExactType(analysis, parameter, format.code);
     format.group = std::gcd(format.group, finder.countSharingRows(parameter));
   }
   trySplitting(format, Parameter::Scale, Parameter::BlockScale);

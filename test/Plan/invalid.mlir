@@ -1,0 +1,140 @@
+// RUN: opmath-opt %s --split-input-file --verify-diagnostics
+
+// expected-error @below {{a format needs two or more positive sizes}}
+#format = #opmath_plan.format<[64], bits = 4, code = i8, group = 32, lanes = 16>
+
+// -----
+
+// expected-error @below {{a format's types must be numbers of up to 32 bits}}
+#format = #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16, scale = f64>
+
+// -----
+
+// expected-error @below {{codes of 16 bits must be whole elements of their type}}
+#format = #opmath_plan.format<[64, 64], bits = 16, code = i8, group = 32, lanes = 16>
+
+// -----
+
+// expected-error @below {{a code must have 2, 3, 4, 5, 6 or 8 bits}}
+#format = #opmath_plan.format<[64, 64], bits = 7, code = i8, group = 32, lanes = 16>
+
+// -----
+
+// expected-error @below {{codes must stand for 8-bit integers, or for the f32 entries of a table}}
+#format = #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16, table = true>
+
+// -----
+
+// expected-error @below {{a format needs 1, 4, 8 or 16 lanes}}
+#format = #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 3>
+
+// -----
+
+// expected-error @below {{a group must be all rows, or a multiple of 16 that divides them}}
+#format = #opmath_plan.format<[64, 64], bits = 3, code = i8, group = 8, lanes = 16>
+
+// -----
+
+// expected-error @below {{a block's parameter must multiply a group's}}
+#format = #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16, block = 64, block_scale = f16>
+
+// -----
+
+// expected-error @below {{a block must have parameters, be whole groups, and divide the rows}}
+#format = #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16, scale = ui8, block = 48, block_scale = f16>
+
+// -----
+
+// expected-error @below {{this format is that of a tensor<2048xi8>}}
+!packed = tensor<4096xi8, #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16>>
+
+// -----
+
+func.func @vector_dim(%e: f32) {
+  // expected-error @below {{has no dimension 1}}
+  %0 = opmath_plan.generate along 1 {
+  ^bb0(%i: index):
+    opmath_plan.yield %e : f32
+  } : () -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @arguments(%e: f32) {
+  // expected-error @below {{needs a body that takes an index for each dimension}}
+  %0 = opmath_plan.generate along 0 {
+  ^bb0(%i: i32):
+    opmath_plan.yield %e : f32
+  } : () -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @element(%e: f32) {
+  // expected-error @below {{must yield 'f16'}}
+  %0 = opmath_plan.generate along 0 {
+  ^bb0(%i: index):
+    opmath_plan.yield %e : f32
+  } : () -> tensor<4xf16>
+  return
+}
+
+// -----
+
+func.func @summed_size(%x: tensor<1x8xf32>, %w: tensor<4x4xf32>) {
+  // expected-error @below {{needs matrices of M by K and K by N}}
+  %0 = opmath_plan.product %x, %w : (tensor<1x8xf32>, tensor<4x4xf32>) -> tensor<1x4xf32>
+  return
+}
+
+// -----
+
+func.func @result(%x: tensor<1x8xf32>, %w: tensor<8x4xf32>) {
+  // expected-error @below {{needs equal batches, and the result M by N}}
+  %0 = opmath_plan.product %x, %w : (tensor<1x8xf32>, tensor<8x4xf32>) -> tensor<1x8xf32>
+  return
+}
+
+// -----
+
+func.func @picks(%x: tensor<3x2x8xf32>, %w: tensor<5x8x4xf32>, %p: tensor<3xi32>) {
+  // expected-error @below {{can pick only for a batch of single rows}}
+  %0 = opmath_plan.product %x, %w picks %p : (tensor<3x2x8xf32>, tensor<5x8x4xf32>, tensor<3xi32>) -> tensor<3x2x4xf32>
+  return
+}
+
+// -----
+
+!packed = tensor<2048xi8, #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16>>
+func.func @packed_scale(%x: tensor<1x64xf32>, %w: !packed, %s: tensor<f32>) {
+  // expected-error @below {{takes a packed weight's parameters from its bytes}}
+  %0 = opmath_plan.product %x, %w scale %s : (tensor<1x64xf32>, !packed, tensor<f32>) -> tensor<1x64xf32>
+  return
+}
+
+// -----
+
+func.func @groups(%x: tensor<1x8xf32>, %w: tensor<8x4xf32>, %g: tensor<8xi32>) {
+  // expected-error @below {{takes groups only for the rows of a packed weight}}
+  %0 = opmath_plan.product %x, %w groups %g : (tensor<1x8xf32>, tensor<8x4xf32>, tensor<8xi32>) -> tensor<1x4xf32>
+  return
+}
+
+// -----
+
+func.func @no_format(%codes: tensor<64x64xi32>) {
+  // expected-error @below {{needs a result whose encoding is a format}}
+  %0 = opmath_plan.pack %codes : (tensor<64x64xi32>) -> tensor<2048xi8>
+  return
+}
+
+// -----
+
+!packed = tensor<2048xi8, #opmath_plan.format<[64, 64], bits = 4, code = i8, group = 32, lanes = 16>>
+func.func @operands(%codes: tensor<64x32xi32>) {
+  // expected-error @below {{needs the operands 'tensor<64x64xi32>' for its format}}
+  %0 = opmath_plan.pack %codes : (tensor<64x32xi32>) -> !packed
+  return
+}
