@@ -16,6 +16,16 @@ max pooling, sorting and selection, linear algebra, FFTs, the gamma and Bessel f
 shape depends on the data, and complex or sparse tensors. They run in PyTorch with a warning, or
 with `fallback=False` are an error.
 
+Some ops are imported only in part, and treated in the same way otherwise:
+
+| Op | Not supported |
+|---|---|
+| `_grouped_mm` | Two 2-D operands, as in the gradient of a weight |
+| `_scaled_mm`, `F.scaled_mm` | Scales for blocks, and an 8-bit result |
+| `histc` | A range that is taken from the data, and 16-bit floats |
+
+`out_dtype` is expanded into casts and its inner op.
+
 Random ops and collectives always run in PyTorch, without a warning, since only it has eager's
 generator and the process groups.
 

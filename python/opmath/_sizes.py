@@ -147,6 +147,13 @@ def is_short(size: object) -> bool:
     return isinstance(size, Size) and _torch_private.guard(size.shape_env, size.expr <= 8192)
 
 
+def has_value(size: object, value: int) -> bool:
+    """For a dynamic size, Dynamo traces again when the answer changes."""
+    if isinstance(size, Size):
+        return _torch_private.guard(size.shape_env, sympy.Eq(size.expr, value))
+    return size == value
+
+
 def split_terms(size: Size) -> list[tuple[int, list[Size]]]:
     """Each term's coefficient and factors. A factor is a symbol, or what is no polynomial."""
     terms = []

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import itertools
 import operator
 import re
 import sys
@@ -62,7 +63,7 @@ def lower_to_aten(
             fw_compiler=compile_forward,
             bw_compiler=compile_backward,
             partition_fn=_partition_for_backward,
-            decompositions=get_decompositions(),
+            decompositions=_get_tracing_decompositions(),
             keep_inference_input_mutations=True,
         )
         return backend(module, example_inputs)
@@ -218,6 +219,13 @@ def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
     return op.decompose if op._can_decompose() else None
 
 
+def _get_tracing_decompositions() -> dict[Any, Callable[..., Any]]:
+    """`out_dtype` takes an op as its argument, so it is expanded before the importer sees it."""
+    from torch._higher_order_ops.out_dtype import out_dtype, out_dtype_fallback
+
+    return get_decompositions() | {out_dtype: out_dtype_fallback}
+
+
 @contextlib.contextmanager
 def _computing_natively() -> Iterator[None]:
     from torch._prims_common import _computation_dtype_map
@@ -235,12 +243,11 @@ def trace(function: Callable[..., Any], tensors: Sequence[Any], *, widen: bool) 
     from torch._dispatch.python import enable_python_dispatcher
     from torch._subclasses.fake_tensor import FakeTensorMode
     from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
-    from torch.utils._python_dispatch import _disable_current_modes
 
     symbolic = [x for x in tensors if is_symbolic(x)]
     shape_env = symbolic and (getattr(symbolic[0], "fake_mode", None) or symbolic[0].node).shape_env
     with (
-        _disable_current_modes(),
+        outside_tracing(),
         torch._guards.tracing(None),
         shape_env.error_on_new_guards() if shape_env else contextlib.nullcontext(),
         FakeTensorMode(allow_non_fake_inputs=True, shape_env=shape_env or None, static_shapes=True),
@@ -278,11 +285,16 @@ def _get_prim_views() -> dict[OpOverload, Callable[..., Any]]:
     return {op: op.impl_aten for op in ops}
 
 
-def read_bytes(tensor: torch.Tensor) -> bytes:
-    """The elements of a real tensor, in row-major order, even while a graph is being traced."""
+def outside_tracing() -> contextlib.AbstractContextManager[Any]:
+    """Within it, ops compute on real tensors even while a graph is being traced."""
     from torch.utils._python_dispatch import _disable_current_modes
 
-    with _disable_current_modes():
+    return _disable_current_modes()
+
+
+def read_bytes(tensor: torch.Tensor) -> bytes:
+    """The elements of a real tensor, in row-major order."""
+    with outside_tracing():
         flat = tensor.detach().clone(memory_format=torch.contiguous_format).view(-1)
         return bytes(flat.view(torch.uint8).tolist())
 
@@ -290,11 +302,30 @@ def read_bytes(tensor: torch.Tensor) -> bytes:
 @functools.cache
 def narrows_float64_directly() -> bool:
     """PyTorch 2.14 rounds to f32 first, and 2.16 does not."""
-    from torch.utils._python_dispatch import _disable_current_modes
-
-    with _disable_current_modes():
+    with outside_tracing():
         past_tie = torch.tensor(1 + 2**-11 + 2**-40, dtype=torch.float64, device="cpu")
         return bool(past_tie.half() > 1)
+
+
+@functools.cache
+def find_int4_cpu_layout() -> tuple[int, bool] | None:
+    """How `_convert_weight_to_int4pack_for_cpu` packs, which depends on the instruction set.
+
+    Returns the rows in a block, and whether the two that share a byte are half a block apart.
+    """
+    rows, columns = 128, 32
+    with outside_tracing():
+        random = torch.Generator().manual_seed(0)
+        codes = torch.randint(
+            16, (rows, columns), generator=random, dtype=torch.int32, device="cpu"
+        )
+        packed = torch.ops.aten._convert_weight_to_int4pack_for_cpu(codes, 1).flatten()
+        for height, by_halves in itertools.product((16, 32, 64, 128), (True, False)):
+            blocks = codes.view(-1, height, columns).mT
+            low, high = blocks.chunk(2, -1) if by_halves else (blocks[..., ::2], blocks[..., 1::2])
+            if torch.equal(packed, (low | high << 4).flatten().byte()):
+                return height, by_halves
+    return None
 
 
 def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
@@ -309,7 +340,7 @@ def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
 
 def decompose(program: ExportedProgram) -> ExportedProgram:
     try:
-        decomposed: ExportedProgram = program.run_decompositions(get_decompositions())
+        decomposed: ExportedProgram = program.run_decompositions(_get_tracing_decompositions())
     except AssertionError as error:
         if not re.search("compiled_fn to be GraphModule|Aliased inputs", str(error)):
             raise

@@ -19,6 +19,14 @@ def join_elements(b: Builder, parts: Value, dtype: torch.dtype) -> Value:
     return b.bitcast(b.reshape(joined, parts.shape[:last]), dtype)
 
 
+def split_elements(b: Builder, x: Value, dtype: torch.dtype) -> Value:
+    """Cuts each element into pieces of `dtype`, lowest first, along a new last dimension."""
+    if x.dtype.itemsize == dtype.itemsize:
+        return b.reshape(b.bitcast(x, dtype), (*x.shape, 1))
+    pieces = b.split_fields(x, 8 * dtype.itemsize)
+    return b.bitcast(b.cast(pieces, BIT_TYPES[dtype.itemsize]), dtype)
+
+
 @converts("view.dtype", "view_copy.dtype")
 def view_as_type(call: Call, x: Value, _: torch.dtype) -> Value:
     b, old, new = call.b, x.dtype.itemsize, call.dtype.itemsize
@@ -26,5 +34,4 @@ def view_as_type(call: Call, x: Value, _: torch.dtype) -> Value:
         return b.bitcast(x, call.dtype)
     if old < new:
         return join_elements(b, b.reshape(x, (*call.shape, new // old)), call.dtype)
-    pieces = b.cast(b.split_fields(x, 8 * new), BIT_TYPES[new])
-    return b.reshape(b.bitcast(pieces, call.dtype), call.shape)
+    return b.reshape(split_elements(b, x, call.dtype), call.shape)

@@ -4,10 +4,12 @@ import math
 from typing import Any
 
 import torch
+from torch.nn.functional import ScalingType
 
 from opmath._converters.registry import Call, converts
-from opmath._errors import UnsupportedError
-from opmath._ir import Scalar, Value
+from opmath._errors import StaticShapesNeededError, UnsupportedError
+from opmath._ir import Scalar, Shape, Value
+from opmath._sizes import is_dynamic
 
 
 @converts("baddbmm.default")
@@ -57,3 +59,35 @@ def scaled_mm(
     if bias:
         product = call.b.pointwise("add", bias, product)
     return call.b.cast(product, call.dtype)
+
+
+@converts("_scaled_mm_v2.default")
+def scaled_mm_by_recipe(call: Call, a: Value, b: Value, *rest: Any) -> Value:
+    """`F.scaled_mm`. Each operand has lists of scales, of their recipes and of their swizzles."""
+    bias, _, summed_dims, _ = rest[6:]
+    if list(summed_dims) not in ([], [1, 0], [-1, -2]):
+        raise UnsupportedError(f"it sums over the dimensions {list(summed_dims)}")
+    scale_a = _select_scale(a, (a.shape[0], 1), *rest[:3])
+    scale_b = _select_scale(b, (1, b.shape[1]), *rest[3:6])
+    return scaled_mm(call, a, b, scale_a, scale_b, bias and call.b.flatten(bias), None)
+
+
+def _select_scale(
+    codes: Value, by_row: Shape, scales: list[Value], recipes: list[int], swizzles: list[int]
+) -> Value:
+    """Tracing checks none of this."""
+    kinds = [ScalingType(recipe) for recipe in recipes]
+    if kinds not in ([ScalingType.TensorWise], [ScalingType.RowWise]) or any(swizzles):
+        raise UnsupportedError("it has scales for blocks")
+    if not codes.dtype.is_floating_point or codes.dtype.itemsize != 1:
+        raise ValueError(f"scaled_mm multiplies 8-bit floats, not {codes.dtype}")
+    if len(scales) != 1 or scales[0].dtype != torch.float32:
+        raise ValueError(f"{kinds[0].name} scaling takes one float32 tensor for each operand")
+    shape, is_whole = scales[0].shape, kinds[0] == ScalingType.TensorWise
+    if math.prod(shape) != 1 if is_whole else shape != by_row:
+        if is_dynamic(*shape, *codes.shape):
+            raise StaticShapesNeededError("it needs the size of its scales")
+        raise ValueError(
+            f"{kinds[0].name} scales of {list(shape)} do not fit a matrix of {list(codes.shape)}"
+        )
+    return scales[0]
