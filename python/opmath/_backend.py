@@ -14,6 +14,7 @@ from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._options import Options
 from opmath._partition import partition
 from opmath._weights import Weight
+from opmath._widening import find_recomputed_nodes
 
 
 def compile_for_dynamo(
@@ -29,7 +30,7 @@ def compile_for_dynamo(
 
     _torch_private.cheapen_weight_guards(module, example_inputs)
     compiled = _torch_private.lower_to_aten(
-        module, example_inputs, functools.partial(compile_aten, parsed)
+        module, example_inputs, functools.partial(compile_aten, parsed), find_recomputed_nodes
     )
     return _torch_private.forward_versions(compiled, example_inputs) if parsed.freeze else compiled
 

@@ -88,6 +88,13 @@ def get_example(node: fx.Node) -> Any:
     return node.meta.get("val")
 
 
+def get_tensors(node: fx.Node) -> list[torch.Tensor]:
+    """The examples of those of its results that are tensors."""
+    example = get_example(node)
+    parts = example if isinstance(example, list | tuple) else [example]
+    return [x for x in parts if isinstance(x, torch.Tensor)]
+
+
 def _find_used_results(node: fx.Node) -> set[int]:
     if any(user.target is not operator.getitem for user in node.users):
         return set(range(len(get_example(node))))

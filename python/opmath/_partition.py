@@ -1,20 +1,28 @@
 """Splits an ATen graph into native programs, and the nodes that stay with PyTorch."""
 
+import itertools
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any, cast
 
 import torch
 from torch import fx
 
 from opmath._errors import CompileError, UnsupportedError
-from opmath._importer import Importer, describe_unsupported, get_example, is_supported_tensor
+from opmath._importer import (
+    Importer,
+    describe_unsupported,
+    get_example,
+    get_tensors,
+    is_supported_tensor,
+)
 from opmath._layout import Layout, restride
 from opmath._options import Options
 from opmath._size_nodes import SizeNodes
 from opmath._sizes import is_dynamic, to_size
 from opmath._torch_private import OpOverload, draws_random_numbers, is_collective
 from opmath._weights import Weight
+from opmath._widening import find_widening_nodes
 
 _UPDATES = {
     getattr(torch.ops.aten, name).default
@@ -31,7 +39,8 @@ def partition(
 ) -> tuple[fx.Graph, list[str]]:
     """Returns the new graph, and a line for each op that it leaves to PyTorch."""
     placeholders = graph.find_nodes(op="placeholder")
-    parts = _Partition(options, {placeholders[i]: weight for i, weight in weights.items()}, build)
+    by_node = {placeholders[i]: weight for i, weight in weights.items()}
+    parts = _Partition(options, by_node, _find_deferred(graph, by_node), build)
     writes = _find_writes(graph)
     for node in graph.nodes:
         if node in writes:
@@ -41,10 +50,34 @@ def partition(
     return parts.graph, list(parts.fallbacks.values())
 
 
+def _find_deferred(graph: fx.Graph, weights: Mapping[fx.Node, Weight]) -> dict[fx.Node, fx.Node]:
+    """The nodes that are imported into the run of each reader, and the last reader of each.
+
+    So an op that runs in PyTorch never separates a dequantize from its product.
+    """
+    widening = find_widening_nodes(graph, [x for x in weights if not weights[x].is_written])
+    # From the first write on, an input may no longer have the value that a node has read.
+    ending = {
+        *itertools.dropwhile(
+            lambda x: x.op != "output" and x.target is not torch.ops.aten.copy_.default, graph.nodes
+        )
+    }
+    deferred = set()
+    for node in filter(widening.__contains__, graph.nodes):
+        devices = {x for user in node.users for x in _find_devices(user)}
+        is_movable = ending.isdisjoint(node.users) and devices <= {get_tensors(node)[0].device}
+        if is_movable and (node.target is not operator.getitem or node.args[0] in deferred):
+            deferred.add(node)
+    last_readers: dict[fx.Node, fx.Node] = {}
+    for node in sorted(deferred, reverse=True):
+        last_readers[node] = max((last_readers.get(x, x) for x in node.users), default=node)
+    return last_readers
+
+
 def _find_writes(graph: fx.Graph) -> set[fx.Node]:
     """The copies into its inputs that end a graph, if the native program can do them all."""
     copies = graph.find_nodes(op="call_function", target=torch.ops.aten.copy_.default)
-    if copies and len({x.device for node in graph.nodes for x in _get_tensors(node)}) > 1:
+    if copies and len({x.device for node in graph.nodes for x in get_tensors(node)}) > 1:
         return set()
     for node in copies:
         examples = list(map(get_example, node.all_input_nodes))
@@ -63,17 +96,11 @@ def _find_writes(graph: fx.Graph) -> set[fx.Node]:
     return set(copies)
 
 
-def _get_tensors(node: fx.Node) -> list[torch.Tensor]:
-    example = get_example(node)
-    parts = example if isinstance(example, list | tuple) else [example]
-    return [x for x in parts if isinstance(x, torch.Tensor)]
-
-
 def _find_devices(node: fx.Node) -> list[torch.device]:
     """Those of its operands and results. As in eager, a CPU scalar goes with any."""
-    if node.op != "call_function" or not (results := _get_tensors(node)):
+    if node.op != "call_function" or not (results := get_tensors(node)):
         return []
-    operands = [x for operand in node.all_input_nodes for x in _get_tensors(operand)]
+    operands = [x for operand in node.all_input_nodes for x in get_tensors(operand)]
     placed = [x for x in operands if x.ndim or not x.is_cpu]
     # The seeds that some of a GPU's ops return are on the CPU.
     return list(dict.fromkeys(x.device for x in (*placed, results[0])))
@@ -148,12 +175,20 @@ def _move_scalar(scalar: torch.Tensor, device: torch.device) -> torch.Tensor:
 class _Partition:
     """Each run of nodes that the importer takes becomes one call in `graph`."""
 
-    def __init__(self, options: Options, weights: Mapping[fx.Node, Weight], build: Build) -> None:
+    def __init__(
+        self,
+        options: Options,
+        weights: Mapping[fx.Node, Weight],
+        deferred: dict[fx.Node, fx.Node],
+        build: Build,
+    ) -> None:
         self.graph = fx.Graph()
         self.fallbacks: dict[object, str] = {}
         self._options = options
         self._weights = weights
+        self._deferred = deferred
         self._build = build
+        self._current: fx.Node
         self._copies: dict[fx.Node, fx.Node] = {}
         self._sizes = SizeNodes(self.graph)
         self._device: torch.device | None
@@ -164,11 +199,32 @@ class _Partition:
         self._device = get_example(copy).device
 
     def add(self, node: fx.Node) -> None:
+        """Takes the graph's nodes in order."""
+        if node not in self._deferred:
+            self._current = node
+            self._add(node)
+
+    def _list_missing(self, reader: fx.Node) -> list[fx.Node]:
+        """The deferred nodes that `reader` needs and the run lacks, in the graph's order."""
+        missing, pending = set(), reader.all_input_nodes
+        while pending:
+            node = pending.pop()
+            if node in self._deferred and node not in self._run and node not in missing:
+                missing.add(node)
+                pending += node.all_input_nodes
+        return sorted(missing)
+
+    def _add(self, node: fx.Node) -> None:
+        # If one of these falls back, it ends the run, and those before it are missing again.
+        while missing := self._list_missing(node):
+            for operand in missing:
+                if operand in self._deferred and operand not in self._run:
+                    self._add(operand)
         is_part = node.target is operator.getitem and _get_producer(node) not in self._run
         # Only PyTorch knows the offset of a tensor that comes from outside.
         is_window = _reads_raw_memory(node) and _is_view(node) and _get_base(node) not in self._run
         if node.op == "output" or is_window or _belongs_to_pytorch(node):
-            self._finish_run()
+            self._finish_run(node)
         elif node.op == "call_function" and not is_part:
             devices = [] if node.target is operator.getitem else _find_devices(node)
             if self._device and devices and devices[0] != self._device:
@@ -184,11 +240,12 @@ class _Partition:
                 if not self._options.fallback:
                     raise CompileError(f"{message} (and the option fallback is False)") from None
                 self.fallbacks.setdefault(node.target, message)
-                self._finish_run()
+                self._finish_run(node)
             else:
                 self._run[node] = None
                 self._device = devices[0] if devices else self._device
                 return
+        self._deferred.pop(node, None)
         self._copy(node)
 
     def _start_run(self) -> None:
@@ -232,18 +289,29 @@ class _Partition:
         )
         return shape, strides, layout.dtype
 
-    def _finish_run(self) -> None:
+    def _leaves_run(self, node: fx.Node, in_pytorch: Set[fx.Node | None]) -> bool:
+        """`in_pytorch` has the nodes that PyTorch runs right after the run."""
+        if node in self._deferred:
+            return node not in self._copies and not in_pytorch.isdisjoint(node.users)
+        return any(
+            user in in_pytorch
+            or (user not in self._run and user not in self._writes and user not in self._deferred)
+            or (user in self._deferred and self._deferred[user] >= self._current)
+            for user in node.users
+        )
+
+    def _finish_run(self, reader: fx.Node | None = None) -> None:
+        """`reader` is the node that ends the run, if it stays with PyTorch."""
         # A view that leaves the run must alias its base, so PyTorch makes it. It computes nothing.
         results: list[fx.Node] = []
-        views: dict[fx.Node, None] = {}
+        views: list[fx.Node] = []
+        in_pytorch = {reader}
         for node in reversed(self._run):
-            if all(
-                (user in self._run and user not in views) or user in self._writes
-                for user in node.users
-            ):
+            if not self._leaves_run(node, in_pytorch):
                 continue
             if _is_view(node):
-                views[node] = None
+                views.append(node)
+                in_pytorch.add(node)
             elif isinstance(get_example(node), torch.Tensor):
                 results.insert(0, node)
             else:

@@ -27,14 +27,19 @@ __all__ = ["OpOverload"]
 
 
 GraphCompiler = Callable[[fx.GraphModule, dict[int, Weight]], Callable[..., Any]]
+NodeFinder = Callable[[fx.Graph, list[fx.Node]], set[fx.Node]]
 
 
 def lower_to_aten(
-    module: fx.GraphModule, example_inputs: Sequence[Any], compile_aten: GraphCompiler
+    module: fx.GraphModule,
+    example_inputs: Sequence[Any],
+    compile_aten: GraphCompiler,
+    find_recomputed: NodeFinder,
 ) -> Callable[..., Any]:
     """Traces Dynamo's graph into functional ATen graphs: one, or a forward and a backward.
 
     `compile_aten` gets each, with those of its inputs that are weights, by position.
+    `find_recomputed` gets the joint graph and its weights, and says which nodes are not saved.
     """
     from torch._dynamo.backends.common import aot_autograd
     from torch._functorch.aot_autograd import make_boxed_func  # type: ignore[attr-defined]
@@ -62,7 +67,7 @@ def lower_to_aten(
         backend = aot_autograd(
             fw_compiler=compile_forward,
             bw_compiler=compile_backward,
-            partition_fn=_partition_for_backward,
+            partition_fn=functools.partial(_partition_for_backward, find_recomputed),
             decompositions=_get_tracing_decompositions(),
             keep_inference_input_mutations=True,
         )
@@ -90,25 +95,18 @@ def _describe_weight(origin: Any, names: Sequence[str], metadata: Any) -> Weight
     return Weight(".".join([names[position], *fields]), is_written=written[position])
 
 
-def _partition_for_backward(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+def _partition_for_backward(
+    find_recomputed: NodeFinder, joint: fx.GraphModule, *args: Any, **kwargs: Any
+) -> Any:
     """The backward graph dequantizes weights again, so that the forward one need not save them."""
     from torch._functorch.partitioners import default_partition
     from torch.utils.checkpoint import CheckpointPolicy
 
     inputs = joint.graph.find_nodes(op="placeholder")
-    static = {inputs[i] for i in kwargs.get("static_lifetime_input_indices") or ()}
-    narrow = {x for x in static if x.meta["val"].element_size() == 1}
-    for node in joint.graph.nodes:
-        if node.op == "get_attr" or (
-            isinstance(node.target, OpOverload)
-            and static.issuperset(node.all_input_nodes)
-            and not (has_side_effects(node.target) or draws_random_numbers(node.target))
-        ):
-            static.add(node)
-            if narrow.intersection(node.all_input_nodes):
-                narrow.add(node)
-                node.meta["recompute"] = CheckpointPolicy.MUST_RECOMPUTE
-                node.meta.setdefault("ac_graph_id", 0)
+    weights = [inputs[i] for i in kwargs.get("static_lifetime_input_indices") or ()]
+    for node in find_recomputed(joint.graph, weights):
+        node.meta["recompute"] = CheckpointPolicy.MUST_RECOMPUTE
+        node.meta.setdefault("ac_graph_id", 0)
     return default_partition(joint, *args, **kwargs)
 
 
