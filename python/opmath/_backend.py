@@ -13,6 +13,7 @@ from opmath import _executable, _torch_private
 from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._options import Options
 from opmath._partition import partition
+from opmath._repacking import repack_now
 from opmath._weights import Weight
 from opmath._widening import find_recomputed_nodes
 
@@ -28,6 +29,9 @@ def compile_for_dynamo(
         raise ValueError(f"opmath has no mode {mode!r}: use `options` instead")
     parsed = Options.parse(options or {})
 
+    with _torch_private.outside_tracing():
+        if repack_now(_torch_private.list_replaced_inputs(module, example_inputs)):
+            _torch_private.trace_again()
     _torch_private.cheapen_weight_guards(module, example_inputs)
     compiled = _torch_private.lower_to_aten(
         module, example_inputs, functools.partial(compile_aten, parsed), find_recomputed_nodes

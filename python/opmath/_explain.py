@@ -19,7 +19,7 @@ def explain(model: Callable[..., Any], *inputs: Any, **options: Any) -> str:
     roundings; and the ops that run in PyTorch. `options` are those of `torch.compile`.
     """
     parsed = Options.parse(options)
-    program, weights = trace_model(model, inputs)
+    program, weights = trace_model(model, inputs, only_tensors=True)
     reports = []
 
     def describe(text: str, place: torch.device) -> Callable[..., Any]:

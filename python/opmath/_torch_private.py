@@ -9,7 +9,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 from unittest import mock
 
 import torch
@@ -72,6 +72,25 @@ def lower_to_aten(
             keep_inference_input_mutations=True,
         )
         return backend(module, example_inputs)
+
+
+def list_replaced_inputs(module: fx.GraphModule, example_inputs: Sequence[Any]) -> list[Any]:
+    """The inputs of Dynamo's graph to whose `data` it assigns."""
+    pairs = zip(module.graph.find_nodes(op="placeholder"), example_inputs, strict=True)
+    assign = torch.ops.aten.shallow_copy_data_
+    return [
+        x for node, x in pairs if any(u.target is assign and u.args[0] is node for u in node.users)
+    ]
+
+
+def trace_again() -> NoReturn:
+    """Has Dynamo read the frame anew. This is the only restart that it takes from a backend."""
+    from torch._dynamo.exc import TensorifyScalarRestartAnalysis
+    from torch._dynamo.symbolic_convert import InstructionTranslator
+
+    # Otherwise Dynamo insists that the frame takes the same path as before.
+    InstructionTranslator.current_tx().speculation_log.clear()
+    raise TensorifyScalarRestartAnalysis
 
 
 def _get_source_name(placeholder: fx.Node) -> str:

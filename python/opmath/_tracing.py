@@ -13,6 +13,7 @@ from opmath import _torch_private
 from opmath._errors import CompileError, UnsupportedError
 from opmath._importer import MAX_LITERAL_ELEMENTS, Importer, describe_unsupported, get_example
 from opmath._options import Options
+from opmath._repacking import postpone_repacking
 from opmath._weights import Weight
 
 
@@ -23,6 +24,17 @@ class _Function(torch.nn.Module):
 
     def forward(self, *inputs: Any, **keywords: Any) -> Any:
         return self.function(*inputs, **keywords)
+
+
+class _TensorResults(torch.nn.Module):
+    """Leaves out the results that export cannot describe, such as a decoder's cache."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, *inputs: Any, **keywords: Any) -> list[torch.Tensor]:
+        return _torch_private.list_tensors(self.model(*inputs, **keywords))
 
 
 def _inline_literals(program: ExportedProgram) -> None:
@@ -38,24 +50,39 @@ def _inline_literals(program: ExportedProgram) -> None:
             specs.remove(spec)
 
 
+def _name_weight(module: torch.nn.Module, target: str) -> str:
+    """Shortens export's names for the tensors inside a weight, and for those that it refers to."""
+    if (flat := target.removeprefix("L__self___")) != target:
+        for name, _ in module.named_parameters():
+            if flat.startswith(start := name.replace(".", "_") + "_"):
+                return f"{name}.{flat.removeprefix(start)}"
+    return re.sub(r"parametrizations\.(.*)\.original(\d+)$", r"\1[\2]", target)
+
+
 def trace_model(
     model: Callable[..., Any],
     inputs: Sequence[Any],
     keywords: Mapping[str, Any] | None = None,
     dynamic_dims: Sequence[Mapping[int, Any]] = (),
+    *,
+    only_tensors: bool = False,
 ) -> tuple[ExportedProgram, dict[int, Weight]]:
     """A functional ATen program, and those of its inputs that are weights, by position.
 
     `dynamic_dims` is empty, or has the `torch.export.Dim`s of each tensor among the arguments.
+    With `only_tensors`, the program returns a flat list of the tensors among the model's results.
     """
     module = model if isinstance(model, torch.nn.Module) else _Function(model)
     # A graph has no Python left for Dynamo to read.
     is_strict = not isinstance(module, fx.GraphModule)
+    prefix = "model." * only_tensors
+    if only_tensors:
+        module = _TensorResults(module)
     examples = _torch_private.separate_tensors((tuple(inputs), dict(keywords or {})))
     shapes = torch.export.ShapesCollection()
     for tensor, dims in zip(_torch_private.list_tensors(examples), dynamic_dims, strict=False):
         shapes[tensor] = dims
-    with torch.no_grad(), _torch_private.trace_data_as_detach():
+    with torch.no_grad(), _torch_private.trace_data_as_detach(), postpone_repacking(module):
         program = torch.export.export(
             module,
             *examples,
@@ -67,10 +94,9 @@ def trace_model(
 
     signature = program.graph_signature
     written = {spec.target for spec in signature.output_specs}
-    # Export calls the tensors inside a subclass "parametrizations.weight.original0" and so on.
     weights = {
         position: Weight(
-            re.sub(r"parametrizations\.(.*)\.original(\d+)$", r"\1[\2]", spec.target or ""),
+            _name_weight(module, spec.target or "").removeprefix(prefix),
             is_written=spec.target in written,
         )
         for position, spec in enumerate(signature.input_specs)
