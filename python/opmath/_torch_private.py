@@ -3,12 +3,13 @@
 import contextlib
 import copy
 import functools
+import itertools
 import operator
 import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 from unittest import mock
 
 import torch
@@ -26,14 +27,19 @@ __all__ = ["OpOverload"]
 
 
 GraphCompiler = Callable[[fx.GraphModule, dict[int, Weight]], Callable[..., Any]]
+NodeFinder = Callable[[fx.Graph, list[fx.Node]], set[fx.Node]]
 
 
 def lower_to_aten(
-    module: fx.GraphModule, example_inputs: Sequence[Any], compile_aten: GraphCompiler
+    module: fx.GraphModule,
+    example_inputs: Sequence[Any],
+    compile_aten: GraphCompiler,
+    find_recomputed: NodeFinder,
 ) -> Callable[..., Any]:
     """Traces Dynamo's graph into functional ATen graphs: one, or a forward and a backward.
 
     `compile_aten` gets each, with those of its inputs that are weights, by position.
+    `find_recomputed` gets the joint graph and its weights, and says which nodes are not saved.
     """
     from torch._dynamo.backends.common import aot_autograd
     from torch._functorch.aot_autograd import make_boxed_func  # type: ignore[attr-defined]
@@ -61,11 +67,30 @@ def lower_to_aten(
         backend = aot_autograd(
             fw_compiler=compile_forward,
             bw_compiler=compile_backward,
-            partition_fn=_partition_for_backward,
-            decompositions=get_decompositions(),
+            partition_fn=functools.partial(_partition_for_backward, find_recomputed),
+            decompositions=_get_tracing_decompositions(),
             keep_inference_input_mutations=True,
         )
         return backend(module, example_inputs)
+
+
+def list_replaced_inputs(module: fx.GraphModule, example_inputs: Sequence[Any]) -> list[Any]:
+    """The inputs of Dynamo's graph to whose `data` it assigns."""
+    pairs = zip(module.graph.find_nodes(op="placeholder"), example_inputs, strict=True)
+    assign = torch.ops.aten.shallow_copy_data_
+    return [
+        x for node, x in pairs if any(u.target is assign and u.args[0] is node for u in node.users)
+    ]
+
+
+def trace_again() -> NoReturn:
+    """Has Dynamo read the frame anew. This is the only restart that it takes from a backend."""
+    from torch._dynamo.exc import TensorifyScalarRestartAnalysis
+    from torch._dynamo.symbolic_convert import InstructionTranslator
+
+    # Otherwise Dynamo insists that the frame takes the same path as before.
+    InstructionTranslator.current_tx().speculation_log.clear()
+    raise TensorifyScalarRestartAnalysis
 
 
 def _get_source_name(placeholder: fx.Node) -> str:
@@ -89,25 +114,18 @@ def _describe_weight(origin: Any, names: Sequence[str], metadata: Any) -> Weight
     return Weight(".".join([names[position], *fields]), is_written=written[position])
 
 
-def _partition_for_backward(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+def _partition_for_backward(
+    find_recomputed: NodeFinder, joint: fx.GraphModule, *args: Any, **kwargs: Any
+) -> Any:
     """The backward graph dequantizes weights again, so that the forward one need not save them."""
     from torch._functorch.partitioners import default_partition
     from torch.utils.checkpoint import CheckpointPolicy
 
     inputs = joint.graph.find_nodes(op="placeholder")
-    static = {inputs[i] for i in kwargs.get("static_lifetime_input_indices") or ()}
-    narrow = {x for x in static if x.meta["val"].element_size() == 1}
-    for node in joint.graph.nodes:
-        if node.op == "get_attr" or (
-            isinstance(node.target, OpOverload)
-            and static.issuperset(node.all_input_nodes)
-            and not (has_side_effects(node.target) or draws_random_numbers(node.target))
-        ):
-            static.add(node)
-            if narrow.intersection(node.all_input_nodes):
-                narrow.add(node)
-                node.meta["recompute"] = CheckpointPolicy.MUST_RECOMPUTE
-                node.meta.setdefault("ac_graph_id", 0)
+    weights = [inputs[i] for i in kwargs.get("static_lifetime_input_indices") or ()]
+    for node in find_recomputed(joint.graph, weights):
+        node.meta["recompute"] = CheckpointPolicy.MUST_RECOMPUTE
+        node.meta.setdefault("ac_graph_id", 0)
     return default_partition(joint, *args, **kwargs)
 
 
@@ -218,6 +236,13 @@ def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
     return op.decompose if op._can_decompose() else None
 
 
+def _get_tracing_decompositions() -> dict[Any, Callable[..., Any]]:
+    """`out_dtype` takes an op as its argument, so it is expanded before the importer sees it."""
+    from torch._higher_order_ops.out_dtype import out_dtype, out_dtype_fallback
+
+    return get_decompositions() | {out_dtype: out_dtype_fallback}
+
+
 @contextlib.contextmanager
 def _computing_natively() -> Iterator[None]:
     from torch._prims_common import _computation_dtype_map
@@ -235,12 +260,11 @@ def trace(function: Callable[..., Any], tensors: Sequence[Any], *, widen: bool) 
     from torch._dispatch.python import enable_python_dispatcher
     from torch._subclasses.fake_tensor import FakeTensorMode
     from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
-    from torch.utils._python_dispatch import _disable_current_modes
 
     symbolic = [x for x in tensors if is_symbolic(x)]
     shape_env = symbolic and (getattr(symbolic[0], "fake_mode", None) or symbolic[0].node).shape_env
     with (
-        _disable_current_modes(),
+        outside_tracing(),
         torch._guards.tracing(None),
         shape_env.error_on_new_guards() if shape_env else contextlib.nullcontext(),
         FakeTensorMode(allow_non_fake_inputs=True, shape_env=shape_env or None, static_shapes=True),
@@ -278,11 +302,16 @@ def _get_prim_views() -> dict[OpOverload, Callable[..., Any]]:
     return {op: op.impl_aten for op in ops}
 
 
-def read_bytes(tensor: torch.Tensor) -> bytes:
-    """The elements of a real tensor, in row-major order, even while a graph is being traced."""
+def outside_tracing() -> contextlib.AbstractContextManager[Any]:
+    """Within it, ops compute on real tensors even while a graph is being traced."""
     from torch.utils._python_dispatch import _disable_current_modes
 
-    with _disable_current_modes():
+    return _disable_current_modes()
+
+
+def read_bytes(tensor: torch.Tensor) -> bytes:
+    """The elements of a real tensor, in row-major order."""
+    with outside_tracing():
         flat = tensor.detach().clone(memory_format=torch.contiguous_format).view(-1)
         return bytes(flat.view(torch.uint8).tolist())
 
@@ -290,11 +319,30 @@ def read_bytes(tensor: torch.Tensor) -> bytes:
 @functools.cache
 def narrows_float64_directly() -> bool:
     """PyTorch 2.14 rounds to f32 first, and 2.16 does not."""
-    from torch.utils._python_dispatch import _disable_current_modes
-
-    with _disable_current_modes():
+    with outside_tracing():
         past_tie = torch.tensor(1 + 2**-11 + 2**-40, dtype=torch.float64, device="cpu")
         return bool(past_tie.half() > 1)
+
+
+@functools.cache
+def find_int4_cpu_layout() -> tuple[int, bool] | None:
+    """How `_convert_weight_to_int4pack_for_cpu` packs, which depends on the instruction set.
+
+    Returns the rows in a block, and whether the two that share a byte are half a block apart.
+    """
+    rows, columns = 128, 32
+    with outside_tracing():
+        random = torch.Generator().manual_seed(0)
+        codes = torch.randint(
+            16, (rows, columns), generator=random, dtype=torch.int32, device="cpu"
+        )
+        packed = torch.ops.aten._convert_weight_to_int4pack_for_cpu(codes, 1).flatten()
+        for height, by_halves in itertools.product((16, 32, 64, 128), (True, False)):
+            blocks = codes.view(-1, height, columns).mT
+            low, high = blocks.chunk(2, -1) if by_halves else (blocks[..., ::2], blocks[..., 1::2])
+            if torch.equal(packed, (low | high << 4).flatten().byte()):
+                return height, by_halves
+    return None
 
 
 def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
@@ -309,7 +357,7 @@ def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
 
 def decompose(program: ExportedProgram) -> ExportedProgram:
     try:
-        decomposed: ExportedProgram = program.run_decompositions(get_decompositions())
+        decomposed: ExportedProgram = program.run_decompositions(_get_tracing_decompositions())
     except AssertionError as error:
         if not re.search("compiled_fn to be GraphModule|Aliased inputs", str(error)):
             raise
