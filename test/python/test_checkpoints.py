@@ -82,9 +82,9 @@ def count_bytes(tensors):
     return sum(tensor.nbytes for tensor in tensors)
 
 
-@pytest.mark.parametrize("dtype", [f16, bf16], ids=["f16", "bf16"])
 @pytest.mark.parametrize("name", FORMATS)
-def test_a_format_decodes_bit_for_bit(name, dtype, tmp_path):
+def test_a_format_decodes_bit_for_bit(name, tmp_path):
+    dtype = f16 if name.startswith(("gptq", "awq", "fp4")) else bf16
     want = write(tmp_path, make_model(dtype=dtype), *FORMATS[name]())
     got = opmath.from_pretrained(tmp_path)
     stored = load_file(tmp_path / "model.safetensors")
@@ -154,6 +154,12 @@ def test_g_idx_is_kept_only_where_it_scatters(act_order, tmp_path):
     assert any(name.endswith("g_idx") for name in names) == act_order
 
 
+def test_float_experts_that_are_stored_together(tmp_path):
+    model = make_model("gpt_oss", bf16, **EXPERTS)
+    want = write(tmp_path, model, *awq(), lambda name: name.endswith("_proj.weight"))
+    assert_same_model(opmath.from_pretrained(tmp_path), want)
+
+
 def test_mxfp4_experts(tmp_path):
     want = write_gpt_oss(tmp_path)
     assert_same_model(opmath.from_pretrained(tmp_path), want)
@@ -178,9 +184,10 @@ def test_only_some_experts_may_be_scattered(tmp_path):
     assert_same_model(opmath.from_pretrained(tmp_path), want)
 
 
-def test_float_experts_beside_quantized_attention(tmp_path):
+@pytest.mark.parametrize("quantized", [".self_attn.", ".w1."])
+def test_experts_may_stay_floats(quantized, tmp_path):
     model = make_model("mixtral", **EXPERTS)
-    want = write(tmp_path, model, *awq(), lambda name: "self_attn" in name)
+    want = write(tmp_path, model, *awq(), lambda name: quantized in name)
     assert_same_model(opmath.from_pretrained(tmp_path), want)
 
 

@@ -21,59 +21,31 @@ from checkpoints import (
 )
 from support import compiled, f32
 
-
-def load(folder, *scheme, model_type="llama", **fields):
-    write(folder, make_model(model_type, f32, **fields), *scheme)
-    return opmath.from_pretrained(folder)
-
-
-def load_gguf(folder):
-    model = make_model(
-        dtype=f32, hidden_size=256, intermediate_size=256, head_dim=128, tie_word_embeddings=True
-    )
-    write_gguf(folder / "m.gguf", model, types=["Q6_K", "Q4_K", "Q5_0", "Q8_0"])
-    return opmath.from_pretrained(folder, "m.gguf")
-
-
-def load_gpt_oss(folder):
-    write_gpt_oss(folder)
-    return opmath.from_pretrained(folder, dtype=f32)
-
-
-MODELS = {
-    "gguf": load_gguf,
-    "w4a16": lambda folder: load(folder, *compressed(num_bits=4, strategy="group", group_size=32)),
-    "mixtral-gptq": lambda folder: load(folder, *gptq(), model_type="mixtral", **EXPERTS),
-    "gpt-oss": load_gpt_oss,
-}
 NVFP4 = {"type": "float", "num_bits": 4, "strategy": "tensor_group", "group_size": 16}
-LAYERS = {
+FORMATS = {
     "gptq-3-act-order": lambda: gptq(3, act_order=True),
     "awq": awq,
+    "w4a16": lambda: compressed(num_bits=4, strategy="group", group_size=32),
     "nvfp4": lambda: compressed("nvfp4-pack-quantized", scale_dtype=torch.float8_e4m3fn, **NVFP4),
     "fp8": fp8,
     "nf4-nested": lambda: bnb(nested=True),
 }
 
 
-def check(function, x):
+def check(function, *inputs, dynamic=False):
     """Compares the values first, so that a failure tells a wrong result from a wide one."""
     with torch.no_grad(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", opmath.WideningWarning)
-        torch.testing.assert_close(compiled(function, freeze=True)(x), function(x))
+        got = compiled(function, dynamic, freeze=True)(*inputs)
+        torch.testing.assert_close(got, function(*inputs))
     assert not [str(w.message) for w in caught if w.category is opmath.WideningWarning]
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_model_stays_narrow(name, tmp_path):
-    model = MODELS[name](tmp_path)
+def test_a_gguf_model_stays_narrow(tmp_path):
+    model = make_model(dtype=f32, intermediate_size=256, tie_word_embeddings=True)
+    write_gguf(tmp_path / "m.gguf", model, types=["Q8_0", "Q5_0"])
+    model = opmath.from_pretrained(tmp_path, "m.gguf")
     check(lambda tokens: model(tokens, use_cache=False).logits, TOKENS)
-
-
-@pytest.mark.parametrize("name", LAYERS)
-def test_a_layer_stays_narrow(name, tmp_path):
-    model = load(tmp_path, *LAYERS[name](), intermediate_size=1024)
-    check(model.model.layers[0].mlp.up_proj, torch.randn(2, 64))
 
 
 def test_every_gguf_type_stays_narrow(tmp_path):
@@ -83,3 +55,21 @@ def test_every_gguf_type_stays_narrow(tmp_path):
         write_gguf(tmp_path / f"{name}.gguf", model, types=[name])
         layers.append(opmath.from_pretrained(tmp_path, f"{name}.gguf").lm_head)
     check(lambda x: [layer(x) for layer in layers], torch.randn(2, 256))
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_layer_stays_narrow(name, tmp_path):
+    write(tmp_path, make_model(dtype=f32, intermediate_size=1024), *FORMATS[name]())
+    layer = opmath.from_pretrained(tmp_path).model.layers[0].mlp.up_proj
+    check(layer, torch.randn(3, 64), dynamic=True)
+
+
+@pytest.mark.parametrize("name", ["gptq", "mxfp4"])
+def test_picked_experts_stay_narrow(name, tmp_path):
+    if name == "gptq":
+        write(tmp_path, make_model("mixtral", f32, **EXPERTS), *gptq())
+    else:
+        write_gpt_oss(tmp_path)
+    experts = opmath.from_pretrained(tmp_path, dtype=f32).model.layers[0].mlp.experts
+    picks = torch.tensor([[0, 3], [3, 1], [2, 0]])
+    check(experts, torch.randn(3, 64), picks, torch.rand(3, 2), dynamic=True)

@@ -188,6 +188,8 @@ def test_a_shard_outside_the_folder(shards):
 
 
 def test_a_damaged_config(folder):
+    edit_config(folder, hidden_size="wide")
+    assert_refused(folder, "config.json", "hidden_size")
     cut(folder / "config.json", 40)
     assert_refused(folder, "config.json", "not valid JSON")
     (folder / "config.json").unlink()

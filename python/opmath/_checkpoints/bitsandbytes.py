@@ -20,7 +20,7 @@ def decode(
     nested_offset: Tensor | None = None,
     nested_quant_map: Tensor | None = None,
     *,
-    shape: tuple[int, int],
+    shape: tuple[int, ...],
     block_size: int,
     nested_block_size: int,
     dtype: torch.dtype,

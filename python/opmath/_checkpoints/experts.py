@@ -1,5 +1,6 @@
 """Mixtures of experts, whose weights `transformers` stacks along a first axis."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -37,7 +38,7 @@ class QuantizedExperts(nn.Module):
             results = torch.empty_like(rows)
             for expert in picks.unique().tolist():
                 results[picks == expert] = self._run(rows[picks == expert], expert)
-        weighted = results.unflatten(0, (tokens, choices)) * top_k_weights[..., None]
+        weighted = torch.unflatten(results, 0, (tokens, choices)) * top_k_weights[..., None]
         return weighted.sum(1).to(hidden_states.dtype)
 
     def _run(self, rows: Tensor, picks: Tensor | int) -> Tensor:
@@ -108,39 +109,47 @@ def _read_part(
     return _stack(checkpoint, slots, [expert for expert in found if expert])
 
 
+def _read_projection(
+    checkpoint: Checkpoint, path: str, module: Any, name: str
+) -> list[tuple[Encoded | Tensor, tuple[int, ...]]]:
+    """The parts of a projection, each with its shape as `[experts, outputs, inputs]`."""
+    parameter = getattr(module, name)
+    shape = tuple((parameter.mT if module.is_transposed else parameter).shape)
+    whole = Slot(checkpoint.locate(f"{path}.{name}"), shape)
+    if encoded := checkpoint.read_quantized(whole):
+        return [(encoded, shape)]
+    if whole.name in checkpoint.tensors or module.is_transposed or not module.is_concatenated:
+        values = checkpoint.read_float(whole.name, tuple(parameter.shape))
+        return [(values.mT if module.is_transposed else values, shape)]
+    shape = shape[0], shape[1] // len(_PARTS[name]), shape[2]
+    return [(_read_part(checkpoint, path, aliases, shape), shape) for aliases in _PARTS[name]]
+
+
+def _as_stored(values: Tensor) -> Tensor:
+    return values
+
+
 def load_experts(checkpoint: Checkpoint, path: str, module: Any) -> None:
-    """Loads the projections, except for those that are stored just as the model has them."""
     names = ("gate_up_proj" if module.has_gate else "up_proj", "down_proj")
-    quantized: dict[str, list[QuantizedWeight]] = {}
-    for name in names:
-        parameter = getattr(module, name)
-        shape = tuple((parameter.mT if module.is_transposed else parameter).shape)
-        whole = Slot(checkpoint.locate(f"{path}.{name}"), shape)
-        if encoded := checkpoint.read_quantized(whole):
-            quantized[name] = [QuantizedWeight(encoded, shape, parameter.dtype)]
-            continue
-        if whole.name in checkpoint.tensors or module.is_transposed or not module.is_concatenated:
-            continue
-
-        shape = shape[0], shape[1] // len(_PARTS[name]), shape[2]
-        parts = [_read_part(checkpoint, path, aliases, shape) for aliases in _PARTS[name]]
-        floats = [part for part in parts if isinstance(part, Tensor)]
-        if len(floats) == len(parts):
-            setattr(module, name, nn.Parameter(torch.cat(floats, 1).to(parameter.dtype), False))
-        elif not floats:
-            encodings = [part for part in parts if isinstance(part, Encoded)]
-            quantized[name] = [QuantizedWeight(e, shape, parameter.dtype) for e in encodings]
-        else:
-            raise checkpoint.tensors.error(whole.name, "has both quantized and float halves")
-
-    if not quantized:
+    projections = {name: _read_projection(checkpoint, path, module, name) for name in names}
+    dtype = module.down_proj.dtype
+    if not any(isinstance(part, Encoded) for parts in projections.values() for part, _ in parts):
+        for name, parts in projections.items():
+            floats = [part for part, _ in parts if isinstance(part, Tensor)]
+            values = (floats[0] if len(floats) == 1 else torch.cat(floats, 1)).to(dtype)
+            setattr(module, name, nn.Parameter(values.mT if module.is_transposed else values))
         return
-    for name in names:
-        stored = checkpoint.locate(f"{path}.{name}")
-        if name not in quantized:
-            raise checkpoint.tensors.error(stored, "is missing, or is alone in not being quantized")
-        if getattr(module, "has_post_expert_norm", False):
-            raise checkpoint.tensors.error(stored, "belongs to experts with a norm of their own")
+
+    if getattr(module, "has_post_expert_norm", False):
+        problem = "belongs to experts with a norm of their own, which opmath does not read"
+        raise checkpoint.tensors.error(checkpoint.locate(f"{path}.down_proj"), problem)
+    for name, parts in projections.items():
+        weights = nn.ModuleList()
+        for part, shape in parts:
+            # A quantizer leaves in floats a projection whose rows do not fill its blocks.
+            if isinstance(part, Tensor):
+                part = Encoded(functools.partial(_as_stored), {"values": part})
+            weights.append(QuantizedWeight(part, shape, dtype))
         delattr(module, name)
-        module.add_module(name, nn.ModuleList(quantized[name]))
-    module.__class__ = combine(QuantizedExperts, type(module))
+        module.add_module(name, weights)
+    module.__class__ = combine(QuantizedExperts, module.__class__)

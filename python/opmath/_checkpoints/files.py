@@ -1,7 +1,9 @@
 """Finds a checkpoint's files, in a folder or on the Hugging Face Hub."""
 
+import contextlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,3 +43,12 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise ValueError(f"{path}: the file does not hold a JSON object")
     return values
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Names the file when transformers refuses a config, which it does with many error types."""
+    try:
+        yield
+    except Exception as error:
+        raise ValueError(f"{path}: the config is not valid ({error})") from error

@@ -18,17 +18,17 @@ def _half(blocks: Tensor, start: int) -> Tensor:
 def _planes(packed: Tensor, bits: int, run: int) -> Tensor:
     """Each run of bytes gives the lowest field of all its bytes, then the next field, and so on."""
     shifts = torch.arange(0, 8, bits, dtype=torch.uint8, device=packed.device)
-    fields = (packed.unflatten(-1, (-1, 1, run)) >> shifts[:, None]) & ((1 << bits) - 1)
+    fields = (torch.unflatten(packed, -1, (-1, 1, run)) >> shifts[:, None]) & ((1 << bits) - 1)
     return fields.flatten(-3)
 
 
 def _centered(codes: Tensor, zero: int, scale: Tensor) -> Tensor:
-    groups = codes.unflatten(-1, (scale.shape[-1], -1)).float()
+    groups = torch.unflatten(codes, -1, (scale.shape[-1], -1)).float()
     return ((groups - zero) * scale[..., None]).flatten(-2)
 
 
 def _offset(codes: Tensor, scale: Tensor, offset: Tensor) -> Tensor:
-    groups = codes.unflatten(-1, (scale.shape[-1], -1)).float()
+    groups = torch.unflatten(codes, -1, (scale.shape[-1], -1)).float()
     return (groups * scale[..., None] + offset[..., None]).flatten(-2)
 
 

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 import gguf
+import torch
 from torch import Tensor
 
 from opmath._checkpoints import gguf_blocks
@@ -89,5 +90,5 @@ class GGUFCheckpoint(Checkpoint):
         """llama.cpp rotates neighbours in a head, while transformers rotates its two halves."""
         if not self._is_llama or not re.search(r"\.attn_[qk]\.", name):
             return rows
-        pairs = rows.unflatten(0, (-1, self.config.head_dim // 2, 2))
+        pairs = torch.unflatten(rows, 0, (-1, self.config.head_dim // 2, 2))
         return pairs.transpose(1, 2).flatten(0, 2)

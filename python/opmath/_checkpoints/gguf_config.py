@@ -9,6 +9,7 @@ from typing import Any
 
 import transformers
 
+from opmath._checkpoints.files import naming
 from opmath._checkpoints.gguf_files import GGUFFiles
 
 Fields = dict[str, Any]
@@ -146,4 +147,5 @@ def make_config(files: GGUFFiles) -> Any:
         )
     metadata = _Metadata(files, architecture)
     fields = _describe_decoder(metadata) | _ARCHITECTURES[architecture](metadata)
-    return transformers.AutoConfig.for_model(**fields)
+    with naming(files.path):
+        return transformers.AutoConfig.for_model(**fields)

@@ -54,6 +54,8 @@ class QuantizedWeight(nn.Module):
 
 
 class QuantizedLinear(nn.Module):
+    bias: nn.Parameter | None
+
     def __init__(self, weight: QuantizedWeight, bias: nn.Parameter | None) -> None:
         super().__init__()
         self.out_features, self.in_features = weight.shape
@@ -83,7 +85,7 @@ class _DecodedOnAccess(nn.Module):
 
 
 @functools.cache
-def combine(*bases: type) -> Any:
+def combine(*bases: Any) -> Any:
     """A class that changes one method of a model's own layer, and keeps the others."""
     own = next(base for base in bases if not base.__module__.startswith("opmath."))
     return type(f"Quantized{own.__name__}", bases, {})
@@ -91,15 +93,16 @@ def combine(*bases: type) -> Any:
 
 def quantize_layer(layer: nn.Module, weight: QuantizedWeight) -> nn.Module:
     """Returns `layer` or its replacement, which computes with `weight`."""
-    if type(layer) in (nn.Linear, Conv1D):
+    own: type = type(layer)
+    if own in (nn.Linear, Conv1D):
         return QuantizedLinear(weight, layer._parameters["bias"])
     del layer.weight
     if isinstance(layer, nn.Embedding):
         # A subclass comes first, since Gemma's scales the rows that its base class returns.
-        plain = type(layer) is nn.Embedding
-        layer.__class__ = QuantizedEmbedding if plain else combine(type(layer), QuantizedEmbedding)
+        plain = own is nn.Embedding
+        layer.__class__ = QuantizedEmbedding if plain else combine(own, QuantizedEmbedding)
         layer.add_module("weight", weight)
     else:
-        layer.__class__ = combine(_DecodedOnAccess, type(layer))
+        layer.__class__ = combine(_DecodedOnAccess, own)
         layer.add_module("quantized_weight", weight)
     return layer

@@ -11,7 +11,7 @@ from transformers.core_model_loading import WeightRenaming
 
 from opmath._checkpoints import awq, bitsandbytes, compressed_tensors, fp8, gptq, mxfp4
 from opmath._checkpoints.checkpoint import Checkpoint, Encoded, Slot
-from opmath._checkpoints.files import Files, read_json
+from opmath._checkpoints.files import Files, naming, read_json
 from opmath._checkpoints.safetensors_files import open_safetensors
 from opmath._checkpoints.settings import Settings
 from opmath._checkpoints.tensors import Tensors
@@ -43,7 +43,8 @@ class SafetensorsCheckpoint(Checkpoint):
                 f"{path}: transformers has no model of type {model_type!r}, "
                 "and opmath does not run a checkpoint's code"
             )
-        self.config = transformers.AutoConfig.from_pretrained(path, trust_remote_code=False)
+        with naming(path):
+            self.config = transformers.AutoConfig.from_pretrained(path, trust_remote_code=False)
 
         quantization = values.get("quantization_config") or getattr(
             self.config.get_text_config(), "quantization_config", None
