@@ -1,9 +1,11 @@
 """Writes tiny quantized checkpoints, each with the float model that it stands for."""
 
 import json
+import sys
 
 import gguf
 import numpy as np
+import pytest
 import torch
 import transformers
 from opmath._checkpoints.layers import QuantizedWeight
@@ -166,7 +168,9 @@ def fp8(block=(16, 32), e8m0=False):
 
 
 def bnb(kind="nf4", nested=False, block_size=64, storage=torch.uint8):
-    from bitsandbytes import functional
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "kernels", None)  # Or importing it asks the Hub for a kernel.
+        from bitsandbytes import functional
 
     @torch.compiler.set_stance("force_eager")  # It would otherwise run Inductor.
     def quantize(weight):
