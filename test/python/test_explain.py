@@ -16,10 +16,10 @@ def linear(q, s, x):
     return F.linear(x, q.to(s.dtype) * s) + 0
 
 
-def centred(q, s, x):
-    """Each element needs a long sum, so the product cannot compute it."""
-    w = q * s
-    return F.linear(x, w - w.amax(1, keepdim=True)) + 0
+def scattered(q, s, x):
+    """No element of a scatter can be computed on its own."""
+    w = (q * s).index_add(0, q[0, :2].long().abs(), x)
+    return F.linear(x, w) + 0
 
 
 def test_a_fused_weight_its_roundings_and_a_fallback():
@@ -38,7 +38,7 @@ def test_the_command_line_gives_the_same_report():
 
 @torch.no_grad()
 def test_a_widened_weight_warns_once():
-    model, x = make(centred), whole(2, 512)
+    model, x = make(scattered), whole(2, 512)
     line = r"test_explain.py:\d+: .*widened into 524288 bytes on each call, because what lies"
     assert re.search(r"weights.0: .*" + line, opmath.explain(model, x))
     run = compiled(model)
@@ -57,7 +57,7 @@ def test_a_weight_that_is_widened_for_a_fallback_warns():
             run(whole(512))
 
 
-@pytest.mark.parametrize("function", [linear, centred])
+@pytest.mark.parametrize("function", [linear, lambda q, s, x: linear(q.clamp(-3, 3) * s, s, x)])
 def test_expand_weights(function):
     model, x, options = make(function), whole(2, 512), {"freeze": True, "expand_weights": True}
     assert "expanded once into 524288 bytes" in opmath.explain(model, x, **options)
@@ -69,7 +69,7 @@ def test_expand_weights(function):
 def test_a_shared_weight_is_packed_once():
     model = make(lambda q, s, x, y: (linear(q, s, x), linear(q, s, y)))
     report = opmath.explain(model, whole(20, 512), whole(40, 512), freeze=True)
-    assert re.search(r"weights.0: .* packed once into 131072 bytes; fused into kernel", report)
+    assert re.search(r"weights.0: .* packed once into 132096 bytes; fused into kernel", report)
     assert len(re.findall(r"kernel_\d+: .*: pack ->", report)) == 1
 
 

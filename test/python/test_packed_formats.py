@@ -143,7 +143,7 @@ def test_groups_and_sizes_that_no_unit_fits():
         Quantized(6, "zero", "scale", group=40, **sizes),
         Quantized(8, "scale", "offset", group=120, **sizes),
     )
-    inputs = whole(3, 120), whole(70, 120, dtype=bf16, bound=1)
+    inputs = whole(3, 120), whole(70, 120)
     assert [x.split()[0] for x in find_formats(model, inputs[0])] == ["4", "4", "8", "8"]
     assert_exact(model, *inputs, freeze=True)
 

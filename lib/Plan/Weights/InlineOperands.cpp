@@ -32,7 +32,8 @@ static bool isStored(Value leaf) {
 
 static bool holdsCodes(Value leaf) {
   Type element = getElementTypeOrSelf(leaf);
-  return element.isFloat(8) || (element.isInteger() && !element.isInteger(1));
+  return !getSplatValue(leaf) &&
+         (element.isFloat(8) || (element.isInteger() && !element.isInteger(1)));
 }
 
 /// Whether `op` picks whole matrices, as of a mixture's experts.
@@ -65,15 +66,12 @@ static bool isWidening(Value operand, int64_t elementBytes) {
   auto leaves = llvm::make_first_range(cone->leaves);
   auto bytes =
       static_cast<double>(countElements(computed.getType()) * elementBytes);
-  if (llvm::any_of(leaves, [](Value leaf) {
-        return holdsCodes(leaf) && !getSplatValue(leaf);
-      }))
+  if (llvm::any_of(leaves, holdsCodes))
     return bytes >= kMaxGrowth * cone->countReadBytes();
   double leafBytes = 0;
   for (Value leaf : leaves)
     leafBytes += static_cast<double>(getTensorBytes(leaf.getType()));
-  return llvm::any_of(leaves, isWeightArgument) &&
-         llvm::all_of(leaves, isStored) && bytes > kSmallBytes &&
+  return llvm::all_of(leaves, isStored) && bytes > kSmallBytes &&
          bytes >= kMaxGrowth * leafBytes;
 }
 
@@ -155,7 +153,12 @@ static FusedMatmulOp moveWeightToRight(FusedMatmulOp op) {
       ShapedType::isDynamicShape(getTensorType(lhs).getShape().take_back(2)))
     return op;
   std::optional<Cone> cone = Cone::of(lhs);
-  if (!cone || !llvm::all_of(llvm::make_first_range(cone->leaves), isStored))
+  if (!cone)
+    return op;
+  auto leaves = llvm::make_first_range(cone->leaves);
+  if (!llvm::all_of(leaves, isStored) || llvm::none_of(leaves, [](Value leaf) {
+        return holdsCodes(leaf) || isWeightArgument(leaf);
+      }))
     return op;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   SmallVector<int64_t> shape(op.getType().getShape());
