@@ -1,6 +1,6 @@
 """Prints docs/supported-ops.md."""
 
-from opmath._converters.registry import CONVERTERS, get_table
+from opmath._import.converters.registry import CONVERTERS, get_table
 
 HEADER = """\
 # Supported ops
@@ -39,7 +39,7 @@ def main() -> None:
     rows = {name: f"`opmath.{row['name']}`" for name, row in get_table().items()}
     for name, converter in CONVERTERS.items():
         family = converter.__module__.rpartition(".")[2]
-        rows[name] = f"[{family}](../python/opmath/_converters/{family}.py)"
+        rows[name] = f"[{family}](../python/opmath/_import/converters/{family}.py)"
     print(HEADER)
     for name in sorted(rows, key=lambda name: ("::" in name, name.lstrip("_"))):
         if not name.startswith("prims::"):

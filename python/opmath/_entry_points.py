@@ -6,16 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from opmath import _compiler, _torch_version
+from opmath._built import find_built
+from opmath._torch import version
 
 
 def compile_for_dynamo(*arguments: Any, **keywords: Any) -> Callable[..., Any]:
-    with _torch_version.check():
-        from opmath import _backend
+    with version.check():
+        from opmath._backend import dynamo
 
-        return _backend.compile_for_dynamo(*arguments, **keywords)
+        return dynamo.compile_for_dynamo(*arguments, **keywords)
 
 
 def run_tool() -> NoReturn:
-    tool = _compiler.find_built(f"bin/{Path(sys.argv[0]).name}")
+    tool = find_built(f"bin/{Path(sys.argv[0]).name}")
     os.execv(tool, [str(tool), *sys.argv[1:]])

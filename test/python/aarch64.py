@@ -6,7 +6,7 @@ import math
 import struct
 import subprocess
 
-from opmath import _compiler, _executable
+from opmath._run import compiler, executable
 
 # It needs no C library. The whole memory of a call comes from stdin, and goes to stdout.
 DRIVER = """
@@ -76,12 +76,12 @@ class Function:
 
 
 def install(monkeypatch, folder):
-    compile_to_artifact = _compiler.compile_to_artifact
+    compile_to_artifact = compiler.compile_to_artifact
 
     class Program:
         def __init__(self, source):
             artifact = compile_to_artifact(*source)
-            assembly = _compiler.emit(*source, "asm")
+            assembly = compiler.emit(*source, "asm")
             manifest, code, _ = struct.unpack_from("<3Q", artifact, 16)
             constants = artifact[64 + align(manifest) + align(code) :]
             self.functions = {
@@ -89,5 +89,5 @@ def install(monkeypatch, folder):
                 for entry in json.loads(artifact[64 : 64 + manifest])["functions"]
             }
 
-    monkeypatch.setattr(_compiler, "compile_to_artifact", lambda *source: source)
-    monkeypatch.setattr(_executable, "Program", Program)
+    monkeypatch.setattr(compiler, "compile_to_artifact", lambda *source: source)
+    monkeypatch.setattr(executable, "Program", Program)

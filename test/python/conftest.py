@@ -4,7 +4,7 @@ import aarch64
 import emulator
 import pytest
 import torch
-from opmath import _compiler
+from opmath._run import compiler
 
 
 def pytest_addoption(parser):
@@ -38,19 +38,19 @@ def chosen_chip(request, monkeypatch):
 def gpu(request, monkeypatch, tmp_path):
     """Runs the test on the emulator. Then ptxas must take its kernels for every chip."""
     device, sources = emulator.install(monkeypatch, getattr(request, "param", 80)), []
-    compile_to_artifact = _compiler.compile_to_artifact
+    compile_to_artifact = compiler.compile_to_artifact
 
-    def record(text, options, flags):
-        sources.append((text, options, flags[1:]))
-        return compile_to_artifact(text, options, flags)
+    def record(text, flags):
+        sources.append((text, flags[1:]))
+        return compile_to_artifact(text, flags)
 
     def emit(chip):
         return [
-            _compiler.emit(text, options, (f"--target=sm_{chip}", *flags), "asm").decode()
-            for text, options, flags in sources
+            compiler.emit(text, (f"--target=sm_{chip}", *flags), "asm").decode()
+            for text, flags in sources
         ]
 
-    monkeypatch.setattr(_compiler, "compile_to_artifact", record)
+    monkeypatch.setattr(compiler, "compile_to_artifact", record)
     device.get_ptx = lambda: "".join(emit(device.chip))
     yield device
     for chip in emulator.CHIPS:
@@ -60,13 +60,13 @@ def gpu(request, monkeypatch, tmp_path):
 @pytest.fixture
 def compilations(monkeypatch):
     """The text of each module that is compiled, or found in the cache."""
-    texts, compile_to_artifact = [], _compiler.compile_to_artifact
+    texts, compile_to_artifact = [], compiler.compile_to_artifact
 
     def record(text, *rest):
         texts.append(text)
         return compile_to_artifact(text, *rest)
 
-    monkeypatch.setattr(_compiler, "compile_to_artifact", record)
+    monkeypatch.setattr(compiler, "compile_to_artifact", record)
     return texts
 
 

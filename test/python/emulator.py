@@ -8,10 +8,11 @@ import re
 import subprocess
 
 import torch
-from opmath import _compiler, _devices, _layout
+from opmath._ir.layout import get_span
+from opmath._run import compiler, devices
 
-DRIVER = _compiler.find_built("lib/libOpmathEmulator.so")
-PTXAS = _compiler.find_built("cuda/bin/ptxas")
+DRIVER = compiler.find_built("lib/libOpmathEmulator.so")
+PTXAS = compiler.find_built("cuda/bin/ptxas")
 CHIPS = 80, 89, 90
 STREAM = 7
 
@@ -34,7 +35,7 @@ def take_calls():
 def on_device(*tensors):
     """Kernels may touch these, and not a byte more."""
     for x in tensors:
-        get_driver().emulatorAllow(x.data_ptr(), _layout.get_span(x.shape, x.stride()) * x.itemsize)
+        get_driver().emulatorAllow(x.data_ptr(), get_span(x.shape, x.stride()) * x.itemsize)
     try:
         yield
     finally:
@@ -42,7 +43,7 @@ def on_device(*tensors):
             get_driver().emulatorForbid(x.data_ptr())
 
 
-class Gpu(_devices.Gpu):
+class Gpu(devices.Gpu):
     """Runs each call in both orders of threads, which must give the same bits."""
 
     def __init__(self, chip):
@@ -90,7 +91,7 @@ def bytes_of(storage):
 def install(monkeypatch, chip):
     get_driver()
     gpu = Gpu(chip)
-    monkeypatch.setattr(_devices, "get_device", lambda _: gpu)
+    monkeypatch.setattr(devices, "get_device", lambda _: gpu)
     return gpu
 
 

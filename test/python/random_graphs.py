@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 
 import torch
 import torch.nn.functional as F
-from opmath._backend import compile_aten
-from opmath._options import Options
+from opmath._backend.dynamo import compile_aten
+from opmath._backend.options import Options
 from support import assert_as_accurate, assert_same_bits, bf16, e4m3, e5m2, f16, f32, f64
 from torch import Tensor
 from torch.fx.experimental.proxy_tensor import make_fx

@@ -8,7 +8,7 @@ import opmath
 import pytest
 import torch
 import torch.nn.functional as F
-from opmath import _compiler
+from opmath._run import compiler
 from support import assert_exact, assert_same_bits, compiled
 
 
@@ -58,7 +58,7 @@ def test_compiler_crash_is_an_exception_with_a_reproducer(tmp_path, monkeypatch)
     crashing = tmp_path / "compiler"
     crashing.write_text("#!/bin/sh\nkill -SEGV $$\n")
     crashing.chmod(0o755)
-    monkeypatch.setattr(_compiler, "find_built", lambda _: crashing)
+    monkeypatch.setattr(compiler, "find_built", lambda _: crashing)
     with pytest.raises(Exception, match=r"crashed \(Segmentation fault\)") as caught:
         compiled(lambda x: x.abs() * 123)(torch.ones(3))
     reproducer = re.search(r"\S+\.mlir", str(caught.value))[0]

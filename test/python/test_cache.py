@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from opmath import _cache, _compiler
+from opmath._run import cache, compiler
 from support import assert_exact
 
 
@@ -18,8 +18,8 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def runs(monkeypatch):
-    started, run = [], _compiler._run
-    monkeypatch.setattr(_compiler, "_run", lambda *call: started.append(call) or run(*call))
+    started, run = [], compiler._run
+    monkeypatch.setattr(compiler, "_run", lambda *call: started.append(call) or run(*call))
     return started
 
 
@@ -59,27 +59,27 @@ def test_a_full_disk_leaves_nothing(folder, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "replace", fail)
-    _cache.store("key", b"data")
+    cache.store("key", b"data")
     assert not list(folder.iterdir())
 
 
 def test_the_limit_removes_the_oldest_and_what_was_abandoned(folder, monkeypatch):
     monkeypatch.setenv("OPMATH_CACHE_MB", "1")
     for age, key in enumerate("abc"):
-        _cache.store(key, bytes(300_000))
+        cache.store(key, bytes(300_000))
         os.utime(folder / f"{key}.opmath-cache", (age, age))
     for name in ("killed.opmath-partial", "notes.txt"):
         (folder / name).touch()
         os.utime(folder / name, (0, 0))
-    assert _cache.load("a")
-    _cache.store("d", bytes(300_000))
+    assert cache.load("a")
+    cache.store("d", bytes(300_000))
     assert sorted(path.stem for path in folder.iterdir()) == ["a", "c", "d", "notes"]
 
 
 def test_writers_and_readers_at_once(folder):
     def store_and_load(number):
-        _cache.store("key", bytes([number]) * 200_000)
-        return _cache.load("key")
+        cache.store("key", bytes([number]) * 200_000)
+        return cache.load("key")
 
     with ThreadPoolExecutor(4) as pool:
         assert all(
@@ -92,6 +92,6 @@ def test_writers_and_readers_at_once(folder):
 def test_progress_is_shown_on_a_terminal(is_terminal, monkeypatch):
     monkeypatch.setattr(sys, "stderr", io.StringIO())
     sys.stderr.isatty = lambda: is_terminal
-    with _compiler._showing_progress("compiling"):
+    with compiler._showing_progress("compiling"):
         time.sleep(1.5)
     assert ("opmath: compiling, " in sys.stderr.getvalue()) == is_terminal

@@ -19,14 +19,13 @@ from checkpoints import (
     write_gguf,
     write_gpt_oss,
 )
-from support import compiled, f32
+from support import assert_as_accurate, bf16, compiled, f32
 
 NVFP4 = {"type": "float", "num_bits": 4, "strategy": "tensor_group", "group_size": 16}
 FORMATS = {
     "gptq-3-act-order": lambda: gptq(3, act_order=True),
     "awq": awq,
     "w4a16": lambda: compressed(num_bits=4, strategy="group", group_size=32),
-    "nvfp4": lambda: compressed("nvfp4-pack-quantized", scale_dtype=torch.float8_e4m3fn, **NVFP4),
     "fp8": fp8,
     "nf4-nested": lambda: bnb(nested=True),
 }
@@ -62,6 +61,17 @@ def test_a_layer_stays_narrow(name, tmp_path):
     write(tmp_path, make_model(dtype=f32, intermediate_size=1024), *FORMATS[name]())
     layer = opmath.from_pretrained(tmp_path).model.layers[0].mlp.up_proj
     check(layer, torch.randn(3, 64), dynamic=True)
+
+
+@torch.no_grad()
+def test_nvfp4_is_as_accurate_as_eager(tmp_path):
+    """Its weight is always rounded to bf16, and the contract lets a product skip that."""
+    config = compressed("nvfp4-pack-quantized", scale_dtype=torch.float8_e4m3fn, **NVFP4)
+    write(tmp_path, make_model(dtype=f32, intermediate_size=1024), *config)
+    layer = opmath.from_pretrained(tmp_path, dtype=bf16).model.layers[0].mlp.up_proj
+    x = torch.randn(3, 64, dtype=bf16)
+    exact = x.double() @ layer.weight().double().T
+    assert_as_accurate(compiled(layer, True, freeze=True)(x), layer(x), exact)
 
 
 @pytest.mark.parametrize("name", ["gptq", "mxfp4"])

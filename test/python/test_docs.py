@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from opmath._converters.registry import CONVERTERS, get_table
+from opmath._import.converters.registry import CONVERTERS, get_table
 from support import TOOLS, run_tool
 
 ROOT = Path(__file__).parents[2]

@@ -39,7 +39,7 @@ def test_the_command_line_gives_the_same_report():
 @torch.no_grad()
 def test_a_widened_weight_warns_once():
     model, x = make(scattered), whole(2, 512)
-    line = r"test_explain.py:\d+: .*widened into 524288 bytes on each call, because what lies"
+    line = r"test_explain.py:\d+: .*widened into 524288 bytes on each call, because kernels"
     assert re.search(r"weights.0: .*" + line, opmath.explain(model, x))
     run = compiled(model)
     with pytest.warns(opmath.WideningWarning, match=line) as caught:

@@ -11,7 +11,7 @@ import pytest
 import safetensors.torch
 import torch
 import torchao.quantization as ao
-from opmath import _compiler
+from opmath._run import compiler
 from support import Bound, assert_same_bits, bf16, run_tool, whole
 from test_formats import FORMATS
 from torch import nn
@@ -37,7 +37,7 @@ def test_weights_stay_narrow(name, path, monkeypatch):
     opmath.export(model, (x,), path)
     assert max(get_weights(path).values(), key=lambda w: w.nbytes).itemsize == 1
     assert path.stat().st_size < 1.5 * 256 * 512
-    monkeypatch.setattr(_compiler, "_run", None)
+    monkeypatch.setattr(compiler, "_run", None)
     want = model(x).float()
     assert (opmath.load(path)(x) - want).norm() <= 2**-7 * want.norm()
 

@@ -6,8 +6,7 @@ import mmap
 import opmath
 import pytest
 import torch
-from opmath import _compiler, _runtime
-from opmath._options import Options
+from opmath._run import compiler, runtime
 from support import assert_same_bits, bf16, compiled, e4m3, f16, f32
 
 
@@ -32,10 +31,10 @@ def program(*tensors):
 @pytest.mark.parametrize("dtype", [torch.int8, e4m3, f16, bf16, f32])
 def test_tails_stay_in_bounds(dtype, each_cpu):
     inputs = [torch.randint(1, 4, (3, size)).to(dtype) for size in (2, 9, 17, 33, 65, 79)]
-    artifact = _compiler.compile_to_artifact(opmath.to_mlir(program, *inputs), Options(), ())
+    artifact = compiler.compile_to_artifact(opmath.to_mlir(program, *inputs), ())
     want = program(*inputs)
     got = [at_end_of_page(torch.zeros_like(y)) for y in want]
-    _runtime.Program(artifact).functions["main"]([*map(at_end_of_page, inputs), *got])
+    runtime.Program(artifact).functions["main"]([*map(at_end_of_page, inputs), *got])
     assert_same_bits(got, want)
 
 

@@ -4,8 +4,7 @@ import opmath
 import pytest
 import torch
 import torch.nn.functional as F
-from opmath import _executable
-from opmath._options import Options
+from opmath._run import executable
 from support import (
     Bound,
     assert_as_accurate,
@@ -97,7 +96,7 @@ def test_int4_for_the_gpu(words):
 
     with FakeTensorMode():
         fakes = [torch.empty(x.shape, dtype=x.dtype, device="cuda") for x in inputs]
-    run = _executable.build(opmath.to_mlir(function, *fakes), Options(), torch.device("cpu"))
+    run = executable.build(opmath.to_mlir(function, *fakes), (), torch.device("cpu"))
     (got,) = run((), [((3, 24), (24, 1), bf16)], *inputs)
     assert_same_bits(got, (inputs[0].double() @ decode_int4(codes, pairs).T).to(bf16))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from opmath import _torch_private
+from opmath._torch import probes
 from support import (
     assert_exact,
     assert_same_bits,
@@ -203,7 +203,7 @@ def test_casts(source, each_cpu):
 
 
 def test_f64_is_rounded_once_where_pytorch_does_so(monkeypatch):
-    monkeypatch.setattr(_torch_private, "narrows_float64_directly", lambda: True)
+    monkeypatch.setattr(probes, "narrows_float64_directly", lambda: True)
     ties = (every(f16).float().view(torch.int32) | 0x1000).view(f32).double()
     x = torch.cat([ties, ties * (1 + 2**-40), ties * (1 - 2**-40), ties * 1e300, ties * 1e-300])
     with np.errstate(over="ignore"):

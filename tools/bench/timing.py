@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from opmath._compiler import find_built
+from opmath._built import find_built
 
 TURNS, TURN_SECONDS = 7, 0.06
 READ_BYTES, OPERATIONS, STREAMS = 256 << 20, 1 << 30, (1, 2, 4, 8)

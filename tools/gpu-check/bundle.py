@@ -12,8 +12,9 @@ from typing import Any
 import cases
 import opmath
 import torch
-from opmath import _compiler, _torch_private
-from opmath._options import Options
+from opmath._built import find_built
+from opmath._run import compiler
+from opmath._torch.fx_tracing import read_bytes
 
 CHIPS = 80, 89, 90
 
@@ -34,20 +35,20 @@ def add_case(
     folder.mkdir(parents=True)
     text = opmath.to_mlir(Model(case), *case.inputs, freeze=True)
     for chip in chips:
-        artifact = _compiler.compile_to_artifact(text, Options(), [f"--target=sm_{chip}"])
+        artifact = compiler.compile_to_artifact(text, [f"--target=sm_{chip}"])
         (folder / f"sm_{chip}.opmath").write_bytes(artifact)
     arguments = [*case.weights, *case.inputs]
     for position, x in enumerate(arguments):
         # The check repeats what is stored, so the start of a large tensor will do.
         stored = x.flatten()[:65536] if is_timed and x.dtype != torch.int64 else x
-        (folder / f"{position}.bin").write_bytes(_torch_private.read_bytes(stored))
+        (folder / f"{position}.bin").write_bytes(read_bytes(stored))
     entry: dict[str, Any] = {"name": case.name, "folder": folder.name, "product": case.product}
     if not is_timed:
         exact = case.function(
             *(x.double() if x.is_floating_point() else x for x in arguments)
         ).double()
         errors = (case.function(*arguments) - exact).abs()
-        (folder / "exact.bin").write_bytes(_torch_private.read_bytes(exact))
+        (folder / "exact.bin").write_bytes(read_bytes(exact))
         entry["eager"] = {"norm": errors.norm().item(), "worst": errors.max().item()}
     return entry
 
@@ -55,7 +56,7 @@ def add_case(
 def copy_runtime(folder: Path) -> None:
     """With the libraries that a bare machine may lack."""
     folder.mkdir()
-    runtime = _compiler.find_built("lib/libOpmathRuntime.so")
+    runtime = find_built("lib/libOpmathRuntime.so")
     shutil.copy(runtime, folder)
     needed = subprocess.check_output(["ldd", runtime], text=True)
     for name, path in re.findall(r"(lib(?:gomp|z)\.so\S*) => (\S+)", needed):

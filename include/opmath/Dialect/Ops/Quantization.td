@@ -77,8 +77,8 @@ def DequantizeOp : Opmath_Op<"dequantize",
         : (tensor<64x128xi8>, tensor<64x4xbf16>, tensor<64x4xi8>) -> tensor<64x128xbf16>
     ```
 
-    `code_range` declares the least and the greatest code. A frozen weight with at most 16
-    is stored in four bits, and then a code outside the range is an error.
+    `code_range` declares the least and the greatest code. A frozen weight with at most 64
+    is packed at its true width, and then a code outside the range is an error.
 
     The op is pure, so duplicate and dead ones are removed. Its fold policy keeps
     the constant folder from storing its result.

@@ -17,7 +17,8 @@ def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
   let description = [{
     Turns `opmath.fused_matmul` into `opmath_plan.product`, which also absorbs the
     dequantize of 8-bit activations and the unpacking of four-bit codes. A frozen weight
-    gets an `opmath_plan.pack` where that pays, for the folder to move into `prepare`.
+    gets an `opmath_plan.pack` where that pays, for the folder to move into `prepare`. The
+    packed tensor's encoding, `#opmath_plan.format`, tells the kernel how to decode it.
   }];
   let dependentDialects = [
     "::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect",

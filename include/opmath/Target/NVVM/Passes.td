@@ -8,8 +8,8 @@ include "mlir/Pass/PassBase.td"
 def NVVMPrepareProductsPass : Pass<"opmath-nvvm-prepare-products"> {
   let summary = "Give each matrix product all that its kernel reads";
   let description = [{
-    As `--opmath-cpu-prepare-products`, but a frozen weight is packed only if four bits hold its
-    codes. Kernels read any other as fast in place.
+    As `--opmath-cpu-prepare-products`, but a frozen weight is packed only if its codes are
+    narrower than a byte, or must be computed. Kernels read any other as fast in place.
   }];
   let dependentDialects = [
     "::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect",

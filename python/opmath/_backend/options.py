@@ -1,0 +1,37 @@
+"""The options of `torch.compile(..., options={...})`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "precision": ("eager", "fused", "native"),
+    "freeze": (False, True),
+    "fallback": (False, True),
+    "expand_weights": (False, True),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    precision: str = "eager"
+    freeze: bool = False
+    fallback: bool = True
+    expand_weights: bool = False
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """For `opmath-compile`. The other options are written into the IR."""
+        return ("--expand-weights",) * self.expand_weights
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        for name, value in given.items():
+            if name not in _CHOICES:
+                raise ValueError(f"opmath has no option {name!r}: it has {', '.join(_CHOICES)}")
+            if value not in _CHOICES[name]:
+                choices = " or ".join(map(repr, _CHOICES[name]))
+                raise ValueError(f"opmath's option {name!r} must be {choices}, not {value!r}")
+        if given.get("expand_weights") and not given.get("freeze"):
+            raise ValueError("opmath's option 'expand_weights' needs 'freeze'")
+        return cls(**given)

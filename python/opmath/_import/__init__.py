@@ -1,0 +1,1 @@
+"""Translates the nodes of an ATen graph into ops of the dialect."""

@@ -1,0 +1,77 @@
+"""Scaled dot-product attention."""
+
+import math
+from typing import Any
+
+from opmath._errors import UnsupportedError
+from opmath._import.converters.registry import Call, converts
+from opmath._ir.builder import Builder, View
+from opmath._ir.function import Value
+
+
+def _unrepeat(b: Builder, x: Value) -> Value:
+    """Models repeat each head of keys for its group of queries. The kernel can share it."""
+    if not isinstance(x, View) or not isinstance(repeated := x.source, View):
+        return x
+    batch, _, *matrix = x.shape
+    if repeated.rank != 5 or (repeated.shape[0], *repeated.shape[3:]) != (batch, *matrix):
+        return x
+    if repeated.source.shape != (batch, repeated.shape[1], 1, *matrix):
+        return x
+    return b.reshape(repeated.source, (batch, repeated.shape[1], *matrix))
+
+
+@converts("_scaled_dot_product_flash_attention_for_cpu")
+def attention(
+    call: Call,
+    query: Value,
+    key: Value,
+    value: Value,
+    dropout: float,
+    is_causal: bool,
+    mask: Value | None,
+    scale: float | None,
+) -> list[Value | None]:
+    unused = [None] * (len(call.result) - 1)
+    if call.used - {0} or dropout:
+        raise UnsupportedError("it has dropout" if dropout else "a gradient is needed")
+    b, result = call.b, call.result[0]
+    shared = _unrepeat(b, key), _unrepeat(b, value)
+    if shared[0].shape == shared[1].shape:
+        key, value = shared
+    heads, groups, depth = query.shape[1], key.shape[1], int(query.shape[-1])
+    if 0 in (*result.shape, *key.shape):
+        return [b.full(0, result.shape, result.dtype), *unused]
+
+    def split_heads(x: Value) -> Value:
+        batch, count, *matrix = (1,) * (4 - x.rank) + x.shape
+        split = (groups, heads // groups) if count == heads != groups else (count, 1)
+        return b.reshape(x, (batch, *split, *matrix))
+
+    operands = [query, key, value]
+    if mask:
+        operands.append(b.expand(mask, (*mask.shape[:-1], key.shape[2])))
+    operands = list(map(split_heads, operands))
+    output = b.add_op(
+        "attention",
+        operands,
+        (*operands[0].shape[:-1], value.shape[-1]),
+        result.dtype,
+        scale=1 / math.sqrt(depth) if scale is None else float(scale),
+        causal=... if is_causal else None,
+    )
+    return [b.reshape(output, result.shape), *unused]
+
+
+@converts("_scaled_dot_product_flash_attention")
+def flash_attention(call: Call, query: Value, key: Value, *rest: Any) -> list[Value | None]:
+    value, dropout, is_causal, _, scale = rest
+    if is_causal and query.shape[2] != key.shape[2]:
+        raise UnsupportedError("its causal mask starts from the last key")
+    return attention(call, query, key, value, dropout, is_causal, None, scale)
+
+
+@converts("_scaled_dot_product_efficient_attention", "_scaled_dot_product_cudnn_attention")
+def biased_attention(call: Call, *arguments: Any) -> list[Value | None]:
+    query, key, value, bias, _, dropout, is_causal, *_, scale = arguments
+    return attention(call, query, key, value, dropout, is_causal, bias, scale)

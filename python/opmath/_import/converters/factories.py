@@ -1,0 +1,63 @@
+"""Ops that make a tensor from numbers."""
+
+from typing import Any
+
+import torch
+
+from opmath._import.converters.registry import Call, converts
+from opmath._ir.function import Operand, Scalar, Value
+
+
+@converts(
+    "empty", "empty_like", "empty_permuted", "empty_strided", "new_empty", "new_empty_strided"
+)
+@converts("zeros", "zeros_like", "new_zeros", "zero", "_efficientzerotensor")
+def zeros(call: Call, *_: Any) -> Value:
+    return call.b.full(0, call.shape, call.dtype)
+
+
+@converts("ones", "ones_like", "new_ones")
+def ones(call: Call, *_: Any) -> Value:
+    return call.b.full(1, call.shape, call.dtype)
+
+
+@converts("scalar_tensor")
+def scalar_tensor(call: Call, value: Operand, *_: Any) -> Value:
+    return call.b.expand(call.b.tensor(value, call.dtype), call.shape)
+
+
+@converts("full", "full_like", "fill")
+def full(call: Call, _: Any, value: Operand, *__: Any) -> Value:
+    return scalar_tensor(call, value)
+
+
+@converts("new_full")
+def new_full(call: Call, _: Value, __: Any, value: Scalar, *___: Any) -> Value:
+    return scalar_tensor(call, value)
+
+
+def _arange(call: Call, start: Scalar, step: Scalar) -> Value:
+    b = call.b
+    steps = b.iota(call.shape[0])
+    if not call.dtype.is_floating_point:
+        start, step = (int(n) if isinstance(n, float) else n for n in (start, step))
+    elif (start, step) != (0, 1):
+        steps = b.cast(steps, torch.float64 if call.dtype.itemsize >= 4 else torch.float32)
+    if (start, step) != (0, 1):
+        steps = b.pointwise("fma", steps, step, start)
+    return b.cast(steps, call.dtype)
+
+
+@converts("arange.default")
+def arange(call: Call, *_: Any) -> Value:
+    return _arange(call, 0, 1)
+
+
+@converts("arange.start")
+def arange_from(call: Call, start: Scalar, *_: Any) -> Value:
+    return _arange(call, start, 1)
+
+
+@converts("arange.start_step")
+def arange_by(call: Call, start: Scalar, _: Scalar, step: Scalar, *__: Any) -> Value:
+    return _arange(call, start, step)

@@ -1,0 +1,1 @@
+"""Writes the dialect as text: functions, values, dynamic sizes and layouts."""

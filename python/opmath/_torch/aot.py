@@ -1,0 +1,130 @@
+"""Turns Dynamo's graph into functional ATen graphs, through AOTAutograd."""
+
+import contextlib
+import functools
+import re
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import torch
+import torch.fx.traceback
+from torch import fx
+
+from opmath._torch.decompositions import get_decompositions
+from opmath._torch.weights import Weight
+
+GraphCompiler = Callable[[fx.GraphModule, dict[int, Weight]], Callable[..., Any]]
+
+
+NodeFinder = Callable[[fx.Graph, list[fx.Node]], set[fx.Node]]
+
+
+def lower_to_aten(
+    module: fx.GraphModule,
+    example_inputs: Sequence[Any],
+    compile_aten: GraphCompiler,
+    find_recomputed: NodeFinder,
+) -> Callable[..., Any]:
+    """Traces Dynamo's graph into functional ATen graphs: one, or a forward and a backward.
+
+    `compile_aten` gets each, with those of its inputs that are weights, by position.
+    `find_recomputed` gets the joint graph and its weights, and says which nodes are not saved.
+    """
+    from torch._dynamo.backends.common import aot_autograd
+    from torch._functorch.aot_autograd import make_boxed_func  # type: ignore[attr-defined]
+
+    names = [_get_source_name(node) for node in module.graph.find_nodes(op="placeholder")]
+
+    def compile_forward(graph: fx.GraphModule, _: object) -> Any:
+        metadata = torch._guards.TracingContext.get().fw_metadata
+        assert metadata is not None
+        inputs = graph.graph.find_nodes(op="placeholder")
+        weights = {
+            i: _describe_weight(inputs[i].meta.get("desc"), names, metadata)
+            for i in metadata.static_input_indices
+        }
+        return make_boxed_func(compile_aten(graph, weights))
+
+    def compile_backward(graph: fx.GraphModule, _: object) -> Any:
+        return make_boxed_func(compile_aten(graph, {}))
+
+    needs_gradient = torch.is_grad_enabled() and any(
+        isinstance(x, torch.Tensor) and x.requires_grad for x in example_inputs
+    )
+    # An op that is held whole silently loses its gradient.
+    with contextlib.nullcontext() if needs_gradient else _hold_quantization_ops():
+        backend = aot_autograd(
+            fw_compiler=compile_forward,
+            bw_compiler=compile_backward,
+            partition_fn=functools.partial(_partition_for_backward, find_recomputed),
+            decompositions=get_decompositions(),
+            keep_inference_input_mutations=True,
+        )
+        return backend(module, example_inputs)
+
+
+def list_replaced_inputs(module: fx.GraphModule, example_inputs: Sequence[Any]) -> list[Any]:
+    """The inputs of Dynamo's graph to whose `data` it assigns."""
+    pairs = zip(module.graph.find_nodes(op="placeholder"), example_inputs, strict=True)
+    assign = torch.ops.aten.shallow_copy_data_
+    return [
+        x for node, x in pairs if any(u.target is assign and u.args[0] is node for u in node.users)
+    ]
+
+
+def trace_again() -> NoReturn:
+    """Has Dynamo read the frame anew. This is the only restart that it takes from a backend."""
+    from torch._dynamo.exc import TensorifyScalarRestartAnalysis
+    from torch._dynamo.symbolic_convert import InstructionTranslator
+
+    # Otherwise Dynamo insists that the frame takes the same path as before.
+    InstructionTranslator.current_tx().speculation_log.clear()
+    raise TensorifyScalarRestartAnalysis
+
+
+def _get_source_name(placeholder: fx.Node) -> str:
+    """L['self']._modules['fc']._parameters['weight'] is fc.weight."""
+    source = getattr(placeholder.meta.get("grapharg"), "source", None)
+    keys = re.findall(r"\['(.*?)'\]", source.name) if source else []
+    return ".".join(keys[1:] or keys) or placeholder.name
+
+
+def _describe_weight(origin: Any, names: Sequence[str], metadata: Any) -> Weight:
+    """`origin` is an input of Dynamo's graph, or a tensor inside one."""
+    fields: list[str] = []
+    while hasattr(origin, "base"):
+        fields.insert(0, str(getattr(origin, "attr", "")))
+        origin = origin.base
+    position = getattr(origin, "idx", None)
+    written = [info.mutates_data for info in metadata.input_info]
+    # The positions differ if some inputs alias each other.
+    if position is None or len(written) != len(names):
+        return Weight("a weight", is_written=any(written))
+    return Weight(".".join([names[position], *fields]), is_written=written[position])
+
+
+def _partition_for_backward(
+    find_recomputed: NodeFinder, joint: fx.GraphModule, *args: Any, **kwargs: Any
+) -> Any:
+    """The backward graph dequantizes weights again, so that the forward one need not save them."""
+    from torch._functorch.partitioners import default_partition
+    from torch.utils.checkpoint import CheckpointPolicy
+
+    inputs = joint.graph.find_nodes(op="placeholder")
+    weights = [inputs[i] for i in kwargs.get("static_lifetime_input_indices") or ()]
+    for node in find_recomputed(joint.graph, weights):
+        node.meta["recompute"] = CheckpointPolicy.MUST_RECOMPUTE
+        node.meta.setdefault("ac_graph_id", 0)
+    return default_partition(joint, *args, **kwargs)
+
+
+def _hold_quantization_ops() -> contextlib.AbstractContextManager[Any]:
+    """Keeps tracing from expanding torchao's affine ops into casts and arithmetic."""
+    if "torchao.quantization.quant_primitives" not in sys.modules:
+        return contextlib.nullcontext()
+    from torch._export.utils import _special_op_to_preserve_cia
+    from torch.export.exported_program import _override_composite_implicit_decomp
+
+    ops = (torch.ops.torchao.quantize_affine.default, torch.ops.torchao.dequantize_affine.default)
+    return _override_composite_implicit_decomp(dict.fromkeys(ops, _special_op_to_preserve_cia))

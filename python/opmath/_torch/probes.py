@@ -1,0 +1,38 @@
+"""Asks the installed PyTorch what it does, where its releases or processors differ."""
+
+import functools
+import itertools
+
+import torch
+import torch.fx.traceback
+
+from opmath._torch.fx_tracing import outside_tracing
+
+
+@functools.cache
+def narrows_float64_directly() -> bool:
+    """PyTorch 2.14 rounds to f32 first, and 2.16 does not."""
+    with outside_tracing():
+        past_tie = torch.tensor(1 + 2**-11 + 2**-40, dtype=torch.float64, device="cpu")
+        return bool(past_tie.half() > 1)
+
+
+@functools.cache
+def find_int4_cpu_layout() -> tuple[int, bool] | None:
+    """How `_convert_weight_to_int4pack_for_cpu` packs, which depends on the instruction set.
+
+    Returns the rows in a block, and whether the two that share a byte are half a block apart.
+    """
+    rows, columns = 128, 32
+    with outside_tracing():
+        random = torch.Generator().manual_seed(0)
+        codes = torch.randint(
+            16, (rows, columns), generator=random, dtype=torch.int32, device="cpu"
+        )
+        packed = torch.ops.aten._convert_weight_to_int4pack_for_cpu(codes, 1).flatten()
+        for height, by_halves in itertools.product((16, 32, 64, 128), (True, False)):
+            blocks = codes.view(-1, height, columns).mT
+            low, high = blocks.chunk(2, -1) if by_halves else (blocks[..., ::2], blocks[..., 1::2])
+            if torch.equal(packed, (low | high << 4).flatten().byte()):
+                return height, by_halves
+    return None

@@ -1,0 +1,61 @@
+"""Symbolic sizes, and the shape environment that knows their ranges and guards."""
+
+from typing import Any
+
+import torch
+import torch.fx.traceback
+from torch import fx
+
+
+def is_symbolic(value: object) -> bool:
+    if isinstance(value, torch.Tensor) and value.layout == torch.strided:
+        return any(map(is_symbolic, (*value.shape, *value.stride())))
+    return isinstance(value, torch.SymInt | torch.SymFloat | torch.SymBool)
+
+
+def depends_on_data(number: Any) -> bool:
+    from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
+
+    return has_free_unbacked_symbols(number)
+
+
+def decide(shape_env: Any, condition: Any) -> bool | None:
+    """What the guards and the symbols' ranges say of a SymPy condition."""
+    known = shape_env._maybe_evaluate_static(condition)
+    return None if known is None else bool(known)
+
+
+def guard(shape_env: Any, condition: Any) -> bool:
+    return bool(shape_env.evaluate_expr(condition))
+
+
+def get_range(shape_env: Any, expr: Any) -> tuple[int, int | None]:
+    """The least value of a size, and the greatest if it has one."""
+    bounds = shape_env.bound_sympy(expr)
+    return int(bounds.lower), int(bounds.upper) if bounds.upper < 2**62 else None
+
+
+def list_assumptions(shape_env: Any) -> list[Any]:
+    """What tracing took to be true, and does not follow from the symbols' ranges."""
+    checked = (x for group in shape_env.deferred_runtime_asserts.values() for x in group)
+    conditions = (shape_env.replace(x.expr) for x in (*shape_env.guards, *checked))
+    # By default the conditions are axioms, and each would prove itself.
+    return [x for x in conditions if not shape_env._maybe_evaluate_static(x, axioms=())]
+
+
+def get_hint(shape_env: Any, expr: Any) -> int:
+    return int(expr.xreplace(shape_env.backed_var_to_val))
+
+
+def floor_divide(a: Any, b: Any) -> Any:
+    from torch.utils._sympy.functions import FloorDiv
+
+    return FloorDiv(a, b)
+
+
+def interpret(expr: Any, symbols: dict[Any, fx.Proxy]) -> Any:
+    """Adds the nodes that compute a SymPy expression."""
+    from torch.utils._sympy.interp import sympy_interp
+    from torch.utils._sympy.reference import PythonReferenceAnalysis
+
+    return sympy_interp(PythonReferenceAnalysis, symbols, expr)
