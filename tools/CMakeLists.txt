@@ -6,7 +6,7 @@ opmath_tool(opmath-compile opmath-compile/opmath-compile.cpp LINK OpmathOutputFi
 
 add_library(OpmathTensorFiles STATIC opmath-run/Npy.cpp opmath-run/Tensor.cpp)
 target_link_libraries(OpmathTensorFiles PUBLIC OpmathRuntime)
-add_executable(opmath-run opmath-run/Files.cpp opmath-run/opmath-run.cpp)
+add_executable(opmath-run opmath-run/Files.cpp opmath-run/Signature.cpp opmath-run/opmath-run.cpp)
 target_link_libraries(opmath-run PRIVATE OpmathOutputFile OpmathTensorFiles)
 install(TARGETS opmath-opt opmath-compile opmath-run COMPONENT Wheel)
 

@@ -81,13 +81,41 @@ static LogicalResult verifyRangeAttr(Operation *op, Attribute value,
   return success();
 }
 
+/// `earlier` has the attributes of the preceding arguments, or results.
+static LogicalResult verifyNameAttr(Operation *op, Attribute value,
+                                    ArrayRef<Attribute> earlier) {
+  auto name = dyn_cast<StringAttr>(value);
+  if (!name || name.empty() || llvm::any_of(earlier, [&](Attribute others) {
+        return cast<DictionaryAttr>(others).get(OpmathDialect::kNameAttrName) ==
+               name;
+      }))
+    return op->emitError(
+        "'opmath.name' must be a string that is neither empty nor repeated");
+  return success();
+}
+
+static LogicalResult verifyBitsOfAttr(Operation *op, Attribute value,
+                                      Type type) {
+  auto held = dyn_cast<TypeAttr>(value);
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  if (!held || !held.getValue().isIntOrFloat() || !integer ||
+      integer.getWidth() < held.getValue().getIntOrFloatBitWidth())
+    return op->emitError("'opmath.bits_of' must be a number's type, on "
+                         "integers that are at least as wide");
+  return success();
+}
+
 LogicalResult OpmathDialect::verifyRegionResultAttribute(Operation *op,
                                                          unsigned,
                                                          unsigned index,
                                                          NamedAttribute attr) {
+  auto function = cast<FunctionOpInterface>(op);
+  if (attr.getName() == kNameAttrName)
+    return verifyNameAttr(
+        op, attr.getValue(),
+        function.getAllResultAttrs().getValue().take_front(index));
   if (attr.getName() != kUpdatesAttrName)
     return op->emitError("unknown result attribute ") << attr.getName();
-  auto function = cast<FunctionOpInterface>(op);
   auto position = dyn_cast<IntegerAttr>(attr.getValue());
   uint64_t number = position ? position.getValue().getLimitedValue() : -1;
   if (number >= function.getNumArguments() ||
@@ -135,6 +163,13 @@ LogicalResult OpmathDialect::verifyRegionArgAttribute(Operation *op, unsigned,
   if (attr.getName() == kRangeAttrName)
     return verifyRangeAttr(op, attr.getValue(),
                            function.getArgumentTypes()[index]);
+  if (attr.getName() == kNameAttrName)
+    return verifyNameAttr(
+        op, attr.getValue(),
+        function.getAllArgAttrs().getValue().take_front(index));
+  if (attr.getName() == kBitsOfAttrName)
+    return verifyBitsOfAttr(op, attr.getValue(),
+                            function.getArgumentTypes()[index]);
   if (attr.getName() != kFrozenAttrName)
     return op->emitError("unknown argument attribute ") << attr.getName();
   if (!isa<UnitAttr>(attr.getValue()))

@@ -6,8 +6,8 @@
 #include "mlir/IR/Matchers.h"
 #include "opmath/Interfaces/Interfaces.h"
 #include "opmath/Plan/Layout.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "opmath/Plan/Plan.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::opmath;

@@ -15,9 +15,9 @@ struct Departures {
 };
 
 void buildCPUPipeline(OpPassManager &manager, const ToCPUOptions &options,
-                        Departures departures);
+                      Departures departures);
 void buildNVVMPipeline(OpPassManager &manager, const ToNVVMOptions &options,
-                         Departures departures);
+                       Departures departures);
 
 } // namespace mlir::opmath
 

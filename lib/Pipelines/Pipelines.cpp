@@ -79,7 +79,8 @@ void opmath::buildToLinalgPipeline(OpPassManager &manager,
 static void buildKernelsPipeline(OpPassManager &manager,
                                  const ToLinalgOptions &options,
                                  std::unique_ptr<Pass> prepareProducts,
-                                 OutlineKernelsPassOptions outlining, Departures departures) {
+                                 OutlineKernelsPassOptions outlining,
+                                 Departures departures) {
   manager.addPass(std::make_unique<RefusePlans>());
   buildFrontPipeline(manager, options, /*prepares=*/false);
   manager.addNestedPass<func::FuncOp>(createRequireSizesPass());
@@ -90,12 +91,14 @@ static void buildKernelsPipeline(OpPassManager &manager,
   manager.addPass(createFoldConstantsPass(getQuietFolding(options)));
   if (departures.storesPrepared)
     manager.addPass(createStorePreparedPass());
+  manager.addPass(createDigestPreparedPass());
   buildOutliningPipeline(manager, outlining);
   if (!departures.stopsAtKernels)
     manager.addPass(createWarnWidenedPass());
 }
 
-void opmath::buildCPUPipeline(OpPassManager &manager, const ToCPUOptions &options,
+void opmath::buildCPUPipeline(OpPassManager &manager,
+                              const ToCPUOptions &options,
                               Departures departures) {
   buildKernelsPipeline(manager, options,
                        cpu::createPrepareProductsPass({options.cpu}), {},

@@ -73,23 +73,54 @@ static json::Value describeSum(int64_t number, AffineMapAttr more) {
   return more ? describeNumber(more.getValue().getResult(0) + number) : number;
 }
 
-static json::Array describeTensors(TypeRange types, ArrayRef<Attribute> shapes,
-                                   ArrayRef<int64_t> updates = {}) {
-  json::Array tensors;
-  for (auto [index, type] : llvm::enumerate(types)) {
-    std::string element;
-    llvm::raw_string_ostream(element) << getElementTypeOrSelf(type);
-    json::Object tensor{{"type", element},
-                        {"shape", describeSizes(shapes[index])}};
-    if (!updates.empty() && updates[index] >= 0)
-      tensor["updates"] = updates[index];
-    tensors.push_back(std::move(tensor));
-  }
-  return tensors;
-}
-
 static json::Value describeText(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+static std::string describeType(Type type) {
+  std::string text;
+  llvm::raw_string_ostream(text) << type;
+  return text;
+}
+
+/// `position` counts the arguments of `entry`, and then its results.
+static json::Object describeTensor(EntryOp entry, Type type, size_t position) {
+  json::Object tensor{{"type", describeType(getElementTypeOrSelf(type))},
+                      {"shape", describeSizes(entry.getShapes()[position])}};
+  if (ArrayAttr names = entry.getNames(); position < names.size())
+    if (auto name = cast<StringAttr>(names[position]); !name.empty())
+      tensor["name"] = describeText(name);
+  return tensor;
+}
+
+static json::Array describeInputs(EntryOp entry) {
+  json::Array inputs;
+  for (Type type : entry.getType().getInputs())
+    inputs.push_back(describeTensor(entry, type, inputs.size()));
+  for (auto [input, held] :
+       llvm::zip(inputs, entry.getBitsOf().getAsValueRange<TypeAttr>()))
+    if (!isa<NoneType>(held))
+      (*input.getAsObject())["bits_of"] = describeType(held);
+  return inputs;
+}
+
+static json::Array describeOutputs(EntryOp entry) {
+  json::Array outputs;
+  for (auto [type, updated] :
+       llvm::zip(entry.getType().getResults(), entry.getUpdates())) {
+    json::Object output = describeTensor(
+        entry, type, entry.getType().getNumInputs() + outputs.size());
+    if (updated >= 0)
+      output["updates"] = updated;
+    if (ArrayAttr recipes = entry.getRecipesAttr()) {
+      auto recipe = cast<DictionaryAttr>(recipes[outputs.size()]);
+      output["recipe"] = json::Object{
+          {"digest", recipe.getAs<StringAttr>("digest").getValue()},
+          {"inputs", describeSizes(recipe.get("inputs"))}};
+    }
+    outputs.push_back(std::move(output));
+  }
+  return outputs;
 }
 
 static json::Value describeRequirement(ArrayAttr parts) {
@@ -160,22 +191,13 @@ FailureOr<std::string> plan::createArtifact(ModuleOp module, StringRef code,
     for (auto launch : entry.getOps<LaunchOp>())
       launches.push_back(describeLaunch(launch, kernels.at(launch.getKernel()),
                                         constantOffsets));
-    ArrayRef<Attribute> shapes = entry.getShapes().getValue();
     json::Object function{
         {"name", describeText(entry.getSymName())},
-        {"inputs", describeTensors(entry.getType().getInputs(), shapes)},
-        {"outputs",
-         describeTensors(entry.getType().getResults(),
-                         shapes.drop_front(entry.getType().getNumInputs()),
-                         entry.getUpdates())},
+        {"inputs", describeInputs(entry)},
+        {"outputs", describeOutputs(entry)},
         {"workspace", entry.getWorkspace()},
         {"dynamic", describeSum(0, entry.getMoreWorkspaceAttr())},
         {"launches", std::move(launches)}};
-    for (auto [input, name] :
-         llvm::zip(*function.getArray("inputs"),
-                   entry.getNames().getAsValueRange<StringAttr>()))
-      if (!name.empty())
-        (*input.getAsObject())["name"] = describeText(name);
     if (auto alignment = entry->getAttrOfType<IntegerAttr>(kAlignmentAttrName))
       function["alignment"] = alignment.getInt();
     if (auto list = entry->getAttrOfType<ArrayAttr>(kRequirementsAttrName))

@@ -1,22 +1,22 @@
 //===- Audit.cpp - Count the bytes that are made from weights -------------===//
 //
 // The audit compares each buffer of the finished plan with the data that it is
-// made from. It does not look at what a kernel computes, or at element types, so
-// it finds a widening however it is spelt.
+// made from. It does not look at what a kernel computes, or at element types,
+// so it finds a widening however it is spelt.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Audit.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
 #include "opmath/Plan/Weights/Cone.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "opmath/Dialect/Ops.h"
-#include "opmath/Plan/Plan.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_WARNWIDENEDPASS
@@ -58,7 +58,8 @@ public:
 private:
   Value findOwner(Value tensor);
   bool isWeight(Value owner) {
-    return isWeightArgument(owner) && owner.getParentBlock() == &function.front();
+    return isWeightArgument(owner) &&
+           owner.getParentBlock() == &function.front();
   }
   void trace(Operation *op);
   bool isReadAsWeight(Value buffer);
@@ -147,11 +148,13 @@ bool Audit::isParameterOf(Operation *reader, Value buffer) {
   for (auto [source, bytes] : origins[reader].sources)
     if (isWeight(source) && !own.sources.contains(source))
       others += bytes;
-  return isa<func::CallOp>(reader) && others >= getTensorBytes(buffer.getType());
+  return isa<func::CallOp>(reader) &&
+         others >= getTensorBytes(buffer.getType());
 }
 
 void Audit::judge(Value buffer, const Origin &origin) {
-  int64_t bytes = getTensorBytes(buffer.getType()), stored = origin.countBytes();
+  int64_t bytes = getTensorBytes(buffer.getType()),
+          stored = origin.countBytes();
   if (bytes == 0 ||
       static_cast<double>(bytes) < kMaxGrowth * static_cast<double>(stored) ||
       bytes > kMaxDecodingGrowth * stored)
@@ -166,12 +169,13 @@ void Audit::judge(Value buffer, const Origin &origin) {
   bool isActivation =
       !origin.isStored &&
       (!isMatrix ||
-       (call && llvm::any_of(symbols.lookup<func::FuncOp>(call.getCallee()).front(),
-                             [](Operation &inner) { return isKernelOp(&inner); })));
+       (call &&
+        llvm::any_of(symbols.lookup<func::FuncOp>(call.getCallee()).front(),
+                     [](Operation &inner) { return isKernelOp(&inner); })));
   if (!weight || isActivation || bytes <= kSmallBytes ||
       (!isMatrix && llvm::all_of(uses, [&](OpOperand *use) {
-         return isParameterOf(use->getOwner(), buffer);
-       })))
+        return isParameterOf(use->getOwner(), buffer);
+      })))
     return;
 
   bool isOnce = op->getParentOp() == prepare;
@@ -179,8 +183,8 @@ void Audit::judge(Value buffer, const Origin &origin) {
     return isa<func::ReturnOp>(use->getOwner());
   });
   StringRef reason =
-      isMatrix ? "what lies between it and its reader cannot be computed one "
-                 "element at a time"
+      isMatrix   ? "what lies between it and its reader cannot be computed one "
+                   "element at a time"
       : isResult ? "the wide form is a result, for the caller or for an op "
                    "that runs in PyTorch"
                  : "kernels that cannot decode it read the wide form";
@@ -239,8 +243,9 @@ std::string plan::describeWidening(const WeightFate &weight) {
   if (widening.isRequested)
     return llvm::formatv("expanded once into {0} bytes, as asked",
                          widening.bytes);
-  return llvm::formatv("widened into {0} bytes {1}, because {2}",
-                       widening.bytes, widening.isOnce ? "once" : "on each call", widening.reason);
+  return llvm::formatv(
+      "widened into {0} bytes {1}, because {2}", widening.bytes,
+      widening.isOnce ? "once" : "on each call", widening.reason);
 }
 
 namespace {

@@ -34,7 +34,8 @@ SmallVector<WeightFate> auditWeights(func::FuncOp function,
                                      SymbolTable &symbols);
 
 /// The uses within the called kernel of what a call gets as `operand`.
-SmallVector<OpOperand *> findInnerUses(OpOperand &operand, SymbolTable &symbols);
+SmallVector<OpOperand *> findInnerUses(OpOperand &operand,
+                                       SymbolTable &symbols);
 
 /// The functions of `module` that are no kernel and prepare no other.
 SmallVector<func::FuncOp> findEntries(ModuleOp module);

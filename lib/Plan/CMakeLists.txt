@@ -16,6 +16,7 @@ opmath_library(OpmathPlan
   SplitReductions.cpp
   Weights/Body.cpp
   Weights/Cone.cpp
+  Weights/DigestPrepared.cpp
   Weights/Form.cpp
   Weights/Generator.cpp
   Weights/GroupOrder.cpp

@@ -77,7 +77,8 @@ void Format::widenCodes(int64_t leastBits) {
 
 bool Format::fitUnits() {
   auto fits = [&] {
-    return !hasFields() || (isPlanar() ? getRows() : group) % getUnitRows() == 0;
+    return !hasFields() ||
+           (isPlanar() ? getRows() : group) % getUnitRows() == 0;
   };
   while (!fits() && bits < 8)
     widenCodes(bits + 1);
@@ -107,21 +108,22 @@ std::pair<std::array<Placement, 6>, int64_t> Format::layOut() const {
       (group == getRows() ? countStoredRows() : group) * bits * lanes, 8);
 
   std::array<Placement, 6> places;
-  int64_t end = llvm::alignTo(4 * countMatrices() * countTableEntries(),
-                              kAlignment);
+  int64_t end =
+      llvm::alignTo(4 * countMatrices() * countTableEntries(), kAlignment);
   if (isPlanar()) {
     for (auto [part, place, size] : llvm::enumerate(places, bytes)) {
       place.start = end;
       place.group = isOfBlocks(part) ? 0 : size;
       place.block = isOfBlocks(part) ? size : groups * size;
-      place.strip = part == kCodes ? countStoredRows() * bits / 8
-                                   : blocks * place.block;
+      place.strip =
+          part == kCodes ? countStoredRows() * bits / 8 : blocks * place.block;
       end = llvm::alignTo(end + strips * place.strip, kAlignment);
     }
     return {places, end};
   }
 
-  int64_t ofBlock = bytes[3] + bytes[4], ofGroup = llvm::sum_of(bytes) - ofBlock;
+  int64_t ofBlock = bytes[3] + bytes[4],
+          ofGroup = llvm::sum_of(bytes) - ofBlock;
   int64_t blockBytes = ofBlock + groups * ofGroup, start = end;
   for (size_t part : {3, 4, 0, 1, 2, 5}) {
     places[part] = {start, blocks * blockBytes, blockBytes,

@@ -7,8 +7,8 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Plan.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -77,4 +77,13 @@ func::FuncOp plan::findPrepare(func::FuncOp function, SymbolTable &symbols) {
   auto name = function->getAttrOfType<FlatSymbolRefAttr>(
       OpmathDialect::kPrepareAttrName);
   return name ? symbols.lookup<func::FuncOp>(name.getAttr()) : nullptr;
+}
+
+StringRef plan::getArgumentName(BlockArgument argument) {
+  auto function = cast<func::FuncOp>(argument.getOwner()->getParentOp());
+  if (auto name = function.getArgAttrOfType<StringAttr>(
+          argument.getArgNumber(), OpmathDialect::kNameAttrName))
+    return name;
+  auto location = dyn_cast<NameLoc>(argument.getLoc());
+  return location ? location.getName().getValue() : "";
 }

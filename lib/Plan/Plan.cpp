@@ -35,5 +35,6 @@ struct FormatAliases : OpAsmDialectInterface {
 void PlanDialect::initialize() {
   addInterfaces<FormatAliases>();
   addAttributes<FormatAttr, SlotAttr>();
-  addOperations<EntryOp, GenerateOp, LaunchOp, PackOp, ProductOp, ViewOp, YieldOp>();
+  addOperations<EntryOp, GenerateOp, LaunchOp, PackOp, ProductOp, ViewOp,
+                YieldOp>();
 }

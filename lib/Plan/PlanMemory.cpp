@@ -271,6 +271,36 @@ void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
                          b.getArrayAttr(slots), checks);
 }
 
+static SmallVector<StringRef> listNames(func::FuncOp function) {
+  SmallVector<StringRef> names =
+      llvm::map_to_vector(function.getArguments(), plan::getArgumentName);
+  for (unsigned number : llvm::seq(function.getNumResults())) {
+    auto name = function.getResultAttrOfType<StringAttr>(
+        number, OpmathDialect::kNameAttrName);
+    names.push_back(name ? name.getValue() : "");
+  }
+  return names;
+}
+
+static SmallVector<Type> listHeldTypes(func::FuncOp function) {
+  return llvm::map_to_vector(
+      llvm::seq(function.getNumArguments()), [&](unsigned number) -> Type {
+        auto held = function.getArgAttrOfType<TypeAttr>(
+            number, OpmathDialect::kBitsOfAttrName);
+        return held ? held.getValue() : NoneType::get(function.getContext());
+      });
+}
+
+static ArrayAttr listRecipes(func::FuncOp function) {
+  SmallVector<Attribute> recipes = llvm::map_to_vector(
+      llvm::seq(function.getNumResults()), [&](unsigned number) {
+        return function.getResultAttr(number, plan::kRecipeAttrName);
+      });
+  return recipes.empty() || llvm::is_contained(recipes, Attribute())
+             ? nullptr
+             : ArrayAttr::get(function.getContext(), recipes);
+}
+
 LogicalResult Planner::run() {
   Block &body = function.front();
   for (auto [index, argument] : llvm::enumerate(body.getArguments()))
@@ -302,17 +332,13 @@ LogicalResult Planner::run() {
         lastUser[layout.owner] = call;
   }
 
-  auto names =
-      llvm::map_to_vector(body.getArguments(), [](BlockArgument argument) {
-        auto name = dyn_cast<NameLoc>(argument.getLoc());
-        return name ? name.getName().getValue() : "";
-      });
   auto entry = plan::EntryOp::create(
       b, function.getName(), function.getFunctionType(), 0, AffineMapAttr(),
       b.getArrayAttr(shapes), updates, b.getArrayAttr({}),
       function->getAttrOfType<FlatSymbolRefAttr>(
           OpmathDialect::kPrepareAttrName),
-      b.getStrArrayAttr(names));
+      b.getStrArrayAttr(listNames(function)),
+      b.getTypeArrayAttr(listHeldTypes(function)), listRecipes(function));
   b.createBlock(&entry.getLaunches());
   for (auto call : body.getOps<func::CallOp>()) {
     addLaunch(call, kernels.lookup(call));

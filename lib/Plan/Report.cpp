@@ -3,16 +3,16 @@
 #include "opmath/Plan/Report.h"
 
 #include "Audit.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Format.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "opmath/Plan/Format.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -32,16 +32,17 @@ static std::string describeType(Type type) {
 }
 
 static std::string describeFormat(const Format &format) {
-  std::string text = describeType(RankedTensorType::get(format.shape, format.code));
+  std::string text =
+      describeType(RankedTensorType::get(format.shape, format.code));
   text += llvm::formatv(", packed in {0} bits", format.bits);
   if (format.hasTable)
     text += " with a table";
   constexpr std::array kNames = {"scale", "zero point", "offset", "scale",
                                  "offset"};
   for (Parameter which : format.getParameters())
-    text += llvm::formatv(", {0} {1} per {2}", format[which],
-                          kNames[static_cast<int>(which)],
-                          format.getRowsOf(which));
+    text +=
+        llvm::formatv(", {0} {1} per {2}", format[which],
+                      kNames[static_cast<int>(which)], format.getRowsOf(which));
   return text;
 }
 
@@ -102,10 +103,9 @@ static std::string describeUse(OpOperand &use, StringRef kernel) {
   if (isa<GenerateOp>(op) && !op->use_empty())
     return describeUse(*op->use_begin(), kernel);
   if (auto pack = dyn_cast<PackOp>(op))
-    return llvm::formatv("packed once into {0} bytes{1}",
-                         pack.getType().getNumElements(),
-                         pack.getFormat().getBits() == 4 ? ", two codes in each"
-                                                         : "");
+    return llvm::formatv(
+        "packed once into {0} bytes{1}", pack.getType().getNumElements(),
+        pack.getFormat().getBits() == 4 ? ", two codes in each" : "");
   if (!isa<ProductOp, EmbeddingBagOp>(op) && !canBeGenerated(use))
     return llvm::formatv(
         "{0} by {1}", isa<tensor::ExtractOp>(op) ? "gathered" : "read", kernel);
@@ -133,8 +133,7 @@ static void describeWeight(raw_ostream &stream, const WeightFate &weight,
     stream << escapeText(getSourcePrefix(weight.widening->loc))
            << describeWidening(weight);
   else
-    stream << (uses.empty() ? "not read"
-                                   : llvm::join(uses, "; "));
+    stream << (uses.empty() ? "not read" : llvm::join(uses, "; "));
   stream << "\n";
 }
 

@@ -1,7 +1,10 @@
 //===- SplitReductions.cpp - Give long reductions work for many threads ---===//
 
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Plan/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -18,14 +21,105 @@ constexpr int64_t kMinParts = 8, kMaxParts = 64;
 /// With more results than these, threads can share those. Adjacent results are
 /// computed in one vector, so it takes more of them.
 constexpr int64_t kMaxRows = 3, kMaxColumns = 256;
+/// No more ops fuse into one kernel.
+constexpr size_t kMaxRepeatedOps = 256;
 
 static int64_t countParts(int64_t size) {
-  // A divisor leaves no rest, whose slicing would keep the producer from
-  // fusing.
+  // A divisor leaves no rest, which would need a kernel of its own.
   for (int64_t parts = kMaxParts; parts >= kMinParts; --parts)
     if (size % parts == 0)
       return parts;
   return std::min(size, kMaxParts);
+}
+
+/// The pointwise ops that make the operand of `reduction`, and that are worth
+/// repeating in its parts: those that nothing else reads, and the cheap ones.
+static DenseSet<Operation *> findRepeated(Operation *reduction) {
+  DenseSet<Operation *> repeated = {reduction};
+  SmallVector<Value> pending(reduction->getOperands());
+  while (!pending.empty()) {
+    Operation *op = pending.pop_back_val().getDefiningOp();
+    if (!op || repeated.size() > kMaxRepeatedOps)
+      continue;
+    bool isCheap = isa<CastOp, WidenOp, ExpandOp, IotaOp, SubOp>(op);
+    bool isPrivate = (op->hasTrait<Pointwise>() || isa<NarrowOp>(op)) &&
+                     llvm::all_of(op->getUsers(), [&](Operation *user) {
+                       return repeated.contains(user);
+                     });
+    if ((isCheap || isPrivate) &&
+        getTensorType(op->getResult(0)).hasStaticShape() &&
+        repeated.insert(op).second)
+      llvm::append_range(pending, op->getOperands());
+  }
+  return repeated;
+}
+
+namespace {
+/// Cuts `parts` pieces of `length` out of a dimension, from `start` on. They
+/// lie along a new dimension before it.
+///
+/// Fusion cannot pass a slice, so the cut is made below the `repeated` ops.
+struct Cut {
+  Value apply(Value tensor);
+  Value createPositions(RankedTensorType type);
+
+  ImplicitLocOpBuilder &b;
+  const DenseSet<Operation *> &repeated;
+  /// Counted from the last dimension, as broadcasting aligns them.
+  int64_t dimsAfter;
+  int64_t start, parts, length;
+  IRMapping pieces = {};
+};
+} // namespace
+
+Value Cut::createPositions(RankedTensorType type) {
+  int64_t dim = type.getRank() - 1 - dimsAfter;
+  Value part = IotaOp::create(b, type, dim - 1),
+        within = IotaOp::create(b, type, dim);
+  auto number = [&](int64_t value) {
+    return createConstantLike(b, b.getLoc(), part, static_cast<double>(value));
+  };
+  return AddOp::create(b, FmaOp::create(b, part, number(length), within),
+                       number(start));
+}
+
+Value Cut::apply(Value tensor) {
+  auto type = dyn_cast<RankedTensorType>(tensor.getType());
+  if (!type || type.getRank() <= dimsAfter)
+    return tensor;
+  if (Value known = pieces.lookupOrNull(tensor))
+    return known;
+  int64_t dim = type.getRank() - 1 - dimsAfter;
+  bool isBroadcast = type.getDimSize(dim) == 1;
+  SmallVector<int64_t> shape(type.getShape());
+  shape[dim] = isBroadcast ? 1 : length;
+  shape.insert(shape.begin() + dim, isBroadcast ? 1 : parts);
+  type = type.clone(shape);
+
+  Operation *op = tensor.getDefiningOp();
+  Value result;
+  if (isBroadcast) {
+    result = ReshapeOp::create(b, type, tensor);
+  } else if (!repeated.contains(op)) {
+    result = ReshapeOp::create(
+        b, type,
+        b.createOrFold<SliceOp>(tensor, dim, start, start + parts * length, 1));
+  } else if (auto iota = dyn_cast<IotaOp>(op)) {
+    auto counted = static_cast<int64_t>(iota.getDim());
+    result =
+        counted == dim
+            ? createPositions(type)
+            : IotaOp::create(b, type, counted < dim ? counted : counted + 1);
+  } else {
+    SmallVector<Value> operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value operand) { return apply(operand); });
+    Operation *copy = b.clone(*op);
+    copy->setOperands(operands);
+    result = copy->getResult(0);
+    result.setType(type);
+  }
+  pieces.map(tensor, result);
+  return result;
 }
 
 template <typename OpTy>
@@ -49,26 +143,21 @@ static void split(OpTy op) {
           head = size - size % parts;
 
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  SmallVector<int64_t> shape(type.getShape());
-  shape[dim] = head / parts;
-  shape.insert(shape.begin() + dim, parts);
-  Value pieces =
-      ReshapeOp::create(b, type.clone(shape),
-                        b.createOrFold<SliceOp>(op.getSelf(), dim, 0, head, 1));
-  Value partials =
-      OpTy::create(b, pieces, llvm::map_to_vector(dims, [&](int64_t d) {
-                     return d < dim ? d : d + 1;
-                   }));
-
-  shape.assign(op.getType().getShape().begin(), op.getType().getShape().end());
-  shape[dim] = parts;
-  partials =
-      ReshapeOp::create(b, getTensorType(partials).clone(shape), partials);
-  if (head != size) {
-    Value rest = OpTy::create(
-        b, SliceOp::create(b, op.getSelf(), dim, head, size, 1), dims);
-    partials = CatOp::create(b, ValueRange{partials, rest}, dim);
-  }
+  DenseSet<Operation *> repeated = findRepeated(op);
+  auto reduce = [&](int64_t start, int64_t count, int64_t length) -> Value {
+    Cut cut{b, repeated, type.getRank() - 1 - dim, start, count, length};
+    Value partials = OpTy::create(b, cut.apply(op.getSelf()),
+                                  llvm::map_to_vector(dims, [&](int64_t d) {
+                                    return d < dim ? d : d + 1;
+                                  }));
+    SmallVector<int64_t> shape(op.getType().getShape());
+    shape[dim] = count;
+    return ReshapeOp::create(b, getTensorType(partials).clone(shape), partials);
+  };
+  Value partials = reduce(0, parts, head / parts);
+  if (head != size)
+    partials = CatOp::create(
+        b, ValueRange{partials, reduce(head, 1, size - head)}, dim);
   op.getSelfMutable().set(partials);
 }
 
@@ -80,6 +169,8 @@ struct SplitReductions
       TypeSwitch<Operation *>(op).Case<SumOp, ProdOp, AmaxOp, AminOp>(
           [](auto reduction) { split(reduction); });
     });
+    IRRewriter rewriter(&getContext());
+    (void)runRegionDCE(rewriter, getOperation()->getRegions());
   }
 };
 } // namespace

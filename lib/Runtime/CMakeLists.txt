@@ -9,10 +9,12 @@ add_library(OpmathRuntime SHARED
   Load.cpp
   Memory.cpp
   Safetensors.cpp
-  Weights.cpp)
+  Team.cpp
+  Weights.cpp
+  Workspace.cpp)
 target_include_directories(OpmathRuntime PUBLIC ${OPMATH_INCLUDE_DIRS})
 target_link_libraries(OpmathRuntime PRIVATE
-  nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS} -l:libgomp.so.1)
+  nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Its loops run on every call.
 target_compile_options(OpmathRuntime PRIVATE -O2)
 opmath_install(OpmathRuntime COMPONENT Wheel)

@@ -1,28 +1,19 @@
 //===- Call.cpp - Run a function's launches on a team of threads ----------===//
 //
-// One OpenMP region spans the whole call, and its threads meet between launches
+// One team works for the whole call, and its threads meet between launches
 // by spinning. A thread always gets the same share of a launch, so it finds its
 // weights in its own cache on the next call. In a long launch it then helps
 // with the other shares.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Team.h"
+#include "Workspace.h"
 #include "opmath/Runtime/Program.h"
 
 #include <algorithm>
 #include <atomic>
 #include <thread>
-
-// GNU's OpenMP runtime, which PyTorch has already loaded. Clang's pragmas would
-// bring in LLVM's, and with it a second pool of spinning threads.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-void GOMP_parallel(void (*body)(void *), void *data, unsigned threads,
-                   unsigned flags);
-int omp_get_thread_num();
-int omp_get_num_threads();
-}
-// NOLINTEND(readability-identifier-naming)
 
 using namespace mlir::opmath::runtime;
 
@@ -177,15 +168,12 @@ void Call::work(int thread, int team) {
 }
 
 void Call::run() {
-  if (threads == 1)
-    work(0, 1);
-  else
-    GOMP_parallel(
-        [](void *call) {
-          static_cast<Call *>(call)->work(omp_get_thread_num(),
-                                          omp_get_num_threads());
-        },
-        this, threads, 0);
+  runOnTeam(
+      threads,
+      [](void *call, int thread, int team) {
+        static_cast<Call *>(call)->work(thread, team);
+      },
+      this);
   if (const std::string *message = failedCheck)
     throw CheckFailure(*message);
 }
@@ -216,33 +204,27 @@ void Program::run(const Function &function, void *const *buffers, int threads) {
     addressCount += launch.slots.size();
     useful = std::max(useful, steps.back().countWorkers(std::max(threads, 1)));
   }
+  // Threads that spin would keep each other off a processor that they share.
+  if (useful > 1)
+    useful = std::min<int64_t>(useful, countProcessors());
   size_t staticBytes = getScratchOffset(function, useful);
   size_t bytes =
       staticBytes + std::max<int64_t>(function.dynamicBytes.evaluate(sizes), 0);
 
-  std::optional<Allocation> workspace;
-  if (std::scoped_lock lock(mutex); !idleWorkspaces.empty()) {
-    workspace = std::move(idleWorkspaces.back());
-    idleWorkspaces.pop_back();
-  }
   // A cache that grows by a token on each call must not fault in new pages each
   // time.
-  if (!workspace || workspace->size() < bytes)
-    workspace.emplace(bytes + (bytes - staticBytes) / 4);
+  Workspace workspace(bytes, (bytes - staticBytes) / 4);
 
   std::vector<void *> all(buffers, buffers + function.inputs.size() +
                                        function.outputs.size());
-  all.insert(all.end(), {constants.data(), workspace->data(),
-                         workspace->data() + staticBytes});
+  all.insert(all.end(), {constants.data(), workspace.data(),
+                         workspace.data() + staticBytes});
   std::vector<void *> addresses;
   addresses.reserve(addressCount);
   for (const Launch &launch : function.launches)
     for (const Launch::Slot &slot : launch.slots)
       addresses.push_back(static_cast<std::byte *>(all[slot.buffer]) +
                           slot.offset.evaluate(sizes));
-  Call(function, steps, addresses, workspace->data(), static_cast<int>(useful))
+  Call(function, steps, addresses, workspace.data(), static_cast<int>(useful))
       .run();
-
-  std::scoped_lock lock(mutex);
-  idleWorkspaces.push_back(std::move(*workspace));
 }

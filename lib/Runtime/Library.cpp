@@ -2,24 +2,25 @@
 
 #include "Library.h"
 
-#include <atomic>
 #include <cerrno>
 #include <cstdint>
 #include <dlfcn.h>
 #include <stdexcept>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <system_error>
 #include <unistd.h>
 
 using namespace mlir::opmath::runtime;
 
 /// The loader takes a path that it has seen for the library that it saw there,
-/// and descriptors are reused. So each path spells a serial number in "/" and
-/// "./", which spares holding a descriptor open for every program.
+/// and descriptors are reused. So each path spells the file's inode in "/" and
+/// "./". Unlike a counter, that is unique across copies of this runtime.
 static std::string getUniquePath(int descriptor) {
-  static std::atomic<uint64_t> serial = 1;
+  struct stat status = {};
+  fstat(descriptor, &status);
   std::string path = "/proc/self/fd/";
-  for (uint64_t bits = serial++; bits != 0; bits >>= 1)
+  for (uint64_t bits = status.st_ino; bits != 0; bits >>= 1)
     path += bits & 1 ? "./" : "/";
   return path + std::to_string(descriptor);
 }

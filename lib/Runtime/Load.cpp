@@ -3,6 +3,7 @@
 #include "Gpu.h"
 #include "Library.h"
 #include "Weights.h"
+#include "Workspace.h"
 #include "opmath/Runtime/Program.h"
 
 #include <algorithm>
@@ -98,7 +99,11 @@ static std::vector<Parameter> readParameters(const json &tensors,
                                              int64_t sizeCount) {
   std::vector<Parameter> parameters;
   for (const json &tensor : tensors) {
-    Parameter parameter{tensor.at("type"), {}, {}};
+    Parameter parameter{tensor.at("type"),
+                        {},
+                        {},
+                        tensor.value("name", ""),
+                        tensor.value("bits_of", "")};
     for (const json &size : tensor.at("shape"))
       parameter.shape.push_back(readFormula(size, sizeCount));
     if (tensor.contains("updates"))
@@ -210,6 +215,7 @@ Program::Program(std::string_view artifact) try {
 }
 
 Program::~Program() {
+  Workspace::releaseIdle();
   for (auto &[device, gpu] : gpus)
     if (gpu)
       Gpu::retire(std::move(gpu));

@@ -9,9 +9,25 @@ using namespace mlir::opmath::runtime;
 
 int64_t TensorType::getElementBytes() const {
   static const std::map<std::string, int64_t> sizes = {
-      {"i1", 1},     {"i8", 1},  {"ui8", 1}, {"f8E4M3FN", 1},
-      {"f8E5M2", 1}, {"i16", 2}, {"f16", 2}, {"bf16", 2},
-      {"i32", 4},    {"f32", 4}, {"i64", 8}, {"f64", 8}};
+      {"i1", 1},
+      {"i8", 1},
+      {"ui8", 1},
+      {"f8E4M3FN", 1},
+      {"f8E5M2", 1},
+      {"i16", 2},
+      {"f16", 2},
+      {"bf16", 2},
+      {"i32", 4},
+      {"f32", 4},
+      {"i64", 8},
+      {"f64", 8},
+      // Files may have these, and functions take their bits.
+      {"ui16", 2},
+      {"f8E8M0FNU", 1},
+      {"f8E4M3FNUZ", 1},
+      {"f8E5M2FNUZ", 1},
+      {"raw8", 1},
+      {"raw16", 2}};
   auto found = sizes.find(element);
   if (found == sizes.end())
     throw std::runtime_error("unsupported element type " + element);

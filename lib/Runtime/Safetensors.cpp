@@ -12,12 +12,23 @@ using namespace mlir::opmath::runtime;
 using nlohmann::json;
 
 using Names = std::pair<std::string_view, std::string_view>;
-constexpr Names kTypes[] = {{"BOOL", "i1"},          {"I8", "i8"},
-                            {"U8", "ui8"},           {"I16", "i16"},
-                            {"I32", "i32"},          {"I64", "i64"},
-                            {"F16", "f16"},          {"BF16", "bf16"},
-                            {"F32", "f32"},          {"F64", "f64"},
-                            {"F8_E4M3", "f8E4M3FN"}, {"F8_E5M2", "f8E5M2"}};
+constexpr Names kTypes[] = {{"BOOL", "i1"},
+                            {"I8", "i8"},
+                            {"U8", "ui8"},
+                            {"I16", "i16"},
+                            {"I32", "i32"},
+                            {"I64", "i64"},
+                            {"F16", "f16"},
+                            {"BF16", "bf16"},
+                            {"F32", "f32"},
+                            {"F64", "f64"},
+                            {"F8_E4M3", "f8E4M3FN"},
+                            {"F8_E5M2", "f8E5M2"},
+                            {"U16", "ui16"},
+                            {"F8_E8M0", "f8E8M0FNU"},
+                            {"F8_E4M3FNUZ", "f8E4M3FNUZ"},
+                            {"F8_E5M2FNUZ", "f8E5M2FNUZ"},
+                            {"F4", "ui8"}};
 
 static std::string translate(const std::string &name,
                              std::string_view Names::*from,
@@ -49,6 +60,9 @@ runtime::readSafetensors(std::string_view contents) {
         translate(entry.at("dtype"), &Names::first, &Names::second);
     for (const json &size : entry.at("shape"))
       tensor.type.shape.push_back(readCount(size));
+    // A program takes four-bit floats as the bytes that hold two of them.
+    if (entry.at("dtype") == "F4" && !tensor.type.shape.empty())
+      tensor.type.shape.back() /= 2;
     int64_t begin = readCount(entry.at("data_offsets").at(0)),
             end = readCount(entry.at("data_offsets").at(1));
     if (end > std::ssize(contents))

@@ -25,18 +25,59 @@ namespace mlir::opmath {
 using namespace mlir;
 using namespace mlir::opmath;
 
-static Value createCount(OpBuilder &b, Location loc, Value tensor,
-                         ArrayRef<int64_t> dims) {
+static SaturatedInteger countReduced(Value tensor, ArrayRef<int64_t> dims) {
   SaturatedInteger count = SaturatedInteger::wrap(1);
   for (int64_t dim : dims)
     count =
         count * SaturatedInteger::wrap(getTensorType(tensor).getDimSize(dim));
+  return count;
+}
+
+static Value createCount(OpBuilder &b, Location loc, Value tensor,
+                         ArrayRef<int64_t> dims) {
+  SaturatedInteger count = countReduced(tensor, dims);
   if (!count.saturated)
     return createConstantLike(b, loc, tensor, static_cast<double>(count.v));
   // Anything to the power of zero is one.
   Value ones =
       PowOp::create(b, loc, tensor, createConstantLike(b, loc, tensor, 0));
   return SumOp::create(b, loc, ones, dims);
+}
+
+/// Whether `tensor` was widened by so many bits that a sum of equal elements
+/// along `dims` is exact.
+static bool sumsEqualElementsExactly(Value tensor, ArrayRef<int64_t> dims) {
+  Operation *widening = tensor.getDefiningOp();
+  SaturatedInteger count = countReduced(tensor, dims);
+  if (!isa_and_nonnull<WidenOp, CastOp>(widening) || count.saturated)
+    return false;
+  auto narrow =
+      dyn_cast<FloatType>(getElementTypeOrSelf(widening->getOperand(0)));
+  auto wide = cast<FloatType>(getElementTypeOrSelf(tensor));
+  return narrow && narrow.getFPMantissaWidth() + llvm::Log2_64_Ceil(count.v) <=
+                       wide.getFPMantissaWidth();
+}
+
+static Value createCentered(OpBuilder &b, Location loc, Value tensor,
+                            ArrayRef<int64_t> dims) {
+  if (sumsEqualElementsExactly(tensor, dims))
+    return SubOp::create(b, loc, tensor, MeanOp::create(b, loc, tensor, dims));
+  // The mean of the differences is the first mean's error. So the first mean
+  // may be rough, and can be summed from parts that cannot overflow.
+  Value count = createCount(b, loc, tensor, dims);
+  Value parts =
+      MulOp::create(b, loc, tensor, ReciprocalOp::create(b, loc, count));
+  Value rough =
+      SubOp::create(b, loc, tensor, SumOp::create(b, loc, parts, dims));
+  Value error =
+      DivOp::create(b, loc, SumOp::create(b, loc, rough, dims), count);
+  return SubOp::create(b, loc, rough, error);
+}
+
+static Value createForSquaring(OpBuilder &b, Location loc, Value tensor) {
+  if (!getElementTypeOrSelf(tensor).isF32() || tensor.getDefiningOp<WidenOp>())
+    return tensor;
+  return CastOp::create(b, loc, tensor, b.getF64Type());
 }
 
 template <typename AccurateOp, typename ApproximateOp>

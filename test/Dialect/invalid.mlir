@@ -398,6 +398,36 @@ func.func private @f(index {opmath.range = array<i64: 2, 1>})
 
 // -----
 
+// expected-error @below {{'opmath.name' must be a string}}
+func.func private @f(tensor<f32> {opmath.name = 1})
+
+// -----
+
+// expected-error @below {{neither empty nor repeated}}
+func.func private @f() -> (tensor<f32> {opmath.name = ""})
+
+// -----
+
+// expected-error @below {{neither empty nor repeated}}
+func.func private @f(tensor<f32> {opmath.name = "x"}, tensor<f32> {opmath.name = "x"})
+
+// -----
+
+// expected-error @below {{'opmath.bits_of' must be a number's type}}
+func.func private @f(tensor<ui8> {opmath.bits_of = index})
+
+// -----
+
+// expected-error @below {{on integers that are at least as wide}}
+func.func private @f(tensor<f16> {opmath.bits_of = ui16})
+
+// -----
+
+// expected-error @below {{on integers that are at least as wide}}
+func.func private @f(tensor<ui8> {opmath.bits_of = ui16})
+
+// -----
+
 // expected-error @below {{and name another that has a body}}
 func.func private @f() attributes {opmath.prepare = @absent}
 

@@ -158,7 +158,7 @@ bool fuzz::consume(const Input &input) {
     if (input.kind == Kind::Artifact)
       printed << runtime::Program(input.contents).getManifest();
     else if (input.kind == Kind::Npy)
-      printed << runtime::readNpy(input.contents, {"bf16", {}});
+      printed << runtime::readNpy(input.contents);
     else
       for (const auto &[name, stored] :
            runtime::readSafetensors(input.contents))

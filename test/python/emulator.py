@@ -57,6 +57,9 @@ class Gpu(devices.Gpu):
     def get_stream(self):
         return STREAM
 
+    def keep_for_stream(self, tensor):
+        pass
+
     def wait(self):
         pass
 

@@ -44,9 +44,10 @@ static cl::opt<bool> expandWeights(
     "expand-weights",
     cl::desc("Dequantize constant weights once, and keep the result"),
     cl::cat(category));
-static cl::opt<bool> storePrepared(
-    "store-prepared", cl::desc("For opmath.export: run --opmath-store-prepared"),
-    cl::Hidden, cl::cat(category));
+static cl::opt<bool>
+    storePrepared("store-prepared",
+                  cl::desc("For opmath.export: run --opmath-store-prepared"),
+                  cl::Hidden, cl::cat(category));
 static cl::opt<std::string>
     output("emit",
            cl::desc("What to write: artifact (default), llvm, asm, or report, "
@@ -56,6 +57,16 @@ static cl::opt<std::string>
 static int fail(const std::string &problem) {
   llvm::WithColor::error(llvm::errs(), "opmath-compile") << problem << "\n";
   return 1;
+}
+
+static std::optional<std::string> checkOutputPath() {
+  if (output == "artifact")
+    return opmath::checkSuffix(outputPath, "an artifact", {".opmath"});
+  if (output == "llvm")
+    return opmath::checkSuffix(outputPath, "LLVM IR", {".ll"});
+  if (output == "asm")
+    return opmath::checkSuffix(outputPath, "assembly", {".s", ".ptx"});
+  return opmath::checkSuffix(outputPath, "a report", {});
 }
 
 int main(int argc, char **argv) {
@@ -68,6 +79,8 @@ int main(int argc, char **argv) {
   registerDefaultTimingManagerCLOptions();
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "opmath's compiler\n");
+  if (auto problem = checkOutputPath())
+    return fail(*problem);
 
   std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> input =
@@ -82,7 +95,7 @@ int main(int argc, char **argv) {
                                  .libdevice = libdevice,
                                  .expandWeights = expandWeights,
                                  .unaligned = unaligned,
- .storePrepared = storePrepared,
+                                 .storePrepared = storePrepared,
                                  .usesCommandLine = true};
   FailureOr<std::string> contents =
       opmath::compile(std::move(input), options, context, llvm::errs());

@@ -43,6 +43,11 @@ int main(int argc, char **argv) {
         MlirOptMain(argc, argv, inputPath, outputPath, registry));
 
   llvm::InitLLVM init(argc, argv);
+  if (auto problem =
+          opmath::checkSuffix(outputPath, "MLIR", {".mlir", ".mlirbc"}))
+    return fail(*problem);
+  if (opmath::hasSuffix(outputPath, ".mlirbc"))
+    config.emitBytecode(true);
   std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> input =
       openInputFile(inputPath, &problem);

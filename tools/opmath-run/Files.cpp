@@ -6,6 +6,7 @@
 #include "opmath/Runtime/Safetensors.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -18,16 +19,22 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::runtime;
 namespace fs = std::filesystem;
 
-static bool hasExtension(const fs::path &path, const char *extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
-}
-
 static std::string readFile(const std::string &path) {
   std::ifstream file(path, std::ios::binary);
   if (!file || fs::is_directory(path))
     throw std::system_error(file ? EISDIR : errno, std::generic_category(),
                             "cannot read " + path);
-  return {std::istreambuf_iterator<char>(file), {}};
+  // A pipe has no size.
+  uintmax_t bytes = fs::is_regular_file(path) ? fs::file_size(path) : 0;
+  try {
+    std::string contents(bytes, 0);
+    contents.resize(file.read(contents.data(), std::ssize(contents)).gcount());
+    contents.append(std::istreambuf_iterator<char>(file), {});
+    return contents;
+  } catch (const std::bad_alloc &) {
+    throw std::runtime_error("cannot read " + path +
+                             ": it does not fit in memory");
+  }
 }
 
 static std::string compile(const std::string &path) {
@@ -35,6 +42,8 @@ static std::string compile(const std::string &path) {
       fs::read_symlink("/proc/self/exe").replace_filename("opmath-compile");
   const char *arguments[] = {compiler.c_str(), "-o",   "-", "--",
                              path.c_str(),     nullptr};
+  // If the parent ignored SIGCHLD, so do we, and would get no exit status.
+  std::signal(SIGCHLD, SIG_DFL);
   std::array<int, 2> ends = {-1, -1};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -64,45 +73,31 @@ static std::string compile(const std::string &path) {
 }
 
 std::string runtime::readProgram(const std::string &path) {
-  if (hasExtension(path, ".pt2"))
+  if (hasSuffix(path, ".pt2"))
     throw std::runtime_error("make an artifact of " + path +
                              " first, with Python's opmath.export");
-  return path == "-" || hasExtension(path, ".mlir") ||
-                 hasExtension(path, ".mlirbc")
+  return path == "-" || hasSuffix(path, ".mlir") || hasSuffix(path, ".mlirbc")
              ? compile(path)
              : readFile(path);
 }
 
-static std::vector<Tensor> readInOrder(std::string_view contents) {
-  std::map<std::string, StoredTensor> byName = readSafetensors(contents);
-  std::vector<std::pair<std::string, StoredTensor>> sorted(byName.begin(),
-                                                           byName.end());
-  std::ranges::sort(sorted, [](const auto &lhs, const auto &rhs) {
-    return strverscmp(lhs.first.c_str(), rhs.first.c_str()) < 0;
-  });
-  std::vector<Tensor> tensors;
-  tensors.reserve(sorted.size());
-  for (const auto &[name, stored] : sorted)
-    tensors.emplace_back(stored.type, stored.bytes);
-  return tensors;
-}
-
-std::vector<Tensor> runtime::readInputs(std::span<const std::string> paths,
-                                        const Function &function) {
-  std::vector<TensorType> types;
-  for (const Parameter &input : function.inputs)
-    if (!input.isSize())
-      types.push_back({input.element, {}});
-  std::vector<Tensor> inputs;
+std::vector<GivenTensor>
+runtime::readInputs(std::span<const std::string> paths) {
+  std::vector<GivenTensor> inputs;
   for (const std::string &path : paths) {
     std::string contents = readFile(path);
     try {
-      if (hasExtension(path, ".safetensors"))
-        std::ranges::move(readInOrder(contents), std::back_inserter(inputs));
-      else
-        inputs.push_back(readNpy(contents, inputs.size() < types.size()
-                                               ? types[inputs.size()]
-                                               : TensorType{"f32", {}}));
+      if (!hasSuffix(path, ".safetensors")) {
+        inputs.push_back({path, "", readNpy(contents)});
+        continue;
+      }
+      auto first = std::ssize(inputs);
+      for (const auto &[name, stored] : readSafetensors(contents))
+        inputs.push_back({path, name, Tensor(stored.type, stored.bytes)});
+      std::sort(inputs.begin() + first, inputs.end(),
+                [](const auto &lhs, const auto &rhs) {
+                  return strverscmp(lhs.name.c_str(), rhs.name.c_str()) < 0;
+                });
     } catch (const std::exception &error) {
       throw std::runtime_error(path + ": " + error.what());
     }
@@ -110,22 +105,37 @@ std::vector<Tensor> runtime::readInputs(std::span<const std::string> paths,
   return inputs;
 }
 
-static std::string writeInOrder(std::span<const Tensor> results) {
+static std::string writeAsSafetensors(std::span<const Tensor> results,
+                                      std::span<const Parameter> declared) {
   std::map<std::string, StoredTensor> named;
-  for (const Tensor &result : results)
-    named.emplace("result" + std::to_string(named.size()),
-                  StoredTensor{result.type, result.getBytes()});
+  for (size_t i = 0; i < results.size(); ++i) {
+    StoredTensor tensor{results[i].type, results[i].getBytes()};
+    named["result" + std::to_string(i)] = tensor;
+    if (!declared[i].name.empty())
+      named.emplace(declared[i].name, tensor);
+  }
   return writeSafetensors(named);
 }
 
+void runtime::checkResultPaths(std::span<const std::string> paths) {
+  for (const std::string &path : paths)
+    if (auto problem = checkSuffix(path, "results", {".npy", ".safetensors"}))
+      throw std::runtime_error(*problem + ": use .npy or .safetensors");
+}
+
 void runtime::writeResults(std::span<const Tensor> results,
+                           const Function &function,
                            std::span<const std::string> paths) {
   for (const std::string &path : paths) {
     if (results.empty())
       throw std::runtime_error("no result is left for " + path);
-    bool takesAll = hasExtension(path, ".safetensors");
+    bool takesAll = hasSuffix(path, ".safetensors");
     if (auto problem = writeOutputFile(
-            path, takesAll ? writeInOrder(results) : writeNpy(results.front())))
+            path,
+            takesAll
+                ? writeAsSafetensors(
+                      results, std::span(function.outputs).last(results.size()))
+                : writeNpy(results.front())))
       throw std::runtime_error(*problem);
     results = results.subspan(takesAll ? results.size() : 1);
   }

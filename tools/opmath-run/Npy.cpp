@@ -11,14 +11,22 @@ using namespace mlir::opmath::runtime;
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::pair<std::string_view, std::string_view> kCodes[] = {
-    {"b1", "i1"},  {"i1", "i8"},  {"u1", "ui8"}, {"i2", "i16"}, {"i4", "i32"},
-    {"i8", "i64"}, {"f2", "f16"}, {"f4", "f32"}, {"f8", "f64"}};
+    {"b1", "i1"},  {"i1", "i8"},   {"u1", "ui8"},  {"i2", "i16"},
+    {"i4", "i32"}, {"i8", "i64"},  {"f2", "f16"},  {"f4", "f32"},
+    {"f8", "f64"}, {"u2", "ui16"}, {"V1", "raw8"}, {"V2", "raw16"}};
 
 static std::string getCode(const TensorType &type) {
   for (auto [code, element] : kCodes)
     if (element == type.element)
       return std::string(code);
   return "V" + std::to_string(type.getElementBytes());
+}
+
+std::string runtime::getRawElement(const std::string &element) {
+  TensorType type{element, {}};
+  return getCode(type).starts_with('V')
+             ? "raw" + std::to_string(8 * type.getElementBytes())
+             : "";
 }
 
 /// The text between `open` and `close`, after `key` in the header's dictionary.
@@ -61,7 +69,7 @@ static Tensor toRowMajor(const Tensor &source) {
   return result;
 }
 
-Tensor runtime::readNpy(std::string_view contents, const TensorType &expected) {
+Tensor runtime::readNpy(std::string_view contents) {
   if (!contents.starts_with(kMagic) || contents.size() < 12)
     throw std::runtime_error("not a .npy file");
   size_t length = 0, start = contents[6] == 1 ? 10 : 12;
@@ -72,8 +80,7 @@ Tensor runtime::readNpy(std::string_view contents, const TensorType &expected) {
 
   std::string_view description = getField(header, "descr", '\'', '\'');
   std::string_view code = description.substr(description.empty() ? 0 : 1);
-  TensorType type{code == getCode(expected) ? expected.element : "",
-                  parseShape(getField(header, "shape", '(', ')'))};
+  TensorType type{"", parseShape(getField(header, "shape", '(', ')'))};
   for (auto [known, element] : kCodes)
     if (known == code)
       type.element = element;

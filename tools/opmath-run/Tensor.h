@@ -27,9 +27,11 @@ struct Tensor {
 /// Prints the type, then the elements in order.
 std::ostream &operator<<(std::ostream &stream, const Tensor &tensor);
 
-/// NumPy has no bf16 or fp8, and stores them as raw bytes, which are taken to
-/// be of the `expected` type.
-Tensor readNpy(std::string_view contents, const TensorType &expected);
+/// NumPy has no bf16 or fp8, and stores them as raw bytes. `readNpy` gives such
+/// a tensor this stand-in for `element`. It is empty for a type that NumPy has.
+std::string getRawElement(const std::string &element);
+
+Tensor readNpy(std::string_view contents);
 std::string writeNpy(const Tensor &tensor);
 
 } // namespace mlir::opmath::runtime

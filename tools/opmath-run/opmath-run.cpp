@@ -20,14 +20,17 @@ constexpr std::string_view kUsage =
     R"(usage: opmath-run [options] PROGRAM [INPUT...]
 
 PROGRAM is an artifact, an .mlir or .mlirbc file, or - for IR on stdin. Each
-INPUT is a .npy file with one argument, or a .safetensors file with several, in
-the order of their names: arg2 before arg10. Index arguments are not given: they
-follow from the shapes. Nor are the weights that an artifact holds.
+INPUT is a .npy file with one tensor, or a .safetensors file with several. A
+tensor that has an input's name goes to that input. The others fill the
+remaining inputs in order, and within a file in the order of their names: arg2
+before arg10. Index arguments are not given: they follow from the shapes. Nor
+are the weights that an artifact holds.
 
   -o, --output PATH    Write the next result to a .npy file, or all that are left to a
                        .safetensors file. Results that go to no file are printed.
   -f, --function NAME  The function to run. By default main, or else the first.
-  -t, --threads COUNT  By default, as many as there are processors.
+  -s, --signature      Print the function's inputs and results, and do not run it.
+  -t, --threads COUNT  By default, and at most, one for each processor that it may use.
 )";
 
 namespace {
@@ -35,18 +38,20 @@ struct Options {
   std::string program, function;
   std::vector<std::string> inputs, outputs;
   int threads = static_cast<int>(std::thread::hardware_concurrency());
+  bool printsSignature = false;
 };
 } // namespace
 
 static std::optional<Options> parseOptions(int argc, char **argv) {
   const option known[] = {{"output", required_argument, nullptr, 'o'},
                           {"function", required_argument, nullptr, 'f'},
+                          {"signature", no_argument, nullptr, 's'},
                           {"threads", required_argument, nullptr, 't'},
                           {"help", no_argument, nullptr, 'h'},
                           {}};
   Options options;
   for (int letter = 0;
-       (letter = getopt_long(argc, argv, "o:f:t:h", known, nullptr)) != -1;) {
+       (letter = getopt_long(argc, argv, "o:f:st:h", known, nullptr)) != -1;) {
     if (letter == 'h')
       return std::nullopt;
     if (letter == '?')
@@ -55,6 +60,8 @@ static std::optional<Options> parseOptions(int argc, char **argv) {
       options.outputs.emplace_back(optarg);
     else if (letter == 'f')
       options.function = optarg;
+    else if (letter == 's')
+      options.printsSignature = true;
     else if (auto [end, error] = std::from_chars(
                  optarg, optarg + std::strlen(optarg), options.threads);
              error != std::errc() || *end || options.threads < 1)
@@ -120,9 +127,11 @@ static std::vector<Tensor> call(Program &program, const Function &function,
       continue;
     }
     if (TensorType expected = parameter.getType(sizes); input->type != expected)
-      throw std::runtime_error("argument " + std::to_string(buffers.size()) +
-                               " must be " + expected.toString() + ", not " +
-                               input->type.toString());
+      throw std::runtime_error(
+          "argument " + std::to_string(buffers.size()) +
+          (parameter.name.empty() ? "" : " (" + parameter.name + ")") +
+          " must be " + expected.toString() + ", not " +
+          input->type.toString());
     buffers.push_back(input++->memory.data());
   }
   std::vector<Tensor> outputs;
@@ -141,9 +150,16 @@ static std::vector<Tensor> call(Program &program, const Function &function,
 }
 
 static void run(const Options &options) {
+  checkResultPaths(options.outputs);
   Program program(readProgram(options.program));
   const Function &function = findFunction(program, options.function);
-  std::vector<Tensor> inputs = readInputs(options.inputs, function);
+  std::vector<const Parameter *> declared = listGivenInputs(program, function);
+  if (options.printsSignature) {
+    std::cout << describeSignature(function, declared);
+    return;
+  }
+  std::vector<Tensor> inputs =
+      bindInputs(readInputs(options.inputs), function, declared);
   if (function.prepare)
     std::ranges::move(call(program, findFunction(program, *function.prepare),
                            inputs, options.threads),
@@ -151,7 +167,7 @@ static void run(const Options &options) {
   std::vector<Tensor> results =
       call(program, function, inputs, options.threads);
 
-  writeResults(results, options.outputs);
+  writeResults(results, function, options.outputs);
 }
 
 int main(int argc, char **argv) {

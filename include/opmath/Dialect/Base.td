@@ -25,6 +25,8 @@ def Opmath_Dialect : Dialect {
     | `opmath.frozen` | a function's argument | Its value is the same on every call. |
     | `opmath.sizes` | a function's argument | Its shape, as an affine map whose symbols are the function's `index` arguments. Code generation needs it for a dynamic shape. |
     | `opmath.range` | a function's `index` argument | An `array<i64>` with its least value, and perhaps its greatest. The runtime refuses any other. |
+    | `opmath.name` | a function's argument or result | Its name in the artifact, by which `opmath-run` finds it in a file. A weight has its name as its location instead. |
+    | `opmath.bits_of` | a function's argument | A type that the dialect lacks, such as `f8E8M0FNU`, whose bits the argument's integers hold. |
     | `opmath.updates` | a function's result | The position of an argument that it replaces. The runtime writes it into that argument's memory. |
     | `opmath.prepare` | a function | Names the function that computes its last arguments from the others. |
   }];
@@ -35,7 +37,9 @@ def Opmath_Dialect : Dialect {
   let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
     static constexpr StringLiteral kPrecisionAttrName = "opmath.precision";
+    static constexpr StringLiteral kBitsOfAttrName = "opmath.bits_of";
     static constexpr StringLiteral kFrozenAttrName = "opmath.frozen";
+    static constexpr StringLiteral kNameAttrName = "opmath.name";
     static constexpr StringLiteral kPrepareAttrName = "opmath.prepare";
     static constexpr StringLiteral kRangeAttrName = "opmath.range";
     static constexpr StringLiteral kSizesAttrName = "opmath.sizes";

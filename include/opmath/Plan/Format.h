@@ -76,7 +76,8 @@ struct Format {
   /// Whether codes are bit fields, and not whole elements of the type `code`.
   bool hasFields() const { return bits < 8 || hasTable; }
 
-  /// Gives the codes the first width that a format can have from `leastBits` on.
+  /// Gives the codes the first width that a format can have from `leastBits`
+  /// on.
   void widenCodes(int64_t leastBits);
   /// Widens the codes until their units divide the groups. Returns whether they
   /// then do.

@@ -39,6 +39,9 @@ SmallVector<Check> getChecks(Operation *kernel);
 /// "file:line: ", or nothing if `loc` has no line.
 std::string getSourcePrefix(Location loc);
 
+/// The `opmath.name` of a function's argument, or its name as a weight, or "".
+StringRef getArgumentName(BlockArgument argument);
+
 } // namespace mlir::opmath::plan
 
 #endif // OPMATH_PLAN_KERNELS_H

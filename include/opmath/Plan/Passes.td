@@ -37,6 +37,15 @@ def StorePreparedPass : Pass<"opmath-store-prepared", "::mlir::ModuleOp"> {
   }];
 }
 
+def DigestPreparedPass : Pass<"opmath-digest-prepared", "::mlir::ModuleOp"> {
+  let summary = "Mark each result of `prepare` with a digest of how it is computed";
+  let description = [{
+    The result's attribute `opmath_plan.recipe` has the digest and the arguments that it reads.
+    Programs whose recipes are equal can share one packed copy of a weight.
+  }];
+  let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
+}
+
 def LowerGeneratePass : Pass<"opmath-lower-generate"> {
   let summary = "Store a generated tensor for the readers that cannot compute it";
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
@@ -46,7 +55,8 @@ def SplitReductionsPass : Pass<"opmath-split-reductions"> {
   let summary = "Split a long reduction with few results in two steps";
   let description = [{
     The number of parts depends on the shape alone, so the result is the same for any
-    number of threads.
+    number of threads. The pointwise ops that make the operand are split with it, so that
+    they still fuse into the reduction.
   }];
 }
 

@@ -28,6 +28,8 @@ constexpr StringLiteral kKernelAttrName =
     PlanDialect::KernelAttrHelper::getNameStr();
 constexpr StringLiteral kInPlaceAttrName =
     PlanDialect::InPlaceAttrHelper::getNameStr();
+/// On a result of `prepare`: see --opmath-digest-prepared.
+constexpr StringLiteral kRecipeAttrName = "opmath_plan.recipe";
 constexpr StringLiteral kRequirementsAttrName =
     PlanDialect::RequirementsAttrHelper::getNameStr();
 constexpr StringLiteral kStridesAttrName =

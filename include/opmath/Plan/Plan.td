@@ -42,8 +42,12 @@ def Plan_EntryOp : Op<Plan_Dialect, "entry",
                        ArrayAttr:$shapes, DenseI64ArrayAttr:$updates,
                        TypedArrayAttrBase<ElementsAttr, "tensors">:$constants,
                        OptionalAttr<FlatSymbolRefAttr>:$prepare,
-                       // Of the arguments. Only a weight has one.
-                       DefaultValuedAttr<StrArrayAttr, "{}">:$names);
+                       // For each argument and result: its name, or "".
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$names,
+                       // For each argument: its `opmath.bits_of`, or `none`.
+                       DefaultValuedAttr<TypeArrayAttr, "{}">:$bits_of,
+                       // For each result of a `prepare`: its `opmath_plan.recipe`.
+                       OptionalAttr<DictArrayAttr>:$recipes);
   let regions = (region SizedRegion<1>:$launches);
   let assemblyFormat = "$sym_name `:` $type attr-dict-with-keyword $launches";
 }

@@ -68,6 +68,8 @@ struct Parameter {
   std::vector<Formula> shape;
   /// A result may be written into this argument, and not into its own buffer.
   std::optional<size_t> updates;
+  /// Either may be empty. `bitsOf` is the type whose bits the elements hold.
+  std::string name = {}, bitsOf = {};
 };
 
 struct Launch {
@@ -157,8 +159,6 @@ private:
 
   std::mutex mutex, setupMutex;
   std::atomic<bool> isSetUp = false;
-  /// One for each call that has ever overlapped with others.
-  std::vector<Allocation> idleWorkspaces;
   std::map<int, std::unique_ptr<Gpu>> gpus;
 };
 

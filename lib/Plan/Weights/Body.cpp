@@ -77,9 +77,8 @@ ConstantIntRanges BodyAnalysis::inferRange(Value value) {
   }
 
   auto inferrer = dyn_cast<InferIntRangeInterface>(source);
-  if (!inferrer || !llvm::all_of(source->getOperandTypes(), [](Type type) {
-        return type.isIntOrIndex();
-      }))
+  if (!inferrer || !llvm::all_of(source->getOperandTypes(),
+                                 [](Type type) { return type.isIntOrIndex(); }))
     return result;
   auto operands =
       llvm::map_to_vector(source->getOperands(), [&](Value operand) {

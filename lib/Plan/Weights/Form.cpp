@@ -12,7 +12,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
-FormFinder::FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex, bool needsIntegers)
+FormFinder::FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex,
+                       bool needsIntegers)
     : b(op.getLoc(), &op.getBody()->back()), analysis(analysis),
       groupIndex(groupIndex), needsIntegers(needsIntegers),
       rowDim(op.getType().getRank() - 2),
@@ -106,7 +107,8 @@ std::optional<Form> FormFinder::findInIntegerArithmetic(Operation *arithmetic,
   // The op must not wrap around.
   int64_t width = codes.getType().getIntOrFloatBitWidth();
   int64_t low = isSigned ? llvm::minIntN(width) : 0,
-          high = llvm::maxIntN(std::min<int64_t>(width + (isSigned ? 0 : 1), 64));
+          high =
+              llvm::maxIntN(std::min<int64_t>(width + (isSigned ? 0 : 1), 64));
   for (int64_t x : {lhs.least, lhs.greatest}) {
     for (int64_t y : {rhs.least, rhs.greatest}) {
       int64_t result = isa<arith::MulIOp>(arithmetic)   ? x * y
@@ -118,8 +120,7 @@ std::optional<Form> FormFinder::findInIntegerArithmetic(Operation *arithmetic,
   }
 
   Form form = findInInteger(codes, isSigned);
-  Expr parameter =
-      extend(other, isSigned).to<arith::SIToFPOp>(b.getF32Type());
+  Expr parameter = extend(other, isSigned).to<arith::SIToFPOp>(b.getF32Type());
   if (isa<arith::MulIOp>(arithmetic))
     multiply(form, parameter);
   else
@@ -130,7 +131,8 @@ std::optional<Form> FormFinder::findInIntegerArithmetic(Operation *arithmetic,
 Form FormFinder::findInInteger(Value value, bool isSigned) {
   Interval own = Interval::of(analysis, value, isSigned);
   Operation *source = needsIntegers ? nullptr : value.getDefiningOp();
-  if (isa_and_nonnull<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(source)) {
+  if (isa_and_nonnull<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(
+          source)) {
     Value input = source->getOperand(0);
     bool isInputSigned = !isa<arith::ExtUIOp>(source);
     Interval before = Interval::of(analysis, input, isInputSigned);
@@ -244,9 +246,8 @@ std::pair<Expr, Expr> FormFinder::splitParameter(Value parameter) {
   bool negates = collectFactors(parameter, factors);
   Expr fine, coarse;
   for (Expr factor : factors) {
-    Expr &part = countSharingRows(factor) == countSharingRows(parameter)
-                     ? fine
-                     : coarse;
+    Expr &part =
+        countSharingRows(factor) == countSharingRows(parameter) ? fine : coarse;
     part = part ? part * factor : factor;
   }
   if (!fine || !coarse)

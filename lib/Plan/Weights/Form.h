@@ -27,7 +27,8 @@ public:
   /// If `groupIndex` is not null, it is a function of the row, and parameters
   /// may depend on the row through it alone. With `needsIntegers`, for a
   /// product that sums in integers, the first integer is the code as it is.
-  FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex, bool needsIntegers);
+  FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex,
+             bool needsIntegers);
 
   Form find(Value value);
   /// The rows that share one value of `parameter`.

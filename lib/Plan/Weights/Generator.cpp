@@ -72,15 +72,15 @@ std::pair<Index, Index> Generator::divide(const Index &index,
 
 Expr Generator::emitSum(int64_t count, Type type,
                         function_ref<Expr(Index)> getTerm) {
-  auto loop = scf::ForOp::create(b, Expr::index(b, 0), Expr::index(b, count),
-                                 Expr::index(b, 1),
-                                 Value(Expr::constant(b, type, 0)));
+  auto loop =
+      scf::ForOp::create(b, Expr::index(b, 0), Expr::index(b, count),
+                         Expr::index(b, 1), Value(Expr::constant(b, type, 0)));
   OpBuilder::InsertionGuard guard(b);
   auto visibleOutside = emitted;
   b.setInsertionPointToStart(loop.getBody());
-  scf::YieldOp::create(
-      b, Value(getTerm(Index::of(loop.getInductionVar(), count)) +
-               Value(loop.getRegionIterArg(0))));
+  scf::YieldOp::create(b,
+                       Value(getTerm(Index::of(loop.getInductionVar(), count)) +
+                             Value(loop.getRegionIterArg(0))));
   emitted = std::move(visibleOutside);
   return {b, loop.getResult(0)};
 }
@@ -308,17 +308,17 @@ Expr Generator::traceSum(SumOp sum, ArrayRef<Index> position) {
 
 Expr Generator::traceProduct(FusedMatmulOp product, ArrayRef<Index> position) {
   Type type = product.getType().getElementType();
-  return emitSum(
-      product.getLhs().getType().getShape().back(), type, [&](const Index &k) {
-        auto readFactor = [&](Value matrix, int64_t summedFromEnd) {
-          Indices place(position);
-          place.end()[-summedFromEnd] = k;
-          return convertElement(trace(matrix, place),
-                                getElementTypeOrSelf(matrix), type);
-        };
-        Expr left = readFactor(product.getLhs(), 1);
-        return left * readFactor(product.getRhs(), 2);
-      });
+  return emitSum(product.getLhs().getType().getShape().back(), type,
+                 [&](const Index &k) {
+                   auto readFactor = [&](Value matrix, int64_t summedFromEnd) {
+                     Indices place(position);
+                     place.end()[-summedFromEnd] = k;
+                     return convertElement(trace(matrix, place),
+                                           getElementTypeOrSelf(matrix), type);
+                   };
+                   Expr left = readFactor(product.getLhs(), 1);
+                   return left * readFactor(product.getRhs(), 2);
+                 });
 }
 
 Expr Generator::traceOp(Operation *source, ArrayRef<Index> position) {

@@ -18,7 +18,8 @@ Value plan::findGroupIndex(GenerateOp weight) {
     bool followsRow = llvm::all_of(llvm::seq(rowDim + 2), [&](int64_t dim) {
       return (analysis.getRun(index, dim) != 0) == (dim == rowDim);
     });
-    uint64_t groups = analysis.getRange(index).umax().getLimitedValue(INT32_MAX) + 1;
+    uint64_t groups =
+        analysis.getRange(index).umax().getLimitedValue(INT32_MAX) + 1;
     if (index.getType().isIndex() && followsRow &&
         shape[rowDim] % (groups * kNibbleRows) == 0)
       return index;
@@ -30,8 +31,9 @@ Value plan::findGroupIndex(GenerateOp weight) {
 static Value createRanks(ImplicitLocOpBuilder &b, Value keys, int64_t count) {
   Generator ranks(b, Size(count));
   auto getKey = [&](const Index &position) {
-    return std::pair(ranks.load(keys, position),
-                     ranks.emit(position).to<arith::IndexCastOp>(b.getI32Type()));
+    return std::pair(
+        ranks.load(keys, position),
+        ranks.emit(position).to<arith::IndexCastOp>(b.getI32Type()));
   };
   auto [key, place] = getKey(ranks.coordinates[0]);
   Expr rank = ranks.emitSum(count, b.getI32Type(), [&](const Index &position) {
@@ -51,7 +53,8 @@ GroupOrder GroupOrder::create(ImplicitLocOpBuilder &b, GenerateOp weight,
   mapping.map(Value(weight.getCoordinates().end()[-2]),
               Value(groups.emit(groups.coordinates[0])));
   Value keys = groups.finish(
-      groups.copy(weight, groupIndex, mapping).to<arith::IndexCastOp>(i32), i32);
+      groups.copy(weight, groupIndex, mapping).to<arith::IndexCastOp>(i32),
+      i32);
 
   Value ranks = createRanks(b, keys, count);
   auto sort = [&](Value vector) -> Value {

@@ -52,8 +52,8 @@ void Index::add(Term term) {
   for (Term &other : terms) {
     if (!isBelow(term, other) && !isBelow(other, term))
       continue;
-    auto [low, high] = isBelow(term, other) ? std::pair(term, other)
-                                            : std::pair(other, term);
+    auto [low, high] =
+        isBelow(term, other) ? std::pair(term, other) : std::pair(other, term);
     terms.erase(&other);
     return add({low.source, low.divisor,
                 llvm::SaturatingMultiply(low.extent, high.extent),

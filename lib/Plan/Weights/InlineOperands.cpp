@@ -7,15 +7,15 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "opmath/Conversion/Elements.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Interfaces/Promotion.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Weights/Body.h"
 #include "opmath/Plan/Weights/Cone.h"
 #include "opmath/Plan/Weights/Generator.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "opmath/Dialect/Queries.h"
-#include "opmath/Plan/Weights/Body.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_INLINEOPERANDSPASS
@@ -183,7 +183,8 @@ static void inlineWeight(FusedMatmulOp op) {
     return inlineDecodedWeight(op);
   // Codes that are computed count as large as the numbers that they stand for.
   Type element = type.getElementType();
-  Type counted = holdsCodes(op.getRhs()) ? op.getType().getElementType() : element;
+  Type counted =
+      holdsCodes(op.getRhs()) ? op.getType().getElementType() : element;
   if (isWidening(op.getRhs(), getElementBytes(counted)) &&
       succeeded(inlineOperand(op.getRhsMutable(), element)) &&
       isNarrowFloat(element) && element == getElementTypeOrSelf(op.getLhs()) &&

@@ -37,7 +37,8 @@ std::optional<int64_t> plan::countFrozenBytes(ValueRange tensors) {
       bytes += getTensorBytes(value.getType());
     } else if (next == kMaxFrozenValues) {
       return std::nullopt;
-    } else if (ElementsAttr literal; matchPattern(value, m_Constant(&literal))) {
+    } else if (ElementsAttr literal;
+               matchPattern(value, m_Constant(&literal))) {
       bytes += literal.isSplat() ? 0 : getTensorBytes(value.getType());
     } else {
       values.insert_range(getInputs(value.getDefiningOp()));
@@ -100,8 +101,8 @@ namespace {
 class Encoder {
 public:
   Encoder(GenerateOp weight, Value groupIndex, bool needsIntegers)
-      : weight(weight), groupIndex(groupIndex),
-        analysis(weight), finder(weight, analysis, groupIndex, needsIntegers),
+      : weight(weight), groupIndex(groupIndex), analysis(weight),
+        finder(weight, analysis, groupIndex, needsIntegers),
         form(finder.find(weight.getElement())) {}
 
   /// None if the weight's codes would be wider than what is stored.
@@ -136,7 +137,8 @@ private:
 /// A zero point that all codes share only says where they start.
 void Encoder::foldConstantZeroPoint() {
   FloatAttr number;
-  if (!form.zeroPoint || !matchPattern(Value(form.zeroPoint), m_Constant(&number)))
+  if (!form.zeroPoint ||
+      !matchPattern(Value(form.zeroPoint), m_Constant(&number)))
     return;
   if (form.tableEntry) {
     form.tableEntry = form.tableEntry - std::exchange(form.zeroPoint, {});
@@ -242,9 +244,9 @@ Value Encoder::createCodes(ImplicitLocOpBuilder &b, const Format &format,
     row = generator.toIndex(generator.load(rowOrder, row), format.getRows());
   IRMapping mapping = mapCoordinates(generator, position);
   Expr code = generator.copy(weight, form.code, mapping);
-  code = code.isFloat()
-             ? code.bits().resizeUnsigned(32)
-             : code.resize(32) - (format.hasTable ? form.codes.least : format.least);
+  code = code.isFloat() ? code.bits().resizeUnsigned(32)
+                        : code.resize(32) - (format.hasTable ? form.codes.least
+                                                             : format.least);
   return generator.finish(code, b.getI32Type());
 }
 
@@ -271,9 +273,10 @@ Value Encoder::createTable(ImplicitLocOpBuilder &b, RankedTensorType type) {
   Expr code = generator.emit(generator.coordinates.back())
                   .to<arith::IndexCastOp>(b.getI64Type()) +
               form.codes.least;
-  mapping.map(Value(form.tableIndex),
-              Value(code.atMost(form.codes.greatest)
-                        .resize(form.tableIndex.getWidth())));
+  mapping.map(
+      Value(form.tableIndex),
+      Value(
+          code.atMost(form.codes.greatest).resize(form.tableIndex.getWidth())));
   return generator.finish(generator.copy(weight, form.tableEntry, mapping),
                           b.getF32Type());
 }
@@ -295,7 +298,8 @@ void Encoder::pack(ProductOp op, const Format &format) {
   if (format.hasTable)
     others.push_back(createTable(b, types.back()));
   op.getRhsMutable().set(PackOp::create(
-      b, RankedTensorType::get(format.getBytes(), b.getI8Type(), format.getAttr()),
+      b,
+      RankedTensorType::get(format.getBytes(), b.getI8Type(), format.getAttr()),
       codes, others));
   op.getScaleMutable().clear();
   op.getZeroPointMutable().clear();
@@ -318,7 +322,8 @@ void plan::packWeight(ProductOp op, ArrayRef<int64_t> codeRange,
 
   auto tryPacking = [&](Value groupIndex) {
     Encoder encoder(weight, groupIndex,
-                    op.getLhsScale() || op.getType().getElementType().isInteger());
+                    op.getLhsScale() ||
+                        op.getType().getElementType().isInteger());
     std::optional<Format> format = encoder.describe();
     if (!format || !chooseLayout(*format, *storedBytes) ||
         static_cast<double>(format->getBytes()) >=

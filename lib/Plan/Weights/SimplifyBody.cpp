@@ -2,12 +2,12 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Transforms/CSE.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Weights/Body.h"
-#include "mlir/IR/Iterators.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -61,9 +61,9 @@ static bool canShare(Operation *yes, Operation *no) {
 
 /// `condition ? f(a) : f(b)` as `f(condition ? a : b)`. So the parts of a
 /// concatenation get one table and one scale.
-static Value createSharedSelect(OpBuilder &b, Value condition, Value yes,
-                                Value no,
-                                DenseMap<std::pair<Value, Value>, Value> &done) {
+static Value
+createSharedSelect(OpBuilder &b, Value condition, Value yes, Value no,
+                   DenseMap<std::pair<Value, Value>, Value> &done) {
   if (yes == no)
     return yes;
   if (Value known = done.lookup({yes, no}))

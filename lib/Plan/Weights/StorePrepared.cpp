@@ -51,7 +51,8 @@ static SmallVector<BlockArgument> chooseStored(func::FuncOp function,
     if (sources.empty())
       continue;
     Value largest = *std::ranges::max_element(sources, {}, getBytes);
-    PreparedWeight &weight = weights[cast<BlockArgument>(largest).getArgNumber()];
+    PreparedWeight &weight =
+        weights[cast<BlockArgument>(largest).getArgNumber()];
     weight.results.push_back(number);
     weight.sources.insert_range(sources);
   }
@@ -87,20 +88,18 @@ static BitVector findUnusedArguments(func::FuncOp function) {
 
 /// A name after that of `weight`, which no argument of `function` has.
 static Location createName(func::FuncOp function, Value weight) {
-  std::string name = cast<NameLoc>(weight.getLoc()).getName().str() + ".prepared";
-  auto isTaken = [&](Value argument) {
-    auto other = dyn_cast<NameLoc>(argument.getLoc());
-    return other && other.getName() == name;
-  };
-  while (llvm::any_of(function.getArguments(), isTaken))
+  std::string name =
+      cast<NameLoc>(weight.getLoc()).getName().str() + ".prepared";
+  while (llvm::is_contained(
+      llvm::map_range(function.getArguments(), getArgumentName), name))
     name += "'";
   return NameLoc::get(StringAttr::get(function.getContext(), name));
 }
 
 /// Erases arguments, and has each update name the same one as before.
 static void eraseArguments(func::FuncOp function, const BitVector &erased) {
-  auto updated = llvm::map_to_vector(function.front().back().getOpOperands(),
-                                     findUpdated);
+  auto updated =
+      llvm::map_to_vector(function.front().back().getOpOperands(), findUpdated);
   (void)function.eraseArguments(erased);
   for (auto [number, argument] : llvm::enumerate(updated))
     if (argument)
@@ -121,7 +120,8 @@ static void storePrepared(func::FuncOp function, func::FuncOp prepare,
   func::FuncOp store = prepare.clone();
   store.setName("store");
   symbols.insert(store);
-  for (auto [own, named] : llvm::zip(store.getArguments(), function.getArguments()))
+  for (auto [own, named] :
+       llvm::zip(store.getArguments(), function.getArguments()))
     own.setLoc(named.getLoc());
   eraseResults(store, BitVector(isStored).flip());
   eraseResults(prepare, isStored);

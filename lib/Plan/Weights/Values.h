@@ -24,7 +24,8 @@ struct Interval {
 
 /// A narrow type that is sure to hold the f32 `value`, or else f32. Of the two
 /// 8-bit integers it takes `preferred`, if both would do.
-Type findExactType(BodyAnalysis &analysis, Value value, Type preferred = nullptr);
+Type findExactType(BodyAnalysis &analysis, Value value,
+                   Type preferred = nullptr);
 
 } // namespace mlir::opmath::plan
 

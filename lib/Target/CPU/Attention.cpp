@@ -154,7 +154,8 @@ void Attention::storeResult(Expr value, Expr row, Expr column,
                             Lanes part) const {
   Buffer buffer = kernel.getBuffer(op->getResult(0));
   buffer.store(convertElement(value, type, buffer.element),
-               buffer.locate(getCoordinates(op->getResult(0), row, column)), part);
+               buffer.locate(getCoordinates(op->getResult(0), row, column)),
+               part);
 }
 
 Expr Attention::countKeys(Expr end) const {

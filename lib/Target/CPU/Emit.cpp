@@ -105,7 +105,8 @@ FailureOr<std::string> cpu::emit(ModuleOp module, StringRef name,
   if (output != Output::Artifact)
     return files.front();
 
-  FailureOr<std::string> library = linkSharedLibrary(files, module.getLoc());
+  FailureOr<std::string> library = linkSharedLibrary(
+      files, cpu->getArchitecture() == "aarch64", module.getLoc());
   if (failed(library))
     return failure();
   return plan::createArtifact(

@@ -57,7 +57,8 @@ Expr Kernel::lookUp(const Buffer &table, Expr first, int64_t count,
       table.element.isInteger(1) || getElementBytes(table.element) > 4)
     return KernelBuilder::lookUp(table, first, count, indices, lanes);
   return lookUpInRegisters(
-      table.load(first, {static_cast<int64_t>(llvm::PowerOf2Ceil(count)), count}),
+      table.load(first,
+                 {static_cast<int64_t>(llvm::PowerOf2Ceil(count)), count}),
       indices.to<arith::IndexCastOp>(b.getI32Type()), cpu);
 }
 

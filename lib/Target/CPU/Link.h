@@ -9,7 +9,7 @@ namespace mlir::opmath::cpu {
 
 /// Takes and returns the files' contents. An error is reported at `loc`.
 FailureOr<std::string> linkSharedLibrary(ArrayRef<std::string> objects,
-                                         Location loc);
+                                         bool isAArch64, Location loc);
 
 } // namespace mlir::opmath::cpu
 

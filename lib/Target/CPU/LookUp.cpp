@@ -43,8 +43,8 @@ static Expr permuteWords(Expr table, Expr indices, const Processor &cpu) {
   if (!cpu.has("avx2")) {
     Exprs operands;
     for (int64_t start = 0; start < 16; start += width)
-      operands.push_back(reinterpret(slice(repeatLanes(table, 16), start, width),
-                                     b.getI8Type()));
+      operands.push_back(reinterpret(
+          slice(repeatLanes(table, 16), start, width), b.getI8Type()));
     // Each lane asks for the four bytes of its entry.
     operands.push_back(
         reinterpret((indices & 15) * 0x04040404 + 0x03020100, b.getI8Type()));
@@ -56,13 +56,15 @@ static Expr permuteWords(Expr table, Expr indices, const Processor &cpu) {
     return callIntrinsic(width == 16 ? "llvm.x86.avx512.permvar.si.512"
                                      : "llvm.x86.avx2.permd",
                          type, {table, indices});
-  Expr low = slice(table, 0, count / 2), high = slice(table, count / 2, count / 2);
+  Expr low = slice(table, 0, count / 2),
+       high = slice(table, count / 2, count / 2);
   if (count == 32 && width == 16)
     return callIntrinsic("llvm.x86.avx512.vpermi2var.d.512", type,
                          {low, indices, high});
   // A blend reads the sign, so the bit that chooses a half is moved there.
   return ((indices << (32 - llvm::Log2_64(count))) < 0)
-      .select(permuteWords(high, indices, cpu), permuteWords(low, indices, cpu));
+      .select(permuteWords(high, indices, cpu),
+              permuteWords(low, indices, cpu));
 }
 
 Expr cpu::lookUpInRegisters(Expr table, Expr indices, const Processor &cpu) {

@@ -11,8 +11,8 @@ namespace mlir::opmath::cpu {
 /// The most entries that `lookUpInRegisters` takes.
 int64_t getMaxRegisterEntries(const Processor &cpu);
 
-/// `table[indices % table.getLanes()]`. Both are vectors whose lanes are a power
-/// of two, and the indices are i32.
+/// `table[indices % table.getLanes()]`. Both are vectors whose lanes are a
+/// power of two, and the indices are i32.
 Expr lookUpInRegisters(Expr table, Expr indices, const Processor &cpu);
 
 } // namespace mlir::opmath::cpu

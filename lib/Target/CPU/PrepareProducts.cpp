@@ -1,10 +1,10 @@
 //===- PrepareProducts.cpp - Give each product what its kernel reads ------===//
 
 #include "Product/Product.h"
-#include "opmath/Target/CPU/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Target/CPU/Passes.h"
 
 namespace mlir::opmath::cpu {
 #define GEN_PASS_DEF_PREPAREPRODUCTSPASS

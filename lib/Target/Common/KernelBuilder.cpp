@@ -6,10 +6,10 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
+#include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Plan.h"
-#include "opmath/Conversion/Elements.h"
 
 using namespace mlir;
 using namespace mlir::opmath;

@@ -24,7 +24,8 @@ public:
   /// The elements of `tensor`, which may be generated, from `coordinates` on
   /// along `dim`. The first is at a multiple of the vector's width. Inactive
   /// lanes are zero.
-  Expr read(Value tensor, ArrayRef<Expr> coordinates, unsigned dim, Lanes lanes);
+  Expr read(Value tensor, ArrayRef<Expr> coordinates, unsigned dim,
+            Lanes lanes);
   /// The elements at `indices` of the `count` that lie in `table` from `first`
   /// on. A target may have instructions for a short table.
   virtual Expr lookUp(const Buffer &table, Expr first, int64_t count,

@@ -57,7 +57,8 @@ std::optional<LanePattern> LanePattern::apply(Operation *op,
                                               ArrayRef<LanePattern> operands) {
   LanePattern result = operands.front();
   if (isa<arith::IndexCastOp>(op)) {
-    result.base = result.base.to<arith::IndexCastOp>(op->getResult(0).getType());
+    result.base =
+        result.base.to<arith::IndexCastOp>(op->getResult(0).getType());
     return result;
   }
   const LanePattern &other = operands.back();

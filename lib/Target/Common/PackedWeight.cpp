@@ -29,8 +29,9 @@ Expr PackedWeight::locateGroup(const plan::Placement &place,
     position = position + divideUnsigned(row.k, format.group) * place.group;
   // The groups of earlier blocks are counted already.
   if (block != rows)
-    position = position + divideUnsigned(row.k, block) *
-                              (place.block - block / format.group * place.group);
+    position =
+        position + divideUnsigned(row.k, block) *
+                       (place.block - block / format.group * place.group);
   return position;
 }
 
@@ -42,7 +43,8 @@ Expr PackedWeight::skipRows(Expr rows) const {
 
 Expr PackedWeight::locateUnit(StripRow row) const {
   if (format.isPlanar() || format.group == format.getRows())
-    return locateGroup(format.placeCodes(), {row.matrix, row.k.like(0), row.n}) +
+    return locateGroup(format.placeCodes(),
+                       {row.matrix, row.k.like(0), row.n}) +
            skipRows(row.k);
   return locateGroup(format.placeCodes(), row) +
          skipRows(row.k.apply<arith::RemUIOp>(format.group));
@@ -72,10 +74,11 @@ Exprs PackedWeight::loadUnit(Expr position) const {
   Exprs words;
   int64_t bits = format.getUnitRows() * format.bits;
   for (int64_t first = 0; first < bits; first += 32) {
-    Type word =
-        position.getBuilder().getIntegerType(std::min<int64_t>(bits - first, 32));
-    words.push_back(load(position + first / 8 * format.lanes, format.lanes, word)
-                        .resizeUnsigned(32));
+    Type word = position.getBuilder().getIntegerType(
+        std::min<int64_t>(bits - first, 32));
+    words.push_back(
+        load(position + first / 8 * format.lanes, format.lanes, word)
+            .resizeUnsigned(32));
   }
   return words;
 }

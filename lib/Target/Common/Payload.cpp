@@ -41,8 +41,8 @@ int64_t Payload::estimateCost(linalg::GenericOp op) {
     if (auto loop = dyn_cast<scf::ForOp>(inner))
       cost += static_cast<int64_t>(loop.getStaticTripCount()->getZExtValue());
     else if (isa<math::MathDialect>(inner.getDialect()) &&
-        !isa<math::AbsFOp, math::FmaOp, math::CopySignOp, math::RoundEvenOp>(
-            inner))
+             !isa<math::AbsFOp, math::FmaOp, math::CopySignOp,
+                  math::RoundEvenOp>(inner))
       cost += 16;
     else
       cost += isa<arith::TruncFOp, arith::DivFOp>(inner) ? 4 : 1;
@@ -75,7 +75,9 @@ std::optional<LanePattern> Payload::findPattern(Value value) {
 }
 
 Expr Payload::emitByPattern(Operation *op) {
-  auto isPosition = [](Type type) { return type.isIndex() || type.isInteger(64); };
+  auto isPosition = [](Type type) {
+    return type.isIndex() || type.isInteger(64);
+  };
   if (lanes.isScalar() || !llvm::all_of(op->getResultTypes(), isPosition) ||
       !llvm::all_of(op->getOperandTypes(), isPosition))
     return {};

@@ -11,8 +11,9 @@
 
 namespace mlir::opmath {
 
-/// Emits one step of the body of a generic or a generate. A value that is the same in all lanes
-/// stays a scalar, so that it can be hoisted out of the vector loop.
+/// Emits one step of the body of a generic or a generate. A value that is the
+/// same in all lanes stays a scalar, so that it can be hoisted out of the
+/// vector loop.
 class Payload {
 public:
   /// Checks that every op in the body can be emitted, and reports if not.
@@ -30,7 +31,8 @@ public:
   /// Returns what the body yields. An argument that is not used may be null.
   Exprs emit(linalg::GenericOp op, ArrayRef<Expr> arguments);
 
-  /// The first lane's position along the vector must be a multiple of its width.
+  /// The first lane's position along the vector must be a multiple of its
+  /// width.
   Expr emit(plan::GenerateOp op);
 
   /// Emits the elementwise `op` on `operands`, which are all of one shape.

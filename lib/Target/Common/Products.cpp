@@ -3,10 +3,10 @@
 #include "Products.h"
 
 #include "mlir/IR/PatternMatch.h"
-#include "opmath/Dialect/Queries.h"
-#include "opmath/Plan/Layout.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "opmath/Conversion/Elements.h"
+#include "opmath/Dialect/Queries.h"
+#include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Weights/Cone.h"
 #include "opmath/Plan/Weights/Generator.h"
 #include "opmath/Plan/Weights/Packing.h"
@@ -107,7 +107,8 @@ static void generateDifference(ImplicitLocOpBuilder &b, ProductOp op) {
   Expr code = generator.trace(codes, generator.coordinates);
   Expr zero = generator.traceParameter(zeroPoint, codes, generator.coordinates);
   op.getRhsMutable().set(generator.finish(
-      code - convertElement(zero, getElementTypeOrSelf(zeroPoint), type), type));
+      code - convertElement(zero, getElementTypeOrSelf(zeroPoint), type),
+      type));
   op.getZeroPointMutable().clear();
 }
 

@@ -15,8 +15,8 @@ namespace mlir::opmath {
 using ChoosePacking =
     function_ref<bool(plan::ProductOp, plan::Format &, int64_t storedBytes)>;
 
-/// Turns each `opmath.fused_matmul` into an `opmath_plan.product`, and packs the
-/// frozen weights that `choosePacking` wants packed.
+/// Turns each `opmath.fused_matmul` into an `opmath_plan.product`, and packs
+/// the frozen weights that `choosePacking` wants packed.
 void prepareProducts(Operation *root, ChoosePacking choosePacking);
 
 /// Whether strides can describe the codes of the weight of `product`.

@@ -28,7 +28,9 @@ struct Weight {
     return format && (*format)[plan::Parameter::Offset];
   }
   /// Whether the codes are packed integers of four bits.
-  bool hasNibbles() const { return hasFields() && format->bits == 4 && !hasTable(); }
+  bool hasNibbles() const {
+    return hasFields() && format->bits == 4 && !hasTable();
+  }
 
   /// A packed weight has its bytes as `codes`, and no other tensor.
   Value codes, scale, zeroPoint;

@@ -54,8 +54,7 @@ private:
 
 bool CoreMultiplier::chooseType() {
   const Weight &left = problem.left.weight, &right = problem.right.weight;
-  Type sum = problem.op.getType().getElementType(),
-       element = left.codeType;
+  Type sum = problem.op.getType().getElementType(), element = left.codeType;
   bool hasGroups = problem.right.hasGroups();
   if (element.isInteger(8) && right.codeType.isInteger(8) &&
       !left.zeroPointType && !right.zeroPointType &&
@@ -66,9 +65,8 @@ bool CoreMultiplier::chooseType() {
     scalesSums = hasGroups;
     return true;
   }
-  half = element.isF16() || right.codeType.isF16()
-             ? kernel.b.getF16Type()
-             : kernel.b.getBF16Type();
+  half = element.isF16() || right.codeType.isF16() ? kernel.b.getF16Type()
+                                                   : kernel.b.getBF16Type();
   splits = element.isF32() && half.isBF16();
   scalesWeights = problem.op.getMayRound() && element == half && hasGroups;
   scalesSums = hasGroups && !scalesWeights;
@@ -176,8 +174,7 @@ Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
         sum = createZeros(half ? Type(b.getF32Type()) : b.getI32Type());
       for (const Exprs &term : terms)
         sum = multiplyOnCores(sum, weights[i], weights[i + 1],
-                              half ? half : right.matrix.weight.codeType,
-                              term,
+                              half ? half : right.matrix.weight.codeType, term,
                               half ? half : left.matrix.weight.codeType);
       if (scalesSums)
         sum = sum.to<arith::SIToFPOp>(b.getF32Type())

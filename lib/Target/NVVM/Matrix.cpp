@@ -95,12 +95,13 @@ void Matrix::placePlanes() {
     plane.strides = getDenseStrides(sizes);
     return plane;
   };
-  whole = view(format.code, format.placeCodes().start, depth / getCodesPerUnit());
+  whole =
+      view(format.code, format.placeCodes().start, depth / getCodesPerUnit());
   for (auto [which, grid] : {std::pair(Parameter::Scale, &scale),
                              std::pair(Parameter::ZeroPoint, &zeroPoint)})
     if (format[which])
-      *grid = view(format[which], format.place(which).start,
-                   depth / format.group);
+      *grid =
+          view(format[which], format.place(which).start, depth / format.group);
 }
 
 void Matrix::setBatch(ArrayRef<Expr> coordinates) {
@@ -189,8 +190,9 @@ Expr Matrix::unpack(Expr units) const {
   Expr words = reinterpret(units, b.getI32Type());
   for (int64_t word : llvm::seq(words.getLanes())) {
     Expr copies = broadcast(getLaneOf(words, word), Lanes::full(kNibbleRows));
-    parts.push_back((((copies >> getNibbleShifts(b)) & 15) + weight.format->least)
-                        .resize(8));
+    parts.push_back(
+        (((copies >> getNibbleShifts(b)) & 15) + weight.format->least)
+            .resize(8));
   }
   return concatenate(parts);
 }
@@ -213,8 +215,7 @@ Expr Matrix::loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
 }
 
 Expr Matrix::subtract(Expr units, Expr row, Expr k, Type type) const {
-  Type codeType = weight.codeType,
-       difference = weight.wraps ? codeType : type;
+  Type codeType = weight.codeType, difference = weight.wraps ? codeType : type;
   Expr values = convertElement(unpack(units), codeType, difference);
   if (Expr zero = loadZeroPoint(row, k, values.getLanes(), difference))
     values = values - spread(zero, values);

@@ -49,7 +49,8 @@ void nvvm::emitPack(Kernel &kernel, plan::PackOp op) {
   for (auto [which, tensor] :
        llvm::zip(format.getParameters(), op.getParameters()))
     takePiece(format.getRowsOf(which), [&](Expr number, StripRow first) {
-      packed.store(read(tensor, {number, first.n}), packed.locate(which, first));
+      packed.store(read(tensor, {number, first.n}),
+                   packed.locate(which, first));
     });
   if (format.hasTable)
     emitIf(team.isActive & (own[1] < format.countTableEntries()), [&] {

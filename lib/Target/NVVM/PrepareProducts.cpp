@@ -1,10 +1,10 @@
 //===- PrepareProducts.cpp - Give each product what its kernel reads ------===//
 
 #include "../Common/Products.h"
-#include "opmath/Target/NVVM/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Target/NVVM/Passes.h"
 
 namespace mlir::opmath::nvvm {
 #define GEN_PASS_DEF_NVVMPREPAREPRODUCTSPASS
@@ -31,6 +31,8 @@ static bool choosePacking(plan::ProductOp op, plan::Format &format, int64_t) {
 namespace {
 struct PrepareProducts
     : nvvm::impl::NVVMPrepareProductsPassBase<PrepareProducts> {
-  void runOnOperation() override { prepareProducts(getOperation(), choosePacking); }
+  void runOnOperation() override {
+    prepareProducts(getOperation(), choosePacking);
+  }
 };
 } // namespace

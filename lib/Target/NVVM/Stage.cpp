@@ -54,7 +54,8 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
   };
   Expr firstUnit = firstK >> (perUnit - 1);
 
-  if (!matrix.isComputed() && source.strides[1] == 1 && fitWidth(full, 0, source) == full)
+  if (!matrix.isComputed() && source.strides[1] == 1 &&
+      fitWidth(full, 0, source) == full)
     return forEachPiece(rows * rowUnits / full, [&](Expr piece) {
       Exprs place = delinearize(piece, {rows, rowUnits / full});
       Expr unit = firstUnit + place[1] * full, count;
@@ -78,16 +79,18 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
       source.strides[isAcross ? 0 : 1] == 1
           ? fitWidth(isAcross ? std::min(full, rows) : full, extent, source)
           : 1;
-  Lanes lanes = width == 1 && !matrix.isComputed() ? Lanes::scalar() : Lanes::full(width);
+  Lanes lanes =
+      width == 1 && !matrix.isComputed() ? Lanes::scalar() : Lanes::full(width);
   forEachPiece(rows * rowUnits / width, [&](Expr piece) {
     Exprs place = delinearize(piece, isAcross ? Sizes{rowUnits, rows / width}
                                               : Sizes{rows, rowUnits / width});
     Expr row = isAcross ? place[1] * width : place[0],
          unit = isAcross ? place[0] : place[1] * width;
     Expr isInside = firstUnit + unit < length;
-    Exprs from = {(firstRow + row)
-                      .atMost(kernel.index(matrix.rows - (isAcross ? width : 1))),
-                  isInside.select(firstUnit + unit, 0)};
+    Exprs from = {
+        (firstRow + row)
+            .atMost(kernel.index(matrix.rows - (isAcross ? width : 1))),
+        isInside.select(firstUnit + unit, 0)};
     Expr bits = matrix.isComputed()
                     ? matrix.load(from[0], from[1], width).bits()
                     : source.load(source.locate(from), lanes).bits();

@@ -166,8 +166,7 @@ Exprs nvvm::decodePairs(const Matrix &matrix, Expr units, Expr row, Expr k,
   ImplicitLocOpBuilder &b = units.getBuilder();
   const Weight &weight = matrix.weight;
   Type code = weight.codeType, f32 = b.getF32Type();
-  if (!holdsExactly(type, weight) ||
-      (isScaled && weight.scaleType != type))
+  if (!holdsExactly(type, weight) || (isScaled && weight.scaleType != type))
     return toWords(convertElement(isScaled
                                       ? matrix.decode(units, row, k, f32)
                                       : matrix.subtract(units, row, k, f32),

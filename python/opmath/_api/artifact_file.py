@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import secrets
+import shutil
 import struct
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,7 @@ from torch import Tensor
 from opmath._ir.function import ELEMENT_TYPES
 
 _CHECKSUM, _SIZES, _WEIGHT_BYTES = 12, 16, 40
+_OTHER_FORMATS = ".gguf .mlir .mlirbc .npy .npz .onnx .pkl .pt .pt2 .pth .safetensors".split()
 _SAFETENSORS_TYPES = {"i1": "BOOL", "ui8": "U8", "f8E4M3FN": "F8_E4M3", "f8E5M2": "F8_E5M2"}
 
 
@@ -30,9 +32,14 @@ def _encode(weights: Mapping[str, Tensor], metadata: Mapping[str, str]) -> Itera
     text += b" " * (-len(text) % 8)
     yield struct.pack("<Q", len(text)) + text
     for tensor in weights.values():
-        dense = tensor.detach().cpu().contiguous()
+        dense = tensor.detach().cpu().resolve_neg().contiguous()
         if dense.nbytes:
             yield bytes((ctypes.c_char * dense.nbytes).from_address(dense.data_ptr()))
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise ValueError(f"cannot write an artifact to {path}, whose suffix names another format")
 
 
 def write(
@@ -50,6 +57,8 @@ def write(
     partial = target.with_name(f".opmath-{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
             file.write(start)
             for piece in pieces:
                 checksum = zlib.crc32(piece, checksum)

@@ -10,9 +10,11 @@ from opmath._backend.options import Options
 from opmath._backend.partition import partition
 from opmath._run import compiler, devices
 from opmath._torch import version
+from opmath._torch.fx_tracing import tracing_alone
 
 
 @version.check()
+@tracing_alone()
 def explain(model: Callable[..., Any], *inputs: Any, **options: Any) -> str:
     """Returns a report on `model`, traced on `inputs`, which it does not run.
 

@@ -14,6 +14,7 @@ from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind, OutputKind
 
 from opmath._api import artifact_file, dynamic_dims, structure
+from opmath._api.names import name_inputs, name_results
 from opmath._api.stored_weights import compile_with_weights
 from opmath._api.tracing import import_whole, trace_model
 from opmath._backend.options import Options
@@ -21,6 +22,7 @@ from opmath._errors import CompileError, StaticShapesNeededError
 from opmath._import.importer import get_example
 from opmath._ir.function import OPAQUE_TYPES
 from opmath._torch import exporting, version
+from opmath._torch.fx_tracing import tracing_alone
 from opmath._torch.weights import Weight
 
 Model = Callable[..., Any] | ExportedProgram | str | os.PathLike[str]
@@ -28,6 +30,7 @@ _Stored = tuple[str, torch.Tensor]
 
 
 @version.check()
+@tracing_alone()
 def export(model: Model, inputs: Any, path: str | os.PathLike[str], **options: Any) -> None:
     """Compiles `model` for the shapes and the device of `inputs`, and writes it with its weights.
 
@@ -37,6 +40,7 @@ def export(model: Model, inputs: Any, path: str | os.PathLike[str], **options: A
     `torch.compile`, but `freeze` is on by default, and an unsupported op is always an error.
     """
     parsed = Options.parse({"freeze": True, **options})
+    artifact_file.check_suffix(Path(path))
     if isinstance(model, str | os.PathLike):
         model = torch.export.load(Path(model))
     arguments, keywords = _split_inputs(model, inputs)
@@ -46,15 +50,18 @@ def export(model: Model, inputs: Any, path: str | os.PathLike[str], **options: A
     with exporting.refuse_assigned_buffers():
         program, weights = trace_model(module, arguments, keywords, dims)
     updates = _find_updates(program)
-    signature["result"] = _order_results(program, len(updates))
+    result = _order_results(program, len(updates))
+    signature["result"] = structure.describe(result)
 
     stored = _name_weights(program, weights)
     given = [node for node in program.graph.find_nodes(op="placeholder") if node not in stored]
+    names = name_inputs(module, arguments, keywords, taken=[name for name, _ in stored.values()])
     try:
-        importer, results = import_whole(program.graph, weights, parsed, given)
+        importer, results = import_whole(program.graph, weights, parsed, given, names)
         for target, source in updates.items():
             importer.update(target, source)
-        text = importer.finish(results, dynamic_dims.find_ranges(importer.symbols, given, dims))
+        ranges = dynamic_dims.find_ranges(importer.symbols, given, dims)
+        text = importer.finish(results, ranges, name_results(result))
     except StaticShapesNeededError as reason:
         raise CompileError(
             f"the program cannot keep its dynamic sizes, since {reason}: "
@@ -128,7 +135,7 @@ def _refuse_shared_state(read: list[_Stored], written: list[_Stored]) -> None:
 
 
 def _order_results(program: ExportedProgram, first: int) -> Any:
-    """Returns the structure of its outputs from `first` on, and has it return their tensors."""
+    """Returns a stand-in for its outputs from `first` on, and has it return their tensors."""
     output, nodes = program.graph.output_node(), {}
 
     def stand_in(node: fx.Node) -> Any:
@@ -144,7 +151,7 @@ def _order_results(program: ExportedProgram, first: int) -> Any:
     result = program.call_spec.out_spec.unflatten(leaves)
     nesting = structure.describe(result)
     output.args = ([nodes[x] for _, x in structure.take_apart(nesting, result, "result")],)
-    return nesting
+    return result
 
 
 def _find_device(graph: fx.Graph, inputs: list[fx.Node]) -> torch.device:

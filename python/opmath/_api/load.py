@@ -16,6 +16,7 @@ from opmath._ir.layout import get_dense_strides
 from opmath._run import devices
 from opmath._run.executable import Executable
 from opmath._run.runtime import Program
+from opmath._torch.fast_calls import is_lazy
 
 
 def load(path: str | os.PathLike[str]) -> Callable[..., Any]:
@@ -138,7 +139,7 @@ class _Loaded:
         if type(tensor) not in (Tensor, torch.nn.Parameter) or tensor.layout != torch.strided:
             raise TypeError(f"{name} must be a plain, strided tensor")
         is_aligned = tensor.data_ptr() % self._alignment == 0
-        if tensor.is_contiguous() and is_aligned and not tensor.is_neg():
+        if tensor.is_contiguous() and is_aligned and not is_lazy(tensor):
             return tensor
         if position in self._updated:
             raise ValueError(f"{name} is updated in place, and must be contiguous and aligned")

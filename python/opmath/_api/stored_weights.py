@@ -7,7 +7,7 @@ from torch import Tensor
 
 from opmath._backend.options import Options
 from opmath._run import compiler, devices
-from opmath._run.executable import allocate_outputs
+from opmath._run.prepared import allocate_outputs
 from opmath._run.runtime import Program
 
 
@@ -34,13 +34,14 @@ def compile_with_weights(
     device.bind(store)([*sources, *results], ())
     device.wait()
 
+    # The results of `store` are the last named inputs.
     names = [x["name"] for x in functions["main"].manifest["inputs"] if "name" in x]
-    stored = {name: weights[name] for name in names[: -len(results)]}
+    stored = {name: weights[name] for name in names[: -len(results)] if name in weights}
     return artifact, stored | dict(zip(names[-len(results) :], results, strict=True))
 
 
 def _copy_densely(weight: Tensor) -> Tensor:
     """Unless it is dense already, and starts where its storage does, which is aligned."""
-    if weight.is_contiguous() and weight.storage_offset() == 0:
+    if weight.is_contiguous() and weight.storage_offset() == 0 and not weight.is_neg():
         return weight
     return weight.detach().clone(memory_format=torch.contiguous_format)

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
+from opmath._api.names import name_inputs
 from opmath._api.tracing import import_whole, trace_model
 from opmath._backend.options import Options
 from opmath._run import compiler
 from opmath._torch import version
+from opmath._torch.fx_tracing import tracing_alone
 
 
 @version.check()
+@tracing_alone()
 def to_mlir(model: Callable[..., Any], *inputs: Any, stage: str = "opmath", **options: Any) -> str:
     """Returns `model`, traced on `inputs`, as a module with the function `main`.
 
@@ -22,8 +25,9 @@ def to_mlir(model: Callable[..., Any], *inputs: Any, stage: str = "opmath", **op
         raise ValueError(f"stage must be 'opmath' or 'linalg', not {stage!r}")
     parsed = Options.parse(options)
     program, weights = trace_model(model, inputs)
+    names = name_inputs(model, inputs, {}, taken=[x.name for x in weights.values()])
     importer, results = import_whole(
-        program.graph, weights, parsed, program.graph.find_nodes(op="placeholder")
+        program.graph, weights, parsed, program.graph.find_nodes(op="placeholder"), names
     )
     text = importer.finish(results)
     return compiler.lower_to_linalg(text, parsed.expand_weights) if stage == "linalg" else text

@@ -1,7 +1,7 @@
 """Traces a model outside `torch.compile`."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -111,14 +111,25 @@ def trace_model(
 
 
 def import_whole(
-    graph: fx.Graph, weights: Mapping[int, Weight], options: Options, declared: Iterable[fx.Node]
+    graph: fx.Graph,
+    weights: Mapping[int, Weight],
+    options: Options,
+    declared: Sequence[fx.Node],
+    names: Sequence[str],
 ) -> tuple[Importer, list[fx.Node]]:
-    """One function with dense arguments, `declared` first, and the tensors that it returns."""
+    """One function with dense arguments, `declared` first, and the tensors that it returns.
+
+    `names` has one for each tensor in `declared` that is no weight.
+    """
     placeholders = graph.find_nodes(op="placeholder")
     by_node = {placeholders[i]: weight for i, weight in weights.items()}
     importer = Importer(
         by_node, precision=options.precision, freeze=options.freeze, keep_strides=False
     )
+    inputs = [x for x in declared if x not in by_node and isinstance(get_example(x), torch.Tensor)]
+    # Tensors inside a dataclass, which only export can take apart, leave all without names.
+    if len(inputs) == len(names):
+        importer.input_names = dict(zip(inputs, names, strict=True))
     results: list[fx.Node] = []
     fx.map_arg(graph.output_node().args, results.append)
     steps = [

@@ -3,6 +3,7 @@
 import functools
 import logging
 import warnings
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -10,16 +11,20 @@ import torch
 from torch import fx
 
 from opmath._backend.options import Options
-from opmath._backend.partition import partition
+from opmath._backend.partition import Build, partition
 from opmath._backend.widening import find_recomputed_nodes
 from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._run import executable
+from opmath._run.prepared import SharedResults
 from opmath._torch import aot
-from opmath._torch.fx_tracing import outside_tracing, retrace
+from opmath._torch.fx_tracing import outside_tracing, retrace, tracing_alone
 from opmath._torch.guards import cheapen_weight_guards
 from opmath._torch.repacking import repack_now
 from opmath._torch.weights import Weight
-from opmath._torch.writes import forward_versions
+from opmath._torch.writes import watch_wrappers
+
+# Libraries pass one by default. All give the same code.
+_MODES = ("default", "lite", "reduce-overhead", "max-autotune", "max-autotune-no-cudagraphs")
 
 
 def compile_for_dynamo(
@@ -29,8 +34,8 @@ def compile_for_dynamo(
     options: Mapping[str, Any] | None = None,
     mode: str | None = None,
 ) -> Callable[..., Any]:
-    if mode is not None:
-        raise ValueError(f"opmath has no mode {mode!r}: use `options` instead")
+    if mode not in (None, *_MODES):
+        raise ValueError(f"there is no mode {mode!r}: PyTorch has {', '.join(_MODES)}")
     parsed = Options.parse(options or {})
 
     with outside_tracing():
@@ -40,28 +45,30 @@ def compile_for_dynamo(
     compiled = aot.lower_to_aten(
         module, example_inputs, functools.partial(compile_aten, parsed), find_recomputed_nodes
     )
-    return forward_versions(compiled, example_inputs) if parsed.freeze else compiled
+    return watch_wrappers(compiled, example_inputs) if parsed.freeze else compiled
 
 
 def compile_aten(
     options: Options, graph: fx.GraphModule, weights: Mapping[int, Weight]
 ) -> Callable[..., Any]:
+    shared: SharedResults = weakref.WeakValueDictionary()
+
+    def build(text: str, place: torch.device) -> Callable[..., Any]:
+        return executable.build(text, options.flags, place, shared)
+
     try:
-        return _compile_graph(graph, options, weights)
+        return _compile_graph(graph, options, weights, build)
     except StaticShapesNeededError as reason:
         logging.getLogger("opmath").info("a graph is compiled for each shape: %s", reason)
-    return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, options, weights))
+    return _specialize_on_call(graph, lambda fixed: _compile_graph(fixed, options, weights, build))
 
 
 def _compile_graph(
-    module: fx.GraphModule, options: Options, weights: Mapping[int, Weight]
+    module: fx.GraphModule, options: Options, weights: Mapping[int, Weight], build: Build
 ) -> Callable[..., Any]:
-    graph, fallbacks = partition(
-        module.graph,
-        options,
-        weights,
-        lambda text, place: executable.build(text, options.flags, place),
-    )
+    # A backward graph, or one for a new shape, is compiled outside Dynamo's own lock.
+    with tracing_alone():
+        graph, fallbacks = partition(module.graph, options, weights, build)
     if fallbacks:
         lines = "".join(f"\n  {reason}" for reason in fallbacks)
         warnings.warn(f"some ops run in PyTorch:{lines}", FallbackWarning, stacklevel=1)
@@ -77,7 +84,8 @@ def _specialize_on_call(
     def call(*inputs: Any) -> Any:
         key = tuple((x.shape, x.stride()) if isinstance(x, torch.Tensor) else x for x in inputs)
         if key not in compiled:
-            compiled[key] = compile_fixed(retrace(graph, inputs))
+            with tracing_alone():
+                compiled[key] = compiled.get(key) or compile_fixed(retrace(graph, inputs))
         return compiled[key](*inputs)
 
     return call

@@ -11,7 +11,7 @@ from torch import fx
 from opmath._backend.options import Options
 from opmath._backend.size_nodes import SizeNodes
 from opmath._backend.widening import find_widening_nodes
-from opmath._errors import CompileError, UnsupportedError
+from opmath._errors import CompileError, StaticShapesNeededError, UnsupportedError
 from opmath._import.importer import (
     Importer,
     describe_unsupported,
@@ -21,6 +21,7 @@ from opmath._import.importer import (
 )
 from opmath._ir.layout import Layout, restride
 from opmath._ir.sizes import is_dynamic, to_size
+from opmath._torch import symbolic
 from opmath._torch.schemas import OpOverload, draws_random_numbers, is_collective
 from opmath._torch.weights import Weight
 
@@ -40,7 +41,7 @@ def partition(
     """Returns the new graph, and a line for each op that it leaves to PyTorch."""
     placeholders = graph.find_nodes(op="placeholder")
     by_node = {placeholders[i]: weight for i, weight in weights.items()}
-    parts = _Partition(options, by_node, _find_deferred(graph, by_node), build)
+    parts = _Partition(graph, options, by_node, build)
     writes = _find_writes(graph)
     for node in graph.nodes:
         if node in writes:
@@ -91,7 +92,8 @@ def _find_writes(graph: fx.Graph) -> set[fx.Node]:
             return set()
         target, source = map(Layout.of, examples)
         is_same = (target.shape, target.dtype) == (source.shape, source.dtype)
-        if node.args[0].op != "placeholder" or target.order is None or not is_same:
+        is_plain = target.order is not None and not examples[0].is_neg()
+        if node.args[0].op != "placeholder" or not is_plain or not is_same:
             return set()
     return set(copies)
 
@@ -119,9 +121,11 @@ def _is_view(node: fx.Node) -> bool:
 
 
 def _belongs_to_pytorch(node: fx.Node) -> bool:
-    """These are no fallback. Only PyTorch has eager's generator and the process groups, and
-    moves tensors between devices."""
+    """These are no fallback. Only PyTorch has eager's generator and the process groups,
+    moves tensors between devices, and checks what tracing assumed of the data."""
     op = node.target
+    if symbolic.checks_data_dependent_size(node):
+        return True
     if op is torch.ops.aten._to_copy.default:
         return bool(get_example(node).device != get_example(node.all_input_nodes[0]).device)
     return isinstance(op, OpOverload) and (
@@ -152,12 +156,15 @@ def _has_odd_layout(node: fx.Node) -> bool:
     return True
 
 
-def _is_read_raw(node: fx.Node) -> bool:
-    return any(
-        _reads_raw_memory(user)
-        or ((_is_view(user) or user.target in _UPDATES) and _is_read_raw(user))
-        for user in node.users
-    )
+def _find_raw_reads(graph: fx.Graph) -> set[fx.Node]:
+    """The nodes whose memory `as_strided` reads, also through views and updates."""
+    read: set[fx.Node] = set()
+    for node in reversed(graph.nodes):
+        if _reads_raw_memory(node) or (
+            node in read and (_is_view(node) or node.target in _UPDATES)
+        ):
+            read.update(node.all_input_nodes)
+    return read
 
 
 def _check_result(result: torch.Tensor, expected: tuple[object, ...], op: str) -> torch.Tensor:
@@ -176,17 +183,17 @@ class _Partition:
     """Each run of nodes that the importer takes becomes one call in `graph`."""
 
     def __init__(
-        self,
-        options: Options,
-        weights: Mapping[fx.Node, Weight],
-        deferred: dict[fx.Node, fx.Node],
-        build: Build,
+        self, source: fx.Graph, options: Options, weights: Mapping[fx.Node, Weight], build: Build
     ) -> None:
         self.graph = fx.Graph()
         self.fallbacks: dict[object, str] = {}
         self._options = options
         self._weights = weights
-        self._deferred = deferred
+        self._deferred = _find_deferred(source, weights)
+        self._raw_reads = _find_raw_reads(source)
+        self._can_specialize = any(
+            symbolic.is_symbolic(get_example(x)) for x in source.find_nodes(op="placeholder")
+        )
         self._build = build
         self._current: fx.Node
         self._copies: dict[fx.Node, fx.Node] = {}
@@ -230,11 +237,7 @@ class _Partition:
             if self._device and devices and devices[0] != self._device:
                 self._finish_run()
             try:
-                if len(devices) > 1:
-                    raise UnsupportedError(f"its tensors are on {devices[0]} and {devices[1]}")
-                if not _is_view(node) and _is_read_raw(node) and _has_odd_layout(node):
-                    raise UnsupportedError("as_strided reads its result, which is not dense")
-                self._importer.add(node)
+                self._import(node, devices)
             except UnsupportedError as reason:
                 message = describe_unsupported(node, reason)
                 if not self._options.fallback:
@@ -247,6 +250,21 @@ class _Partition:
                 return
         self._deferred.pop(node, None)
         self._copy(node)
+
+    def _import(self, node: fx.Node, devices: list[torch.device]) -> None:
+        """Raises UnsupportedError if the node must stay with PyTorch."""
+        if len(devices) > 1:
+            raise UnsupportedError(f"its tensors are on {devices[0]} and {devices[1]}")
+        if not _is_view(node) and node in self._raw_reads and _has_odd_layout(node):
+            raise UnsupportedError("as_strided reads its result, which is not dense")
+        if not self._sizes.knows([get_example(x) for x in (node, *node.all_input_nodes)]):
+            raise UnsupportedError("it has a size that depends on the data")
+        try:
+            self._importer.add(node)
+        except StaticShapesNeededError as reason:
+            if self._can_specialize:
+                raise
+            raise UnsupportedError(f"a size depends on the data, and {reason}") from None
 
     def _start_run(self) -> None:
         self._run: dict[fx.Node, None] = {}
@@ -264,8 +282,7 @@ class _Partition:
         # Tracing leaves some sizes among the arguments, with no node that computes them.
         with self.graph.inserting_before(copy):
             copy.args = cast(Any, fx.node.map_aggregate(copy.args, compute))
-        if node.op == "placeholder":
-            self._sizes.add_input(self._copies[node], get_example(node))
+        self._sizes.add_source(copy, get_example(node))
 
     def _pass_input(self, node: fx.Node) -> fx.Node:
         passed, layout = self._copies[node], Layout.of(get_example(node))
@@ -278,7 +295,7 @@ class _Partition:
         # The program takes its arguments to be apart, and may write this one's base early.
         if _is_view(node) and any(_get_base(node) is write.args[0] for write in self._writes):
             passed = self.graph.call_method("clone", (passed,))
-        if node in self._weights and not layout.is_dynamic:
+        if node in self._weights and not layout.is_dynamic and not get_example(node).is_neg():
             return passed
         # An op that ran in PyTorch may have chosen other strides than its example has.
         strides = layout.result_strides if layout.is_dynamic else layout.strides

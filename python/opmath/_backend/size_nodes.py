@@ -17,15 +17,19 @@ class SizeNodes:
         self._symbols: dict[Any, fx.Proxy] = {}
         self._nodes: dict[Size, fx.Node] = {}
 
-    def add_input(self, node: fx.Node, example: object) -> None:
-        """Notes the symbols that an input of the graph gives."""
+    def add_source(self, node: fx.Node, example: object) -> None:
+        """Notes the symbols that a node of the graph gives, unless an earlier one does."""
         if isinstance(example, torch.SymInt):
-            self._sources[example.node.expr] = node, None, 0
+            self._sources.setdefault(example.node.expr, (node, None, 0))
         elif isinstance(example, torch.Tensor) and example.layout == torch.strided:
             for method in ("size", "stride"):
                 for dim, number in enumerate(getattr(example, method)()):
                     if isinstance(number, torch.SymInt):
                         self._sources.setdefault(number.node.expr, (node, method, dim))
+
+    def knows(self, examples: object) -> bool:
+        """Whether the nodes so far give each size in `examples` that depends on the data."""
+        return all(x in self._sources for x in symbolic.list_data_dependent_symbols(examples))
 
     def get(self, size: object) -> Any:
         """A static size is returned as it is."""

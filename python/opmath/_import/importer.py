@@ -21,6 +21,7 @@ from opmath._ir.layout import Layout, add_strided_argument
 from opmath._ir.sizes import Size, is_dynamic, to_size
 from opmath._torch import symbolic
 from opmath._torch.fx_tracing import read_bytes, trace
+from opmath._torch.scalars import refuse_overflowing_scalars
 from opmath._torch.schemas import (
     OpOverload,
     bind_arguments,
@@ -55,11 +56,11 @@ def describe_unsupported(node: fx.Node, reason: UnsupportedError) -> str:
 def _check_supported(example: Any) -> Any:
     """Returns `example`, or for a tensor its layout."""
     if isinstance(example, torch.SymInt | torch.SymFloat | torch.SymBool):
+        if isinstance(example, torch.SymInt):
+            return to_size(example)
         if symbolic.depends_on_data(example):
             raise UnsupportedError("it has a value that depends on the data")
-        if not isinstance(example, torch.SymInt):
-            raise StaticShapesNeededError(f"it has the {type(example).__name__} {example}")
-        return to_size(example)
+        raise StaticShapesNeededError(f"it has the {type(example).__name__} {example}")
     if isinstance(example, int) and not -(2**63) <= example < 2**63:
         raise UnsupportedError("it has an integer that does not fit int64")
     if isinstance(example, complex):
@@ -69,7 +70,7 @@ def _check_supported(example: Any) -> Any:
             raise UnsupportedError(f"it has a tensor of {example.dtype}")
         if example.device.type not in ("cpu", "cuda"):
             raise UnsupportedError(f"it has a tensor on {example.device}")
-        if example.layout != torch.strided or example.is_neg():
+        if example.layout != torch.strided:
             raise UnsupportedError("it has a tensor that is not plainly strided")
         return Layout.of(example)
     return example
@@ -137,6 +138,8 @@ class Importer:
     ) -> None:
         """With `keep_strides`, arguments and results are laid out as their examples are."""
         self.inputs: list[fx.Node] = []
+        self.input_names: dict[fx.Node, str] = {}
+        """For the inputs that are no weights. It must be filled before they are read."""
         self._precision = precision
         self._freeze = freeze
         self._weights = weights
@@ -158,12 +161,12 @@ class Importer:
         self._updates.append((self.inputs.index(target), value))
 
     def add(self, node: fx.Node) -> None:
-        """Raises UnsupportedError, and then is as it was before."""
+        """If it refuses the node, the importer is as it was before."""
         checkpoint, known, inputs = self._builder.checkpoint(), len(self._values), len(self.inputs)
         self._builder.location = get_location(node)
         try:
             self._values[node] = self._convert(node, self.lookup, ())
-        except UnsupportedError:
+        except (StaticShapesNeededError, UnsupportedError):
             self._builder.roll_back(checkpoint)
             del self.inputs[inputs:]
             while len(self._values) > known:
@@ -176,11 +179,16 @@ class Importer:
         return self._values[node]
 
     def finish(
-        self, results: Sequence[fx.Node], ranges: Mapping[Size, Sequence[int]] | None = None
+        self,
+        results: Sequence[fx.Node],
+        ranges: Mapping[Size, Sequence[int]] | None = None,
+        result_names: Sequence[str] = (),
     ) -> str:
         """`ranges` has the least value of some `symbols`, and perhaps the greatest."""
         values = [self._builder.permute(self.lookup(x), self._get_order(x)) for x in results]
-        return self._builder.to_text(values, self._updates, self._precision, ranges or {})
+        return self._builder.to_text(
+            values, self._updates, self._precision, ranges or {}, result_names
+        )
 
     def _get_order(self, node: fx.Node) -> list[int]:
         return (Layout.of(get_example(node)).order or []) if self._keep_strides else []
@@ -195,13 +203,15 @@ class Importer:
             return self._add_literal(node)
         self.inputs.append(node)
         weight = self._weights.get(node)
-        frozen = node.op == "get_attr" or bool(self._freeze and weight and not weight.is_written)
-        frozen = frozen and not example.is_dynamic
+        frozen = node.op == "get_attr" or bool(self._freeze and weight and weight.can_be_frozen)
+        # A negated tensor is passed as a new copy on each call.
+        frozen = frozen and not example.is_dynamic and not get_example(node).is_neg()
         add = functools.partial(
             self._builder.add_argument,
             dtype=example.dtype,
             frozen=frozen,
-            name=weight.name if weight else None,
+            name=weight.name if weight else self.input_names.get(node),
+            is_weight=weight is not None,
         )
         if self._keep_strides:
             return add_strided_argument(self._builder, example, add)
@@ -217,6 +227,8 @@ class Importer:
     ) -> Any:
         """`within` has the ops whose decompositions led to `node`."""
         op = node.target
+        if symbolic.makes_data_dependent_size(node):
+            raise UnsupportedError("it gives a value or a size that depends on the data")
         if op is operator.getitem:
             results, position = node.args
             assert isinstance(results, fx.Node)
@@ -234,6 +246,7 @@ class Importer:
             return self._builder.full(0, result.shape, result.dtype)
 
         arguments = bind_arguments(op, args, kwargs)
+        refuse_overflowing_scalars(op, *map_arg((node.args, node.kwargs), get_example))
         if opaque := _find_opaque_type((args, kwargs, result)):
             converter = find_opaque_converter(op, arguments, opaque)
         else:

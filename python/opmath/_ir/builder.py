@@ -13,8 +13,11 @@ from opmath._errors import StaticShapesNeededError
 from opmath._ir import opaque_casts
 from opmath._ir.function import BIT_TYPES, OPAQUE_TYPES, Function, Operand, Scalar, Shape, Value
 from opmath._ir.sizes import is_dynamic
+from opmath._torch import probes
 
 _PREDICATES = {"eq", "ne", "lt", "le", "gt", "ge", "isnan"}
+_E4M3_ROUNDING_LIMIT = 464
+"""The greatest number that rounds to a finite e4m3."""
 
 
 def broadcast_shapes(*operands: Operand) -> Shape:
@@ -65,6 +68,10 @@ class Builder(Function):
             return self.cast(opaque_casts.decode(self, x), dtype)
         if dtype in OPAQUE_TYPES:
             return opaque_casts.encode(self, x, dtype)
+        if dtype == torch.float8_e4m3fn and not probes.saturates_to_e4m3():
+            x = self.cast(x, torch.float32)
+            overflows = self.pointwise("gt", self.pointwise("abs", x), _E4M3_ROUNDING_LIMIT)
+            x = self.pointwise("where", overflows, self.pointwise("copysign", math.nan, x), x)
         return self.add_cast("cast", x, dtype)
 
     def bitcast(self, x: Value, dtype: torch.dtype) -> Value:
@@ -96,12 +103,23 @@ class Builder(Function):
 
     def full(self, number: Scalar, shape: Sequence[int], dtype: torch.dtype) -> Value:
         if is_dynamic(number):
-            return self.expand(self.cast(self.add_size(cast(int, number)), dtype), shape)
+            return self.expand(self._convert_size(cast(int, number), dtype), shape)
         if dtype in OPAQUE_TYPES and number == 0:
             return self.expand(self.add_literal(bytes(dtype.itemsize), (), dtype), shape)
         code, held = ("<d", torch.float64) if isinstance(number, float) else ("<q", torch.int64)
         element = self.add_literal(struct.pack(code, number), (), held)
         return self.expand(self.cast(element, dtype), shape)
+
+    def _convert_size(self, size: int, dtype: torch.dtype) -> Value:
+        """As eager does with a number that fills a tensor, it refuses one that does not fit."""
+        value = self.add_size(size)
+        if dtype in (torch.int8, torch.uint8, torch.int16, torch.int32):
+            limits, message = (
+                torch.iinfo(dtype),
+                f"value cannot be converted to {dtype} without overflow",
+            )
+            value = self.check_range(value, limits.min or -limits.max, limits.max, message)
+        return self.cast(value, dtype)
 
     def tensor(self, x: Operand, dtype: torch.dtype) -> Value:
         return self.cast(x, dtype) if isinstance(x, Value) else self.full(x, (), dtype)

@@ -1,5 +1,6 @@
 """Prints a function of the opmath dialect as text."""
 
+import itertools
 import operator
 import struct
 import types
@@ -19,6 +20,13 @@ OPAQUE_TYPES = {
     torch.uint16: "i16",
 }
 """The dialect lacks these types. It sees their bits, as the integer type beside each."""
+_HELD_TYPES = {
+    torch.float8_e4m3fnuz: "f8E4M3FNUZ",
+    torch.float8_e5m2fnuz: "f8E5M2FNUZ",
+    torch.float8_e8m0fnu: "f8E8M0FNU",
+    torch.uint16: "ui16",
+}
+"""MLIR's names for those that have one element in each integer."""
 ELEMENT_TYPES = {
     **OPAQUE_TYPES,
     torch.bool: "i1",
@@ -120,15 +128,24 @@ class Function:
         del self._arguments[checkpoint[0] :], self._lines[checkpoint[1] :]
 
     def add_argument(
-        self, shape: Sequence[int], dtype: torch.dtype, *, frozen: bool, name: str | None
+        self,
+        shape: Sequence[int],
+        dtype: torch.dtype,
+        *,
+        frozen: bool,
+        name: str | None,
+        is_weight: bool,
     ) -> Value:
-        """Only a weight has a `name`."""
         value = Value(f"%arg{len(self._arguments)}", tuple(shape), dtype)
         marks = ["opmath.frozen"] * frozen
         if is_dynamic(*shape):
             marks.append(f"opmath.sizes = {self._format_map(shape)}")
+        if name and not is_weight:
+            marks.append(f"opmath.name = {quote(name)}")
+        if name and dtype in _HELD_TYPES:
+            marks.append(f"opmath.bits_of = {_HELD_TYPES[dtype]}")
         attributes = f" {{{', '.join(marks)}}}" if marks else ""
-        where = f" loc({quote(name)})" if name else ""
+        where = f" loc({quote(name)})" if name and is_weight else ""
         self._arguments.append(f"{value.name}: {value.type}{attributes}{where}")
         return value
 
@@ -190,12 +207,16 @@ class Function:
         updates: Sequence[tuple[int, Value]],
         precision: str,
         ranges: Mapping[Size, Sequence[int]],
+        result_names: Sequence[str],
     ) -> str:
         """Each of `updates` is the position of a tensor among the arguments, and its new value."""
         marks = {s: f" {{opmath.range = {_format_attribute(r)}}}" for s, r in ranges.items()}
         arguments = [f"%{name}: index{marks.get(s, '')}" for s, name in self.symbols.items()]
         arguments += self._arguments
-        declared = [value.type for value in results] + [
+        declared = [
+            f"{value.type} {{opmath.name = {quote(name)}}}" if name else value.type
+            for value, name in itertools.zip_longest(results, result_names)
+        ] + [
             f"{value.type} {{opmath.updates = {len(self.symbols) + position}}}"
             for position, value in updates
         ]

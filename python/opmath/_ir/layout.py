@@ -10,6 +10,7 @@ import torch
 from opmath._ir.builder import Builder
 from opmath._ir.function import Shape, Value
 from opmath._ir.sizes import get_example_value, is_dynamic, to_shape, to_size, to_stride
+from opmath._torch.fast_calls import is_lazy
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,12 @@ def add_strided_argument(
 
 
 def restride(tensor: torch.Tensor, strides: Sequence[int]) -> torch.Tensor:
-    """`tensor`, or a copy, with elements at the places that `strides` give."""
+    """`tensor`, or a copy, whose memory has its elements at the places that `strides` give."""
     shape, own = tensor.shape, tensor.stride()
-    if own == strides or all(n <= 1 or a == b for n, a, b in zip(shape, own, strides, strict=True)):
+    is_in_place = own == strides or all(
+        n <= 1 or a == b for n, a, b in zip(shape, own, strides, strict=True)
+    )
+    if is_in_place and not is_lazy(tensor):
         return tensor
     copy = torch.empty_strided(shape, strides, dtype=tensor.dtype, device=tensor.device)
     distinct = tuple(slice(None if stride else 1) for stride in strides)

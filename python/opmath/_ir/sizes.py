@@ -109,12 +109,15 @@ def is_dynamic(*sizes: object) -> bool:
 def to_size(number: int | torch.SymInt) -> int:
     if isinstance(number, int):
         return number
-    if symbolic.depends_on_data(number):
+    if symbolic.depends_on_data(number) and not symbolic.is_never_negative(number):
         raise UnsupportedError("it has a size that depends on the data")
     size: object = _wrap(number.node.expr, number.node.shape_env)
     # A dynamic size never broadcasts. PyTorch sees to that only for plain symbols.
-    if isinstance(size, Size) and (value := get_example_value(size)) in (0, 1):
-        symbolic.guard(size.shape_env, sympy.Eq(size.expr, value))
+    if (
+        isinstance(size, Size)
+        and (value := get_example_value(size)) in (0, 1)
+        and has_value(size, value)
+    ):
         return value
     return cast(int, size)
 

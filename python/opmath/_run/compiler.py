@@ -14,6 +14,7 @@ import tempfile
 import threading
 import time
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -89,19 +90,27 @@ def _showing_progress(what: str) -> Iterator[None]:
             thread.join()
 
 
+def _is_whole(output: bytes) -> bool:
+    """A tool that fails writes nothing. One that is killed may have written part of an artifact."""
+    if not output.startswith(b"\x89"):
+        return bool(output)
+    return output[12:16] == zlib.crc32(output[16:]).to_bytes(4, "little")
+
+
 def _run(tool: str, arguments: tuple[str, ...], text: str) -> tuple[bytes, str]:
     """Returns the output and the messages."""
     command = [str(find_built(f"bin/{tool}")), *arguments]
     with _showing_progress(f"compiling {text.count(' = opmath.'):,} ops"):
         process = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
     messages = process.stderr.decode(errors="replace").strip()
-    if process.returncode == 0:
+    # A process that ignores SIGCHLD sees every status as 0, so the output must show success too.
+    if process.returncode == 0 and _is_whole(process.stdout):
         return process.stdout, messages
 
     with tempfile.NamedTemporaryFile("w", prefix="opmath-", suffix=".mlir", delete=False) as file:
         file.write(text)
     status = process.returncode
-    ending = "failed" if status > 0 else f"crashed ({signal.strsignal(-status)})"
+    ending = "failed" if status >= 0 else f"crashed ({signal.strsignal(-status)})"
     raise CompileError(
         f"{tool} {ending}:\n{messages}\nTo reproduce: {shlex.join([*command, file.name])}"
     )

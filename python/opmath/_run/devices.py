@@ -39,6 +39,9 @@ class Device(Protocol):
 
     def get_stream(self) -> int: ...
 
+    def keep_for_stream(self, tensor: Tensor) -> None:
+        """Once `tensor` is freed, its memory is not reused while this stream may still read it."""
+
 
 def get_device(place: torch.device) -> Device:
     return Cpu() if place.type == "cpu" else Gpu(place)
@@ -59,6 +62,9 @@ class Cpu:
 
     def get_stream(self) -> int:
         return 0
+
+    def keep_for_stream(self, tensor: Tensor) -> None:
+        pass
 
 
 class Gpu:
@@ -89,6 +95,9 @@ class Gpu:
 
     def wait(self) -> None:
         torch.cuda.current_stream(self.place).synchronize()
+
+    def keep_for_stream(self, tensor: Tensor) -> None:
+        tensor.record_stream(torch.cuda.current_stream(self.place))
 
     def _launch(
         self, function: NativeFunction, tensors: Sequence[Tensor], sizes: Sequence[int]

@@ -1,1 +1,1 @@
-"""PyTorch's private API, one file for each subject, so that a new release means reading one folder."""
+"""PyTorch's private API, by subject, so that a new release means reading only this folder."""

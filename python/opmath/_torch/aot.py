@@ -34,14 +34,15 @@ def lower_to_aten(
     from torch._dynamo.backends.common import aot_autograd
     from torch._functorch.aot_autograd import make_boxed_func  # type: ignore[attr-defined]
 
-    names = [_get_source_name(node) for node in module.graph.find_nodes(op="placeholder")]
+    pairs = zip(module.graph.find_nodes(op="placeholder"), example_inputs, strict=True)
+    sources = [_describe_source(*pair) for pair in pairs]
 
     def compile_forward(graph: fx.GraphModule, _: object) -> Any:
         metadata = torch._guards.TracingContext.get().fw_metadata
         assert metadata is not None
         inputs = graph.graph.find_nodes(op="placeholder")
         weights = {
-            i: _describe_weight(inputs[i].meta.get("desc"), names, metadata)
+            i: _describe_weight(inputs[i].meta.get("desc"), sources, metadata)
             for i in metadata.static_input_indices
         }
         return make_boxed_func(compile_aten(graph, weights))
@@ -83,14 +84,19 @@ def trace_again() -> NoReturn:
     raise TensorifyScalarRestartAnalysis
 
 
-def _get_source_name(placeholder: fx.Node) -> str:
-    """L['self']._modules['fc']._parameters['weight'] is fc.weight."""
+def _describe_source(placeholder: fx.Node, example: object) -> Weight:
+    """Names an input of Dynamo's graph: L['self']._modules['fc']._parameters['w'] is fc.w."""
     source = getattr(placeholder.meta.get("grapharg"), "source", None)
-    keys = re.findall(r"\['(.*?)'\]", source.name) if source else []
-    return ".".join(keys[1:] or keys) or placeholder.name
+    path = source.name if source else ""
+    keys = re.findall(r"\['(.*?)'\]", path)
+    # A tensor that a parameter refers to, such as its scales, is part of it.
+    is_registered = isinstance(example, torch.nn.Parameter) or bool(
+        re.search(r"\b_(parameters|buffers)\b", path)
+    )
+    return Weight(".".join(keys[1:] or keys) or placeholder.name, False, is_registered)
 
 
-def _describe_weight(origin: Any, names: Sequence[str], metadata: Any) -> Weight:
+def _describe_weight(origin: Any, sources: Sequence[Weight], metadata: Any) -> Weight:
     """`origin` is an input of Dynamo's graph, or a tensor inside one."""
     fields: list[str] = []
     while hasattr(origin, "base"):
@@ -99,9 +105,10 @@ def _describe_weight(origin: Any, names: Sequence[str], metadata: Any) -> Weight
     position = getattr(origin, "idx", None)
     written = [info.mutates_data for info in metadata.input_info]
     # The positions differ if some inputs alias each other.
-    if position is None or len(written) != len(names):
-        return Weight("a weight", is_written=any(written))
-    return Weight(".".join([names[position], *fields]), is_written=written[position])
+    if position is None or len(written) != len(sources):
+        return Weight("a weight", is_written=any(written), is_registered=False)
+    source = sources[position]
+    return Weight(".".join([source.name, *fields]), written[position], source.is_registered)
 
 
 def _partition_for_backward(

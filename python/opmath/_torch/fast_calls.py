@@ -16,3 +16,8 @@ def get_cpu_allocator() -> Callable[[Sequence[int], Sequence[int], torch.dtype],
 def get_current_stream(device: int) -> int:
     """The CUstream, without the microseconds that making its Python object takes."""
     return torch._C._cuda_getCurrentRawStream(device)
+
+
+def is_lazy(tensor: torch.Tensor) -> bool:
+    """Whether its memory lacks its values: it is marked as negated, or as all zeros."""
+    return tensor.is_neg() or tensor._is_zerotensor()

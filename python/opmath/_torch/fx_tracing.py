@@ -15,6 +15,15 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from opmath._torch.symbolic import is_symbolic
 
 
+@contextlib.contextmanager
+def tracing_alone() -> Iterator[None]:
+    """Holds Dynamo's lock. Tracing changes global state, so only one thread may trace at a time."""
+    from torch._dynamo.convert_frame import compile_lock
+
+    with compile_lock:
+        yield
+
+
 def retrace(graph: fx.GraphModule, inputs: Sequence[Any]) -> fx.GraphModule:
     """`graph` with the shapes of `inputs`, and with its Python numbers as constants."""
     from torch._subclasses.fake_tensor import FakeTensorMode

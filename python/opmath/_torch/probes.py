@@ -18,6 +18,14 @@ def narrows_float64_directly() -> bool:
 
 
 @functools.cache
+def saturates_to_e4m3() -> bool:
+    """PyTorch 2.11 gives NaN for a number that is too large, and 2.14 gives the largest e4m3."""
+    with outside_tracing():
+        large = torch.tensor(1000, dtype=torch.float32, device="cpu")
+        return not bool(large.to(torch.float8_e4m3fn).float().isnan())
+
+
+@functools.cache
 def find_int4_cpu_layout() -> tuple[int, bool] | None:
     """How `_convert_weight_to_int4pack_for_cpu` packs, which depends on the instruction set.
 

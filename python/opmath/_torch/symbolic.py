@@ -6,6 +6,8 @@ import torch
 import torch.fx.traceback
 from torch import fx
 
+_GUESSED_SIZE = 64
+
 
 def is_symbolic(value: object) -> bool:
     if isinstance(value, torch.Tensor) and value.layout == torch.strided:
@@ -19,6 +21,31 @@ def depends_on_data(number: Any) -> bool:
     return has_free_unbacked_symbols(number)
 
 
+def list_data_dependent_symbols(examples: Any) -> list[Any]:
+    from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
+    from torch.utils._pytree import tree_leaves
+
+    return list(free_unbacked_symbols(list(filter(is_symbolic, tree_leaves(examples)))))
+
+
+def makes_data_dependent_size(node: fx.Node) -> bool:
+    return bool(node.meta.get("unbacked_bindings"))
+
+
+def checks_data_dependent_size(node: fx.Node) -> bool:
+    """Whether it is an assertion, or the condition of one."""
+    example, aten = node.meta.get("val"), torch.ops.aten
+    if isinstance(example, torch.SymBool):
+        return depends_on_data(example) and not makes_data_dependent_size(node)
+    return node.target in (aten._assert_scalar.default, aten.sym_constrain_range_for_size.default)
+
+
+def is_never_negative(number: torch.SymInt) -> bool:
+    """Whether each of its symbols is a count."""
+    node = number.node
+    return all(decide(node.shape_env, x >= 0) for x in node.expr.free_symbols)
+
+
 def decide(shape_env: Any, condition: Any) -> bool | None:
     """What the guards and the symbols' ranges say of a SymPy condition."""
     known = shape_env._maybe_evaluate_static(condition)
@@ -26,7 +53,8 @@ def decide(shape_env: Any, condition: Any) -> bool | None:
 
 
 def guard(shape_env: Any, condition: Any) -> bool:
-    return bool(shape_env.evaluate_expr(condition))
+    """Dynamo traces again when the answer changes. False, if only the data could tell."""
+    return not depends_on_data(condition) and bool(shape_env.evaluate_expr(condition))
 
 
 def get_range(shape_env: Any, expr: Any) -> tuple[int, int | None]:
@@ -44,7 +72,9 @@ def list_assumptions(shape_env: Any) -> list[Any]:
 
 
 def get_hint(shape_env: Any, expr: Any) -> int:
-    return int(expr.xreplace(shape_env.backed_var_to_val))
+    """Its value in the call that is being traced, with a guess for what the data decides."""
+    known = shape_env.backed_var_to_val
+    return int(expr.xreplace({x: known.get(x, _GUESSED_SIZE) for x in expr.free_symbols}))
 
 
 def floor_divide(a: Any, b: Any) -> Any:

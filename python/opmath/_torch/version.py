@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from opmath._errors import CompileError
 
-_OLDEST, _NEWEST_TESTED = (2, 14), (2, 16)
+_OLDEST, _NEWEST_TESTED = (2, 11), (2, 16)
 
 
 @contextlib.contextmanager

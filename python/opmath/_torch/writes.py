@@ -1,16 +1,18 @@
 """Notices writes to tensors, by their version counters."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import torch
 import torch.fx.traceback
+from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
 _get_version = operator.attrgetter("_version")
 
 
-def get_versions(tensors: Sequence[torch.Tensor]) -> list[int]:
+def _get_versions(tensors: Sequence[torch.Tensor]) -> list[int]:
     """Numbers that in-place ops raise. Tensors made under `inference_mode` have none."""
     try:
         return list(map(_get_version, tensors))
@@ -18,33 +20,52 @@ def get_versions(tensors: Sequence[torch.Tensor]) -> list[int]:
         return [0 if x.is_inference() else x._version for x in tensors]
 
 
-def forward_versions(function: Callable[..., Any], examples: Sequence[Any]) -> Callable[..., Any]:
-    """A write to a tensor subclass raises only the wrapper's version, and a graph sees only the
-    tensors inside. This raises theirs too, before it calls `function`."""
-    from torch._subclasses.fake_tensor import get_plain_tensors
-    from torch.utils._python_dispatch import is_traceable_wrapper_subclass
-    from torch.utils.weak import WeakIdKeyDictionary
+_wrapper_versions: ContextVar[Mapping[int, tuple[int, int]] | None] = ContextVar(
+    "wrapper_versions", default=None
+)
+"""By the `id` of a tensor inside a subclass: the `id` and the version of that wrapper."""
 
+
+def get_stamps(tensors: Sequence[torch.Tensor]) -> tuple[Sequence[object], ...]:
+    """A value that differs once one of `tensors` is replaced, or PyTorch has recorded a write."""
+    ids = list(map(id, tensors))
+    wrappers = _wrapper_versions.get()
+    return ids, _get_versions(tensors), list(map(wrappers.get, ids)) if wrappers else ()
+
+
+def watch_wrappers(function: Callable[..., Any], examples: Sequence[Any]) -> Callable[..., Any]:
+    """A write to a tensor subclass raises only the wrapper's version, and a graph sees only the
+    tensors inside. While `function` runs, `get_stamps` sees the wrappers' versions too."""
     positions = [i for i, x in enumerate(examples) if is_traceable_wrapper_subclass(x)]
     if not positions:
         return function
-    seen = WeakIdKeyDictionary()
-    last_state = None
+    # Flattening takes too long to do on each call.
+    readers = [list(map(operator.attrgetter, _list_parts(examples[i]))) for i in positions]
 
     def call(*inputs: Any) -> Any:
-        nonlocal last_state
         wrappers = [inputs[i] for i in positions]
         with torch._C.DisableTorchFunctionSubclass():
-            versions = get_versions(wrappers)
-        if (state := (list(map(id, wrappers)), versions)) != last_state:
-            for wrapper, version in zip(wrappers, versions, strict=True):
-                if seen.get(wrapper) != version:
-                    inner = [
-                        x for x in get_plain_tensors(wrapper, out=[]) if isinstance(x, torch.Tensor)
-                    ]
-                    torch.autograd.graph.increment_version(inner)
-                    seen[wrapper] = version
-            last_state = state
-        return function(*inputs)
+            versions = _get_versions(wrappers)
+        token = _wrapper_versions.set(
+            {
+                id(read(wrapper)): (id(wrapper), version)
+                for wrapper, version, parts in zip(wrappers, versions, readers, strict=True)
+                for read in parts
+            }
+        )
+        try:
+            return function(*inputs)
+        finally:
+            _wrapper_versions.reset(token)
 
     return call
+
+
+def _list_parts(wrapper: Any) -> list[str]:
+    """The attribute paths of the plain tensors inside a subclass."""
+    paths = []
+    for name in wrapper.__tensor_flatten__()[0]:
+        part = getattr(wrapper, name)
+        is_nested = is_traceable_wrapper_subclass(part)
+        paths += [f"{name}.{path}" for path in _list_parts(part)] if is_nested else [name]
+    return paths

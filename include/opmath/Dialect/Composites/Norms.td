@@ -11,21 +11,30 @@ def Count : NativeCodeCall<"createCount($_builder, $_loc, $0, $1)">;
 def MeanOp : Opmath_ReductionOp<"mean", "The mean along dim", OnFloats, OneTensor, [Composite]>;
 def : Pat<(MeanOp $x, $dim), (DivOp (SumOp $x, $dim), (Count $x, $dim))>;
 
+// The first argument less its mean along the second. A row of equal values gives zeros.
+def Centered : NativeCodeCall<"createCentered($_builder, $_loc, $0, $1)">;
+// The argument in f64 if the program has it in f32. Eager takes a variance there, so that the
+// squares cannot overflow.
+def ForSquaring : NativeCodeCall<"createForSquaring($_builder, $_loc, $0)">;
+
 // In two passes, since E[x^2] - E[x]^2 cancels.
-defvar SumOfSquares = (SumOp (MulOp (SubOp:$centered $x, (MeanOp $x, $dim)), $centered), $dim);
+defvar Variance = (DivOp
+    (SumOp (MulOp (Centered:$centered (ForSquaring:$wide $x), $dim), $centered), $dim),
+    (ClampMinOp (SubOp (Count $wide, $dim), (CastLike $correction, $wide)), (Zero $wide)));
 defvar Corrected = (ins PromotedTensor:$self, Parameter:$correction);
 
 def VarOp : Opmath_ReductionOp<"var", "The variance along dim", OnFloats, Corrected, [Composite]>;
-def : Pat<(VarOp $x, $correction, $dim),
-          (DivOp SumOfSquares, (ClampMinOp (SubOp (Count $x, $dim), $correction), (Zero $x)))>;
+def : Pat<(VarOp $x, $correction, $dim), (CastLike Variance, $x)>;
 
 def StdOp : Opmath_ReductionOp<"std", "The standard deviation along dim", OnFloats, Corrected,
     [Composite]>;
-def : Pat<(StdOp $x, $correction, $dim), (SqrtOp (VarOp $x, $correction, $dim))>;
+def : Pat<(StdOp $x, $correction, $dim), (CastLike (SqrtOp Variance), $x)>;
 
 def RstdOp : Opmath_ReductionOp<"rstd", "1 / sqrt(variance + eps) along dim", OnFloats,
     (ins PromotedTensor:$self, Parameter:$eps), [Composite]>;
-def : Pat<(RstdOp $x, $eps, $dim), (RsqrtOp (AddOp (DivOp SumOfSquares, (Count $x, $dim)), $eps))>;
+def : Pat<(RstdOp $x, $eps, $dim),
+          (RsqrtOp (AddOp (DivOp (SumOp (MulOp (Centered:$centered $x, $dim), $centered), $dim),
+                                 (Count $x, $dim)), $eps))>;
 
 def NormalizeOp : Opmath_RowwiseOp<"normalize", "(self - mean) * rstd * weight + bias",
     (ins PromotedTensor:$self, Parameter:$weight, Parameter:$bias, Parameter:$eps), [Composite]> {
@@ -39,7 +48,7 @@ def NormalizeOp : Opmath_RowwiseOp<"normalize", "(self - mean) * rstd * weight +
     ```
   }];
 }
-defvar Standardized = (MulOp (SubOp $x, (MeanOp $x, $dim)), (RstdOp $x, $eps, $dim));
+defvar Standardized = (MulOp (Centered $x, $dim), (RstdOp $x, $eps, $dim));
 def : Pat<(NormalizeOp $x, $weight, $bias, $eps, $dim), Standardized,
           [(Is<"1"> $weight), (Is<"0"> $bias)], [], First>;
 def : Pat<(NormalizeOp $x, $weight, $bias, $eps, $dim), (FmaOp Standardized, $weight, $bias)>;

@@ -16,7 +16,8 @@ Activations::Activations(Kernel &kernel, plan::ProductOp op,
     : kernel(kernel), step(step), lhs(op.getLhs()), scale(op.getLhsScale()),
       zeroPoint(op.getLhsZeroPoint()), storedType(getElementTypeOrSelf(lhs)),
       picked(picked),
-      lastRow((picked ? picked->count : kernel.index(getSizes(lhs).end()[-2])) - 1),
+      lastRow((picked ? picked->count : kernel.index(getSizes(lhs).end()[-2])) -
+              1),
       sizeK(getTensorType(lhs).getShape().back()) {}
 
 void Activations::allocate(int64_t rows, int64_t blockDepth, int64_t paddedK,
@@ -118,8 +119,7 @@ void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
 Expr Activations::load(Expr row, Expr k, int64_t count) const {
   Lanes lanes = Lanes::full(count);
   if (isInPlace)
-    return loadStored((firstRow + row).atMost(lastRow),
-                      firstK + k, lanes);
+    return loadStored((firstRow + row).atMost(lastRow), firstK + k, lanes);
   return block.load(block.locate({row, k}), lanes);
 }
 

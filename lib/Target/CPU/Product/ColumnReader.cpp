@@ -213,7 +213,7 @@ void ColumnReader::prefetch(Expr k, Expr n, int64_t rows, int64_t columns,
   if (packed) {
     for (int64_t column = 0; column < columns; column += step.lanes)
       packed->bytes.prefetch(locateUnit(k, n + column) +
-                      line * plan::kAlignment);
+                             line * plan::kAlignment);
     return;
   }
   int64_t codes = decoder.getCodesPerLine();

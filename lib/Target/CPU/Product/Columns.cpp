@@ -390,7 +390,8 @@ Expr ColumnSchedule::locateInPanel(Expr k, Expr column) const {
 Expr ColumnSchedule::loadPanel(Expr kBegin, Expr k, Expr n,
                                int64_t vector) const {
   if (reader.needsNoDecoding())
-    return reader.read(kBegin, k, 0, n + vector * step.lanes, {}, /*isScaled=*/false);
+    return reader.read(kBegin, k, 0, n + vector * step.lanes, {},
+                       /*isScaled=*/false);
   return panel.load(locateInPanel(k, kernel.index(vector * step.lanes)),
                     Lanes::full(step.getSpan()));
 }
@@ -424,20 +425,20 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
   int64_t shared = weight.hasGroups()
                        ? std::gcd(weight.getGroupSize(), panelDepth)
                        : panelDepth;
-  emitLoop(zero, shared == panelDepth ? zero + 1 : depth, shared,
-           [&](Expr start) {
-             Expr k = kBegin + start;
-             SmallVector<Parameters> parameters;
-             for (int64_t vector : llvm::seq(blockVectors))
-               parameters.push_back(
-                   reader.loadParameters(k, n + vector * step.lanes));
-             emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
-                      reader.getUnitRows(), [&](Expr offset) {
-                        for (auto [vector, own] : llvm::enumerate(parameters))
-                          store(readUnit(k, offset, n + vector * step.lanes, own),
-                                start + offset, zero + vector * step.lanes);
-                      });
-           });
+  emitLoop(
+      zero, shared == panelDepth ? zero + 1 : depth, shared, [&](Expr start) {
+        Expr k = kBegin + start;
+        SmallVector<Parameters> parameters;
+        for (int64_t vector : llvm::seq(blockVectors))
+          parameters.push_back(
+              reader.loadParameters(k, n + vector * step.lanes));
+        emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
+                 reader.getUnitRows(), [&](Expr offset) {
+                   for (auto [vector, own] : llvm::enumerate(parameters))
+                     store(readUnit(k, offset, n + vector * step.lanes, own),
+                           start + offset, zero + vector * step.lanes);
+                 });
+      });
 }
 
 void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
@@ -446,14 +447,16 @@ void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
     if (needsWeightSums)
       sums = sumRun({}, 0, true, start, length,
                     [&](Expr offset, int64_t skipped, int64_t vector) {
-                      return loadPanel(kBegin, start + offset + skipped, n, vector);
+                      return loadPanel(kBegin, start + offset + skipped, n,
+                                       vector);
                     });
     for (auto [vector, sum] : llvm::enumerate(sums)) {
       Corrections values = getCorrections(
           reader.loadParameters(kBegin + start, n + vector * step.lanes), sum,
           length);
       for (auto [value, buffer] :
-           {std::pair(values.scale, &scales), std::pair(values.offset, &offsets), std::pair(values.zero, &zeros),
+           {std::pair(values.scale, &scales),
+            std::pair(values.offset, &offsets), std::pair(values.zero, &zeros),
             std::pair(values.weightSum, &weightSums)}) {
         if (!value)
           continue;
@@ -478,7 +481,8 @@ SmallVector<Corrections> ColumnSchedule::loadCorrections(Expr run) const {
                        Lanes::full(step.lanes))
                  : Expr();
     };
-    corrections.push_back({load(scales), load(offsets), load(zeros), load(weightSums)});
+    corrections.push_back(
+        {load(scales), load(offsets), load(zeros), load(weightSums)});
   }
   return corrections;
 }
@@ -503,11 +507,11 @@ void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
     });
     Expr row = block * blockRows;
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
-      Exprs sums =
-          sumRun(row, blockRows, false, start, length,
-                 [&](Expr offset, int64_t skipped, int64_t vector) {
-                   return loadPanel(kBegin, start + offset + skipped, n, vector);
-                 });
+      Exprs sums = sumRun(row, blockRows, false, start, length,
+                          [&](Expr offset, int64_t skipped, int64_t vector) {
+                            return loadPanel(kBegin, start + offset + skipped,
+                                             n, vector);
+                          });
       addToTile(tile, row, n, run, sums, loadCorrections(run));
     });
   });

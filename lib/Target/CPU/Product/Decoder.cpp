@@ -104,7 +104,8 @@ Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
 
 double Decoder::getFactor(Type type) const {
   bool isHalf = isa<Float8E4M3FNType>(weight.codeType) && type.isF32() &&
-                weight.scaleType && !weight.zeroPointType && !weight.hasOffset();
+                weight.scaleType && !weight.zeroPointType &&
+                !weight.hasOffset();
   return isHalf ? kE4M3OverHalf : 1;
 }
 
@@ -155,22 +156,19 @@ Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
   if (!zeroPoint)
     return convertElement(codes, codeType, type);
   Type difference = weight.wraps ? codeType : type;
-  Expr zero = convertElement(zeroPoint, weight.zeroPointType,
-                             difference);
+  Expr zero = convertElement(zeroPoint, weight.zeroPointType, difference);
   return convertElement(convertElement(codes, codeType, difference) -
                             spread(zero, codes),
                         difference, type);
 }
 
 Expr Decoder::getScale(const Parameters &parameters, Type type) const {
-  return convertElement(parameters.scale, weight.scaleType,
-                        type);
+  return convertElement(parameters.scale, weight.scaleType, type);
 }
 
 Expr Decoder::decode(Expr k, Expr n, Lanes lanes, Type type) const {
   Parameters parameters = loadParameters(k, n, lanes);
-  Expr value = subtract(loadCodes(k, n, lanes),
-                        parameters.zeroPoint, type);
+  Expr value = subtract(loadCodes(k, n, lanes), parameters.zeroPoint, type);
   if (double factor = getFactor(type); factor != 1)
     value = value * factor;
   return parameters.scale ? value * spread(getScale(parameters, type), value)

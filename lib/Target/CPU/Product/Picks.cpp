@@ -13,7 +13,8 @@ using namespace mlir::opmath::cpu;
 constexpr int64_t kMaxPickedRows = 16384;
 
 Expr PickedRows::findBatch(Expr row) const {
-  return places.load(row, Lanes::scalar()).to<arith::IndexCastOp>(row.getType());
+  return places.load(row, Lanes::scalar())
+      .to<arith::IndexCastOp>(row.getType());
 }
 
 void cpu::forEachPickedMatrix(Kernel &kernel, plan::ProductOp op,

@@ -43,7 +43,8 @@ static std::optional<MultiplyStep>
 findHalves(plan::ProductOp op, const Weight &weight, const Processor &cpu) {
   // Each group is summed on its own, so it must not be short.
   constexpr int64_t kMinGroup = 16;
-  if (!givesHalves(weight, op.getMayRound()) || !getElementTypeOrSelf(op.getLhs()).isBF16() ||
+  if (!givesHalves(weight, op.getMayRound()) ||
+      !getElementTypeOrSelf(op.getLhs()).isBF16() ||
       !op.getType().getElementType().isF32() ||
       weight.getGroupSize() % (weight.hasGroups() ? kMinGroup : 2) != 0)
     return std::nullopt;
@@ -62,18 +63,18 @@ static bool prefersStreaming(plan::ProductOp op, int64_t rows,
   return rows <= maxRows || op.getType().getShape().back() < 4;
 }
 
-MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Weight &weight, const Processor &cpu) {
+MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Weight &weight,
+                                   const Processor &cpu) {
   if (!multipliesBytes(op, weight))
-    return findHalves(op, weight, cpu).value_or(
-        MultiplyStep::ofElements(op.getType().getElementType(), cpu));
+    return findHalves(op, weight, cpu)
+        .value_or(MultiplyStep::ofElements(op.getType().getElementType(), cpu));
   // Shifting either side costs a sum of the other. With many rows, or with a
   // zero point for them, the weight's sums are the cheaper ones.
   Size rows = getSizes(op).end()[-2];
   bool shiftsLeft = op.getLhsZeroPoint() ||
                     getElementTypeOrSelf(op.getLhs()).isUnsignedInteger() ||
                     rows.estimate() >= 64;
-  bool isSigned =
-      !weight.hasNibbles() && weight.codeType.isSignlessInteger();
+  bool isSigned = !weight.hasNibbles() && weight.codeType.isSignlessInteger();
   return MultiplyStep::ofBytes(op.getContext(), cpu, weight.hasNibbles(),
                                isSigned && shiftsLeft)
       .value_or(MultiplyStep::ofWords(op.getContext(), cpu));
@@ -94,8 +95,9 @@ static MultiplyStep chooseStreamingStep(plan::ProductOp op, int64_t rows,
       weight.hasGroups()
           ? weight.getGroupSize() % words.getSpan() == 0
           : isa<IntegerType>(type) || weight.getGroupSize() <= kMaxIntegerTerms;
-  return multipliesBytes(op, weight) && fits ? words
-                                     : MultiplyStep::ofElements(type, cpu);
+  return multipliesBytes(op, weight) && fits
+             ? words
+             : MultiplyStep::ofElements(type, cpu);
 }
 
 Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
@@ -105,11 +107,10 @@ Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
                   prefersStreaming(op, sizeM, kernel.cpu)),
       step(isStreaming ? chooseStreamingStep(op, sizeM, kernel.cpu)
                        : chooseColumnStep(op, decoder.weight, kernel.cpu)),
-      activations(kernel, op, step, picked), sumType(op.getType().getElementType()),
-      sizes(getSizes(op)), sizeM(sizeM), maxRows(maxRows),
-      sizeK(op.getLhs().getType().getShape().back()),
-      sizeN(op.getType().getShape().back()),
-      epilogue(epilogue) {
+      activations(kernel, op, step, picked),
+      sumType(op.getType().getElementType()), sizes(getSizes(op)), sizeM(sizeM),
+      maxRows(maxRows), sizeK(op.getLhs().getType().getShape().back()),
+      sizeN(op.getType().getShape().back()), epilogue(epilogue) {
   if (decoder.weight.format)
     packed.emplace(*decoder.weight.format, kernel.getBuffer(op.getRhs()));
 }
@@ -164,8 +165,9 @@ void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
 void Product::emitBand(const Tiling &tiling, const Tile &band, int64_t columns,
                        function_ref<void(const Tile &)> sum) {
   const Weight &weight = decoder.weight;
-  bool needsFinishing = sizeK != 0 && sumType.isFloat() &&
-                        (weight.scaleType || op.getLhsScale() || weight.hasFields());
+  bool needsFinishing =
+      sizeK != 0 && sumType.isFloat() &&
+      (weight.scaleType || op.getLhsScale() || weight.hasFields());
   Expr isIrregular = hasIrregularGroups();
   emitLoop(band.nBegin, band.nEnd, columns, [&](Expr n) {
     Tile tile{band.mBegin, band.mEnd, n, (n + columns).atMost(band.nEnd),
@@ -339,9 +341,9 @@ static void emitPickedProduct(Kernel &kernel, plan::ProductOp op,
   Size total = getSizes(op).front();
   forEachPickedMatrix(kernel, op, [&](const PickedRows &picked) {
     int64_t least = 1;
-    for (auto [rows, most] :
-         {std::pair<int64_t, int64_t>(1, 1), {kFewRows, kMaxFewRows},
-          {kManyRows, kAnyRows}}) {
+    for (auto [rows, most] : {std::pair<int64_t, int64_t>(1, 1),
+                              {kFewRows, kMaxFewRows},
+                              {kManyRows, kAnyRows}}) {
       if (total.isStatic() && total.get() < least)
         break;
       emitIf((picked.count >= least) & (picked.count <= most), [&] {

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import torch
 
-from opmath._errors import StaticShapesNeededError
 from opmath._import.converters.registry import Call, converts
 from opmath._ir.builder import Builder
 from opmath._ir.function import Scalar, Value
@@ -50,24 +49,6 @@ def take_windows(
     return b.window(x, shape, [batch, *steps[0], *steps[1], 1])
 
 
-def _spread(b: Builder, x: Value, dim: int, stride: int) -> Value:
-    """Puts `stride - 1` zeros after each element."""
-    before, size, after = x.shape[:dim], x.shape[dim], x.shape[dim + 1 :]
-    x = b.pad(b.reshape(x, (*before, size, 1, *after)), dim + 1, 0, stride - 1, 0)
-    return b.reshape(x, (*before, size * stride, *after))
-
-
-def _untranspose(b: Builder, weight: Value, groups: int) -> Value:
-    """The weight of the plain convolution that a transposed one is."""
-    inputs, outputs, *sizes = weight.shape
-    indices = [b.iota(size, dim, weight.rank) for dim, size in enumerate(weight.shape)]
-    for dim, size in enumerate(sizes, start=2):
-        indices[dim] = b.pointwise("sub", size - 1, indices[dim])
-    weight = b.reshape(b.gather(weight, indices), [groups, inputs // groups, outputs, *sizes])
-    weight = b.permute(weight, [0, 2, 1, *range(3, weight.rank)])
-    return b.reshape(weight, [groups * outputs, inputs // groups, *sizes])
-
-
 def _sum_each_channel(b: Builder, windows: Value, weight: Value, bias: Value | None) -> Value:
     """With one input channel in each group, a product would have nothing to reuse."""
     rank, groups = weight.rank - 2, windows.shape[-1]
@@ -81,16 +62,13 @@ def _sum_each_channel(b: Builder, windows: Value, weight: Value, bias: Value | N
     return b.cast(sums, windows.dtype)
 
 
-def _multiply(
-    b: Builder, windows: Value, weight: Value, bias: Value | None, groups: int, transposed: bool
-) -> Value:
+def _multiply(b: Builder, windows: Value, weight: Value, bias: Value | None, groups: int) -> Value:
     outputs, channels, *sizes = weight.shape
     rows, taps = math.prod(windows.shape[: len(sizes) + 1]), math.prod(sizes)
     windows = b.reshape(windows, [rows, taps, groups, channels])
     weight = b.reshape(weight, [groups, outputs // groups, channels, taps])
     # The windows have their channels last, and the weight its taps. The smaller one gives way.
-    # A transposed weight may have a scale for each channel, which must stay one block.
-    if get_example_value(rows) * 2 >= outputs // groups and not transposed:
+    if get_example_value(rows) * 2 >= outputs // groups:
         windows, weight = b.permute(windows, [2, 0, 1, 3]), b.permute(weight, [0, 1, 3, 2])
     else:
         windows = b.permute(windows, [2, 0, 3, 1])
@@ -104,6 +82,51 @@ def _multiply(
     else:
         product = b.add_op("matmul", [lhs, rhs], shape, lhs.dtype)
     return b.permute(product, [1, 0, 2]) if batch else product
+
+
+def _multiply_each_tap(b: Builder, x: Value, weight: Value, groups: int) -> Value:
+    """What each input of a transposed convolution adds through each tap, not yet rounded.
+
+    From [batch, *space, channels] to [batch, *space, *taps, outputs].
+    """
+    dtype = torch.promote_types(x.dtype, torch.float32) if x.dtype.is_floating_point else x.dtype
+    channels, outputs, *sizes = weight.shape
+    rows, taps = math.prod(x.shape[:-1]), math.prod(sizes)
+    lhs = b.permute(b.reshape(x, [rows, groups, channels // groups]), [1, 0, 2])
+    rhs = b.permute(b.reshape(weight, [channels, outputs, taps]), [0, 2, 1])
+    rhs = b.reshape(rhs, [groups, channels // groups, taps * outputs])
+    product = b.add_op(
+        "matmul", [b.cast(lhs, dtype), b.cast(rhs, dtype)], [groups, rows, taps * outputs], dtype
+    )
+    product = b.permute(b.reshape(product, [groups, rows, taps, outputs]), [1, 2, 0, 3])
+    return b.reshape(product, [*x.shape[:-1], *sizes, groups * outputs])
+
+
+def _overlap_add(
+    b: Builder,
+    parts: Value,
+    counts: Sequence[int],
+    strides: Sequence[int],
+    padding: Sequence[int],
+    dilation: Sequence[int],
+) -> Value:
+    """Sums the parts that fall on each output. Selecting them, and not multiplying the weight by
+    zeros between the inputs, keeps an infinite weight from giving NaN elsewhere."""
+    rank = len(counts)
+    shape = [parts.shape[0], *counts, *parts.shape[rank + 1 :]]
+    axes = [b.iota(size, dim, len(shape)) for dim, size in enumerate(shape)]
+    is_reached = b.full(True, (), torch.bool)
+    for dim, (stride, before, gap) in enumerate(
+        zip(strides, padding, dilation, strict=True), start=1
+    ):
+        distance = b.pointwise("fma", axes[dim + rank], -gap, b.pointwise("add", axes[dim], before))
+        nearest = b.pointwise("trunc_divide", b.pointwise("maximum", distance, 0), stride)
+        axes[dim] = b.pointwise("minimum", nearest, parts.shape[dim] - 1)
+        is_exact = b.pointwise("eq", b.pointwise("mul", axes[dim], stride), distance)
+        is_reached = b.pointwise("bitwise_and", is_reached, is_exact)
+    terms = b.pointwise("where", is_reached, b.gather(parts, axes), 0)
+    dtype = parts.dtype if parts.dtype.is_floating_point else torch.int64
+    return b.reduce("sum", terms, range(rank + 1, 2 * rank + 1), dtype=dtype)
 
 
 @converts("convolution")
@@ -125,18 +148,20 @@ def convolution(
     strides, padding, dilation = (per_dim(v, rank) for v in (strides, padding, dilation))
     x = b.permute(x, [0, *range(2, x.rank), 1])
     if transposed:
-        if is_dynamic(*counts):
-            raise StaticShapesNeededError("it has a transposed convolution")
-        for dim, stride in enumerate(strides, start=1):
-            x = _spread(b, x, dim, stride)
-        padding = [d * (n - 1) - p for d, n, p in zip(dilation, sizes, padding, strict=True)]
-        weight, strides = _untranspose(b, weight, groups), [1] * rank
-
-    windows = take_windows(b, x, counts, sizes, strides, padding, dilation, 0)
-    if weight.shape[1] == 1 and groups > 1 and x.dtype.is_floating_point:
-        result = _sum_each_channel(b, windows, weight, bias)
+        parts = _multiply_each_tap(b, x, weight, groups)
+        result = _overlap_add(b, parts, counts, strides, padding, dilation)
+        result = b.reshape(result, [batch, *counts, outputs])
+        if bias:
+            result = b.pointwise("add", result, b.cast(bias, result.dtype))
+        result = b.cast(result, call.dtype)
     else:
-        result = _multiply(b, windows, weight, bias, groups, transposed)
+        windows = take_windows(b, x, counts, sizes, strides, padding, dilation, 0)
+        is_depthwise = weight.shape[1] == 1 and groups > 1 and x.dtype.is_floating_point
+        result = (
+            _sum_each_channel(b, windows, weight, bias)
+            if is_depthwise
+            else _multiply(b, windows, weight, bias, groups)
+        )
     return b.permute(
         b.reshape(result, [batch, *counts, outputs]), [0, rank + 1, *range(1, rank + 1)]
     )

@@ -143,6 +143,17 @@ def flip(call: Call, x: Value, dims: Sequence[int]) -> Value:
 
 
 def _write(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand) -> Value:
+    """Sums and products of 16-bit floats are taken in f32, and rounded once."""
+    if mode not in ("sum", "prod") or not x.dtype.is_floating_point:
+        return _write_rows(b, mode, x, indices, source)
+    wide = b.cast(x, torch.promote_types(x.dtype, torch.float32))
+    source = source if isinstance(source, Value) else b.tensor(source, x.dtype)
+    return b.cast(_write_rows(b, mode, wide, indices, source), x.dtype)
+
+
+def _write_rows(
+    b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand
+) -> Value:
     """Trailing dimensions that are written whole become the rows' columns."""
     shape = broadcast_shapes(*indices)
     if 0 in shape:
@@ -234,10 +245,20 @@ def index_copy(call: Call, x: Value, dim: int, index: Value, source: Value) -> V
     return _write_slices(call, "replace", x, dim, index, source)
 
 
+@converts("index_fill.int_Scalar", "index_fill.int_Tensor")
+def index_fill(call: Call, x: Value, dim: int, index: Value, value: Operand) -> Value:
+    size = x.shape[dim] if x.rank else 1
+    return _write_slices(call, "replace", x, dim, _wrap_negative(call.b, index, size), value)
+
+
 @converts("index_add.default")
 def index_add(call: Call, x: Value, dim: int, index: Value, source: Value, alpha: Operand) -> Value:
     if alpha != 1:
-        source = call.b.pointwise("mul", call.b.tensor(alpha, source.dtype), source)
+        b = call.b
+        dtype = (
+            torch.promote_types(x.dtype, torch.float32) if x.dtype.is_floating_point else x.dtype
+        )
+        source = b.pointwise("mul", b.cast(b.tensor(alpha, x.dtype), dtype), b.cast(source, dtype))
     return _write_slices(call, "sum", x, dim, index, source)
 
 

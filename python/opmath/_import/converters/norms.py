@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from opmath._import.converters.reductions import take_stable_mean
 from opmath._import.converters.registry import Call, converts, wrap_dims
 from opmath._ir.builder import Builder
 from opmath._ir.function import Value
@@ -37,7 +38,7 @@ def _normalize(
     operands = [x, weight or 1, bias or -0.0, eps]
     result = b.add_op("normalize", operands, x.shape, x.dtype, dim=list(dims))
     x = b.cast(x, call.result[1].dtype)
-    values = [result, b.reduce("mean", x, dims), b.reduce("rstd", x, dims, eps)]
+    values = [result, take_stable_mean(b, x, dims), b.reduce("rstd", x, dims, eps)]
     return [b.reshape(v, example.shape) for v, example in zip(values, call.result, strict=True)]
 
 

@@ -1,6 +1,5 @@
 """Pointwise ops whose arguments choose among several ops of the dialect."""
 
-import math
 from typing import Any
 
 import torch
@@ -97,10 +96,35 @@ def power(call: Call, x: Value, exponent: Scalar) -> Value:
 
 @converts("masked_fill")
 def masked_fill(call: Call, x: Value, mask: Value, value: Operand) -> Value:
-    largest = torch.finfo(call.dtype).max if call.dtype.is_floating_point else math.inf
-    if isinstance(value, int | float) and largest < abs(value) < math.inf:
-        raise ValueError(f"{value} cannot be converted to {call.dtype} without overflow")
     return call.emit("where", mask, call.b.tensor(value, call.dtype), x)
+
+
+def _power_of_two(b: Builder, exponent: Value) -> Value:
+    """In f64, for an exponent of a normal number."""
+    field = b.pointwise("bitwise_left_shift", b.pointwise("add", exponent, 1023), 52)
+    return b.bitcast(field, torch.float64)
+
+
+@converts("ldexp.Tensor")
+def ldexp(call: Call, x: Value, exponent: Value) -> Any:
+    """The power of two alone may be out of range, so it is applied in f64, and there in steps."""
+    b = call.b
+    if exponent.dtype.is_floating_point or not x.dtype.is_floating_point:
+        return NotImplemented
+    rest = b.cast(exponent, torch.int64)
+    result = b.cast(x, torch.float64)
+    # A step downward leaves 53 bits of room, so that only the last can round.
+    for low, high in [(-969, 1023)] * 2 * (x.dtype == torch.float64):
+        is_low, is_high = b.pointwise("lt", rest, -1022), b.pointwise("gt", rest, 1023)
+        step = b.pointwise(
+            "where", is_low, low, b.pointwise("mul", b.cast(is_high, torch.int64), high)
+        )
+        result, rest = (
+            b.pointwise("mul", result, _power_of_two(b, step)),
+            b.pointwise("sub", rest, step),
+        )
+    rest = b.pointwise("clamp_max", b.pointwise("clamp_min", rest, -1022), 1023)
+    return b.cast(b.pointwise("mul", result, _power_of_two(b, rest)), call.dtype)
 
 
 @converts("gelu")

@@ -83,8 +83,24 @@ def _register_pair(name: str, first: Converter, second: Converter) -> None:
         return [first(one, *arguments), second(one, *arguments)]
 
 
-_register_pair("var_mean.correction", var, CONVERTERS["mean.dim"])
-_register_pair("std_mean.correction", std, CONVERTERS["mean.dim"])
+def take_stable_mean(b: Builder, x: Value, dims: Sequence[int]) -> Value:
+    """The mean that is subtracted from `x`: for equal elements, it is their value."""
+    if x.dtype == torch.float64:
+        rough = b.reduce("mean", x, dims)
+        error = b.reduce("mean", b.pointwise("sub", x, rough), dims)
+        return b.pointwise(
+            "add", rough, b.pointwise("where", b.pointwise("isnan", error), 0, error)
+        )
+    wide = b.cast(x, torch.float64) if x.dtype == torch.float32 else x
+    return b.cast(b.reduce("mean", wide, dims), x.dtype)
+
+
+def _mean_beside_variance(call: Call, x: Value, dims: Dims, *_: Any) -> Value:
+    return call.b.reshape(take_stable_mean(call.b, x, wrap_dims(dims, x.rank)), call.shape)
+
+
+_register_pair("var_mean.correction", var, _mean_beside_variance)
+_register_pair("std_mean.correction", std, _mean_beside_variance)
 _register_pair("aminmax.default", CONVERTERS["amin"], CONVERTERS["amax"])
 
 

@@ -36,11 +36,22 @@ class Call:
 
     def emit(self, name: str, *operands: Operand, **attributes: object) -> Value:
         """Adds the op that gives the result."""
-        has_floats = any(isinstance(x, Value) and x.dtype.is_floating_point for x in operands)
+        tensors = [x for x in operands if isinstance(x, Value)]
+        compares_floats = self.dtype == torch.bool and any(isinstance(x, float) for x in operands)
+        dtype = torch.get_default_dtype() if compares_floats else self.dtype
         # The dialect promotes integers as if the default dtype were float32.
-        if self.dtype.is_floating_point and self.dtype != torch.float32 and not has_floats:
+        has_floats = any(x.dtype.is_floating_point for x in tensors)
+        if dtype.is_floating_point and dtype != torch.float32 and not has_floats:
             kept = 1 if name == "where" else 0
-            operands = (*operands[:kept], *(self.b.tensor(x, self.dtype) for x in operands[kept:]))
+            # Beside a tensor of the right type, a number is converted as its role says.
+            has_tensor = len(tensors) > kept
+            operands = (
+                *operands[:kept],
+                *(
+                    self.b.tensor(x, dtype) if isinstance(x, Value) or not has_tensor else x
+                    for x in operands[kept:]
+                ),
+            )
         return self.b.add_op(name, operands, self.shape, self.dtype, **attributes)
 
 

@@ -29,6 +29,11 @@ def reshape(call: Call, x: Value, *_: Any) -> Value:
     return call.b.reshape(x, call.shape)
 
 
+@converts("_neg_view")
+def negated_view(call: Call, x: Value) -> Value:
+    return call.emit("neg", x)
+
+
 @converts("expand")
 def expand(call: Call, x: Value, *_: Any) -> Value:
     return call.b.expand(x, call.shape)

@@ -1,0 +1,58 @@
+"""Refuses the Python numbers that eager refuses.
+
+Some ops wrap a number that their tensors' type cannot hold, and others raise. Which do differs
+between releases, and tracing checks none. So eager itself is asked, on tensors of one element.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves, tree_map
+
+from opmath._torch.fx_tracing import outside_tracing
+from opmath._torch.schemas import OpOverload, bind_arguments
+from opmath._torch.symbolic import get_hint
+
+
+def _holds(dtype: torch.dtype, number: float) -> bool:
+    if dtype.is_floating_point:
+        return not torch.finfo(dtype).max < abs(number) < math.inf
+    return dtype == torch.bool or torch.iinfo(dtype).min <= number <= torch.iinfo(dtype).max
+
+
+def _shrink(example: Any) -> Any:
+    if isinstance(example, torch.Tensor):
+        return torch.zeros([1] * example.ndim, dtype=example.dtype, device="cpu")
+    if isinstance(example, torch.SymInt):
+        return get_hint(example.node.shape_env, example.node.expr)
+    return torch.device("cpu") if isinstance(example, torch.device) else example
+
+
+def refuse_overflowing_scalars(
+    op: OpOverload, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> None:
+    """`args` and `kwargs` may have fake tensors."""
+    values = bind_arguments(op, args, dict(kwargs)).values()
+    numbers = [
+        value
+        for argument, value in zip(op._schema.arguments, values, strict=True)
+        if isinstance(value, int | float) and "number" in str(argument.type) and value not in (0, 1)
+    ]
+    if not numbers:
+        return
+    dtypes = {
+        getattr(x, "dtype", x)
+        for x in tree_leaves(list(values))
+        if isinstance(x, torch.Tensor | torch.dtype)
+    }
+    if all(_holds(dtype, x) for dtype in dtypes or [torch.get_default_dtype()] for x in numbers):
+        return
+    try:
+        with outside_tracing():
+            op(*tree_map(_shrink, args), **tree_map(_shrink, dict(kwargs)))
+    except (IndexError, RuntimeError, ValueError) as error:
+        # Any other error comes from the shrunken shapes.
+        if "overflow" in str(error):
+            raise RuntimeError(f"{op}: {error}") from None
