@@ -278,10 +278,17 @@ static LogicalResult generalizeScalar(tensor::FromElementsOp op,
   return success();
 }
 
+/// A view of ours that is kept for the plan folds to a constant of our dialect.
+static LogicalResult lowerConstant(ConstantOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(op, op.getValue());
+  return success();
+}
+
 static void populateCleanupPatterns(RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
   patterns.add(inlineSplatInput)
+      .add(lowerConstant)
       .add(resolveDim)
       .add(cancelReshapes)
       .add(generalizeScalar);

@@ -84,14 +84,3 @@ def each_multiply_step(request, monkeypatch, tmp_path):
     monkeypatch.setenv("OPMATH_CPU", request.param)
     if request.param not in ("native", "haswell"):
         aarch64.install(monkeypatch, tmp_path)
-
-
-def pytest_terminal_summary(terminalreporter):
-    """Counts what the OpInfo tests found, since a refusal passes too."""
-    counts = {}
-    for report in terminalreporter.stats.get("passed", []):
-        for dtype, outcome in report.user_properties:
-            counts.setdefault(dtype, {}).setdefault(outcome.partition(":")[0], []).append(report)
-    for dtype, outcomes in sorted(counts.items()):
-        listed = ", ".join(f"{len(found)} {outcome}" for outcome, found in sorted(outcomes.items()))
-        terminalreporter.write_line(f"OpInfos in {dtype}: {listed}")

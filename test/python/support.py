@@ -80,23 +80,45 @@ def assert_same_bits(got, want):
         assert same.all(), f"{int((~same).sum())} differ: {g[~same][:4]}, eager {w[~same][:4]}"
 
 
+def assert_same_memory(got, want):
+    """The tensors have the same strides, where those matter, and share memory in the same way."""
+
+    def describe(tree):
+        tensors = [x for x in pytree.tree_leaves(tree) if isinstance(x, torch.Tensor)]
+        tensors = [x for x in tensors if x.layout == torch.strided and x.numel()]
+        owners = [x.untyped_storage().data_ptr() for x in tensors]
+        return [
+            (
+                [stride for stride, n in zip(x.stride(), x.shape, strict=True) if n > 1],
+                owners.index(owner),
+            )
+            for x, owner in zip(tensors, owners, strict=True)
+        ]
+
+    assert describe(got) == describe(want), (
+        f"(strides, owner): {describe(got)}, eager {describe(want)}"
+    )
+
+
 def assert_exact(function, *inputs, **options):
     with torch.no_grad():
         assert_same_bits(compiled(function, **options)(*inputs), function(*inputs))
 
 
-def assert_as_accurate(got, eager, exact, magnitude=None):
+def assert_as_accurate(got, eager, exact, magnitude=None, by_element=False):
     """Each element is near eager's or the exact one, or within twice eager's worst error.
 
     Where terms cancel, eager may be right by luck. So an error of one last place of `magnitude`,
     the size of the terms, in the type that they are summed in, is also allowed.
+    With `by_element`, eager's error is that of the same element, not its worst.
     """
     assert (got.dtype, got.shape) == (eager.dtype, eager.shape)
     if not got.is_floating_point() or got.numel() == 0:
         return assert_same_bits(got, eager)
     steps = 4 if got.element_size() >= 4 else 1
     near = (steps_apart(got, eager) <= steps) | (steps_apart(got, exact.to(got.dtype)) <= steps)
-    bound = 2 * (eager.double() - exact).abs().nan_to_num(0, 0, 0).max()
+    bound = 2 * (eager.double() - exact).abs().nan_to_num(0, 0, 0)
+    bound = bound if by_element else bound.max()
     if magnitude is not None:
         bound = bound + torch.finfo(torch.promote_types(got.dtype, f32)).eps * magnitude
     bad = ~(near | ((got.double() - exact).abs() <= bound))

@@ -32,6 +32,16 @@ def test_bad_option(options, message):
         opmath.to_mlir(torch.neg, torch.ones(1), **options)
 
 
+@pytest.mark.parametrize("mode", ["default", "reduce-overhead", "max-autotune"])
+def test_pytorchs_modes_are_accepted(mode):
+    assert torch.compile(torch.neg, backend="opmath", mode=mode)(torch.ones(1)) == -1
+
+
+def test_an_unknown_mode_is_refused():
+    with pytest.raises(Exception, match="there is no mode 'fast'"):
+        torch.compile(torch.neg, backend="opmath", mode="fast")(torch.ones(1))
+
+
 def with_unsupported_op(x):
     y = (x + 1).T
     values, positions = torch.sort(y)
@@ -94,6 +104,35 @@ def test_index_out_of_range(function):
         function(x, index)
     with pytest.raises(IndexError, match=r"test_backend.py:\d+: index out of range"):
         compiled(function)(x, index)
+
+
+@pytest.mark.filterwarnings("ignore::opmath.FallbackWarning")
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, i: x.index_fill(1, i, 0.0),
+        lambda x, i: x.index_fill(0, i, x[0, 0]),
+        lambda x, i: x.index_put((i,), x[:2]),
+        lambda x, i: x.index_put((i, i), x[0, :2], accumulate=True),
+        lambda x, i: x.put(i, x[0, :2]),
+        lambda x, i: x.take(i),
+        lambda x, i: x.take_along_dim(i[None], 1),
+        lambda x, i: x.index_add(0, i, x[:2]),
+        lambda x, i: x.index_copy(0, i, x[:2]),
+        lambda x, i: x.index_select(0, i),
+        lambda x, i: x.index_reduce(0, i, x[:2], "amax"),
+        lambda x, i: x.gather(1, i[None]),
+    ],
+)
+def test_a_negative_index_is_taken_if_eager_takes_it(function):
+    x, index = torch.randn(4, 4), torch.tensor([-1, 2])
+    try:
+        function(x, index)
+    except (IndexError, RuntimeError):
+        with pytest.raises((IndexError, RuntimeError), match="index"):
+            compiled(function, fallback=True)(x, index)
+    else:
+        assert_exact(function, x, index, fallback=True)
 
 
 @pytest.mark.parametrize("function", [torch.floor_divide, torch.remainder, torch.fmod])

@@ -33,3 +33,12 @@ def test_convolutions(op, shape, weight, options, stored, dtype):
     # Without bf16 instructions, eager's transposed convolution rounds its partial sums.
     w, scale, bias = (tensor.float() for tensor in model.weights)
     assert_same_bits(got, (op(x.float(), w * scale, bias, **options) + 0).to(dtype))
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_a_transposed_weight_meets_no_invented_zeros(dynamic):
+    x, weight = torch.rand(2, 2, 5) + 1, torch.ones(2, 3, 3)
+    weight[0, 0, 0] = torch.inf
+    transposed = torch.nn.functional.conv_transpose1d
+    got = compiled(lambda x, w: transposed(x, w, stride=2), dynamic)(x, weight)
+    torch.testing.assert_close(got, transposed(x, weight, stride=2))

@@ -1,7 +1,9 @@
 """One program serves every size."""
 
 import logging
+import re
 
+import opmath
 import pytest
 import torch
 import torch.nn.functional as F
@@ -182,3 +184,32 @@ def test_many_sizes_in_one_formula():
 
     parts = [whole(2 + i) for i in range(40)]
     assert_same_bits(compiled(function, dynamic=True)(*parts), function(*parts))
+
+
+def make_expert():
+    codes, scale = torch.randint(-9, 9, (512, 256), dtype=torch.int8), torch.full((512, 1), 0.5)
+    return Bound(lambda q, s, x: torch.nn.functional.linear(x, q * s), codes, scale)
+
+
+def test_a_size_that_is_marked_as_unbacked(compilations):
+    model = make_expert()
+    run = compiled(model)
+    for rows in (5, 1, 0, 9):
+        torch._dynamo.decorators.mark_unbacked(x := whole(rows, 256), 0)
+        assert_same_bits(run(x), model(x))
+    assert len(compilations) == 1
+
+
+def test_rows_that_the_data_decides():
+    def route(x, gate):
+        chosen = (gate > 0).nonzero()[:, 0]
+        y = expert(x[chosen])
+        return x.new_zeros(8, 512).index_add(0, chosen, y), y.sum(0), y.cumsum(0)
+
+    expert, x, run = make_expert(), whole(8, 256), compiled(route, fallback=True)
+    with pytest.warns(opmath.FallbackWarning) as caught:
+        for count in (4, 0, 1, 8):
+            gate = (torch.randperm(8) < count).int()
+            assert_same_bits(run(x, gate), route(x, gate))
+    said = "".join(str(x.message) for x in caught if x.category is opmath.FallbackWarning)
+    assert re.findall(r"support aten\.(\w+)", said) == ["nonzero", "cumsum"]

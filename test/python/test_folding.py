@@ -115,3 +115,50 @@ def test_a_change_to_how_a_weight_is_quantized_is_seen(compilations):
         setattr(weight, name, value)
         torch.testing.assert_close(run(x), model(x))
     assert len(compilations) == 3
+
+
+@pytest.mark.parametrize("holder", ["argument", "attribute"])
+@torch.inference_mode()
+def test_only_parameters_and_buffers_are_frozen(holder):
+    class Model(nn.Module):
+        def forward(self, x, state=None):
+            return x + (self.state if state is None else state).sum(0)
+
+    model, x, state = Model(), torch.ones(8), torch.ones(4, 8)
+    model.state, inputs = state, (x, state) if holder == "argument" else (x,)
+    torch._dynamo.mark_static_address(state)
+    run = compiled(model, freeze=True)
+    run(*inputs)
+    state.add_(1)  # Nothing records a write under inference_mode.
+    assert torch.equal(run(*inputs), model(*inputs))
+
+
+def test_a_frozen_call_leaves_the_model_as_it_was(tmp_path):
+    model, x = nn.Sequential(nn.Linear(32, 16)), torch.randn(8, 32, requires_grad=True)
+    quantization.quantize_(model, quantization.Int8WeightOnlyConfig())
+    (want,), pending = torch.autograd.grad(model(x).sum(), x), model(x).sum()
+    with torch.no_grad():
+        compiled(model, freeze=True)(x.detach())
+    assert torch.equal(torch.autograd.grad(pending, x)[0], want)
+    torch.save(model.state_dict(), tmp_path / "weights")
+    assert torch.equal(copy.deepcopy(model)(x), model(x))
+    assert model.bfloat16()(x.bfloat16()).dtype == torch.bfloat16
+
+
+@torch.no_grad()
+def test_a_frozen_weight_can_be_swapped():
+    model, x = Scaled(), torch.randn(8)
+    run = compiled(model, freeze=True)
+    run(x)
+    torch.utils.swap_tensors(model.weight, Scaled().weight)
+    assert torch.equal(run(x), model(x))
+
+
+@pytest.mark.parametrize("freeze", [False, True])
+@torch.no_grad()
+def test_a_weight_that_gets_other_strides_is_read_by_them(freeze):
+    model, x = nn.Linear(8, 8), torch.randn(3, 8)
+    run = compiled(model, freeze=freeze)
+    run(x)
+    model.weight.data = model.weight.data.T
+    torch.testing.assert_close(run(x), model(x))

@@ -78,3 +78,51 @@ def test_a_single_row_keeps_what_it_computes_on_the_way():
         return (x + y) * (x + y).square().mean(-1, keepdim=True).rsqrt()
 
     assert_accurate(program, *torch.randn(2, 1, 1, 64))
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32, torch.float64])
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_a_constant_row_has_no_variance(dtype, dynamic):
+    def program(x):
+        layers = torch.nn.functional
+        norms = layers.layer_norm(x, x.shape[1:], eps=1e-12), layers.group_norm(x, 1, eps=1e-12)
+        variance, mean = torch.var_mean(x, 1, keepdim=True)
+        return *norms, layers.instance_norm(x[None], eps=1e-12), variance, x - mean, x.std(1)
+
+    x = torch.tensor([[0.1], [0.7], [3.3], [1000.1]], dtype=dtype).repeat(1, 777)
+    assert not any(y.any() for y in compiled(program, dynamic)(x))
+
+
+def test_a_variance_is_finite_where_its_type_holds_it():
+    def program(x):
+        return x.var(1), (x * 1e15).std(1), torch.std_mean(x, 0)
+
+    x = torch.randn(2, 768) * 2e18
+    torch.testing.assert_close(compiled(program)(x), program(x))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_scattered_sums_are_rounded_once(dtype):
+    def program(x, index, source):
+        rows = index[:, 0]
+        return [
+            x.scatter_add(0, index, source),
+            x.scatter_reduce(0, index, source, "sum", include_self=False),
+            x.index_add(0, rows, source),
+            x.index_put((rows,), source, accumulate=True),
+            torch.func.vjp(lambda x: x.gather(0, index), x)[1](source)[0],
+            torch.func.vjp(lambda x: x[rows], x)[1](source)[0],
+            torch.func.vjp(lambda x: x.index_select(0, rows), x)[1](source)[0],
+        ]
+
+    x, index = torch.zeros(3, 4, dtype=dtype), torch.ones(4096, 4, dtype=torch.int64)
+    for y in compiled(program)(x, index, index.to(dtype)):
+        assert y.tolist() == [[0] * 4, [4096] * 4, [0] * 4]
+
+
+def test_alpha_times_the_source_may_be_out_of_range():
+    def program(x, source):
+        return x.index_add(0, torch.arange(4), source, alpha=4), x.add(source, alpha=4)
+
+    x, source = torch.full((4, 67), -60000).half(), torch.full((4, 67), 20000).half()
+    assert all(y.eq(20000).all() for y in compiled(program)(x, source))

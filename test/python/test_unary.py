@@ -224,3 +224,19 @@ def test_nan_payloads_do_not_carry_into_the_sign():
     assert_exact(
         lambda x, h: ((x * 2).to(bf16), (h.float() * 2).to(bf16), x.to(e4m3), x.to(e5m2)), x, halves
     )
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
+def test_ldexp_where_the_power_alone_is_out_of_range(dtype):
+    limits = torch.finfo(dtype)
+    values = [
+        0,
+        -1.7,
+        limits.max,
+        limits.tiny * 0.75,
+        limits.tiny * limits.eps,
+        torch.inf,
+        torch.nan,
+    ]
+    x, exponents = torch.tensor(values, dtype=dtype)[:, None], torch.arange(-2200, 2200).int()
+    assert_exact(torch.ldexp, x.repeat(1, len(exponents)), exponents)

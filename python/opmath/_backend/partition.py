@@ -21,8 +21,8 @@ from opmath._import.importer import (
 )
 from opmath._ir.layout import Layout, restride
 from opmath._ir.sizes import is_dynamic, to_size
-from opmath._torch import symbolic
-from opmath._torch.schemas import OpOverload, draws_random_numbers, is_collective
+from opmath._torch import draws, symbolic
+from opmath._torch.schemas import OpOverload, draws_random_numbers, is_collective, returns_views
 from opmath._torch.weights import Weight
 
 _UPDATES = {
@@ -117,7 +117,7 @@ def _get_producer(node: fx.Node) -> fx.Node:
 
 def _is_view(node: fx.Node) -> bool:
     op = _get_producer(node).target
-    return isinstance(op, OpOverload) and op.is_view
+    return isinstance(op, OpOverload) and returns_views(op)
 
 
 def _belongs_to_pytorch(node: fx.Node) -> bool:
@@ -250,6 +250,8 @@ class _Partition:
                 return
         self._deferred.pop(node, None)
         self._copy(node)
+        if method := draws.find_filling_method(node):
+            self._draw_as_in_place(node, method)
 
     def _import(self, node: fx.Node, devices: list[torch.device]) -> None:
         """Raises UnsupportedError if the node must stay with PyTorch."""
@@ -284,6 +286,14 @@ class _Partition:
             copy.args = cast(Any, fx.node.map_aggregate(copy.args, compute))
         self._sizes.add_source(copy, get_example(node))
 
+    def _draw_as_in_place(self, node: fx.Node, method: str) -> None:
+        copy, filled = self._copies[node], Layout.of(get_example(node.all_input_nodes[0]))
+        with self.graph.inserting_before(copy):
+            copy.args = method, tuple(map(self._sizes.get, filled.strides)), *copy.args
+        copy.target = draws.fill
+        strides = tuple(map(self._sizes.get, Layout.of(get_example(node)).strides))
+        self._copies[node] = self.graph.call_function(restride, (copy, strides))
+
     def _pass_input(self, node: fx.Node) -> fx.Node:
         passed, layout = self._copies[node], Layout.of(get_example(node))
         if node.op == "call_function":
@@ -307,6 +317,18 @@ class _Partition:
             tuple(map(self._sizes.get, n)) for n in (layout.shape, layout.result_strides)
         )
         return shape, strides, layout.dtype
+
+    def _restore_gaps(self, node: fx.Node, result: fx.Node) -> fx.Node:
+        """Our results are dense. One that the caller gets must have eager's gaps."""
+        layout = Layout.of(get_example(node))
+        if (
+            layout.order is not None
+            or 0 in layout.strides
+            or all(x.op != "output" for x in node.users)
+        ):
+            return result
+        strides = tuple(map(self._sizes.get, layout.strides))
+        return self.graph.call_function(restride, (result, strides))
 
     def _leaves_run(self, node: fx.Node, in_pytorch: Set[fx.Node | None]) -> bool:
         """`in_pytorch` has the nodes that PyTorch runs right after the run."""
@@ -350,7 +372,8 @@ class _Partition:
                 self._build(text, self._device), (sizes, layouts, *inputs)
             )
             for position, node in enumerate(results):
-                self._copies[node] = self.graph.call_function(operator.getitem, (call, position))
+                result = self.graph.call_function(operator.getitem, (call, position))
+                self._copies[node] = self._restore_gaps(node, result)
         for node in reversed(views):
             self._copy(node)
         self._start_run()

@@ -11,6 +11,7 @@ import torch
 import torch.fx.traceback
 from torch import fx
 
+from opmath._torch.aliases import take_views_of_inputs
 from opmath._torch.decompositions import get_decompositions
 from opmath._torch.weights import Weight
 
@@ -40,6 +41,7 @@ def lower_to_aten(
     def compile_forward(graph: fx.GraphModule, _: object) -> Any:
         metadata = torch._guards.TracingContext.get().fw_metadata
         assert metadata is not None
+        take_views_of_inputs(graph.graph, metadata)
         inputs = graph.graph.find_nodes(op="placeholder")
         weights = {
             i: _describe_weight(inputs[i].meta.get("desc"), sources, metadata)

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from opmath._torch.strides import get_stride_corrections
+
 aten = torch.ops.aten
 
 
@@ -18,6 +20,7 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         out_dtype: out_dtype_fallback,
         aten.native_dropout.default: _dropout,
         aten.native_dropout_backward.default: _dropout_backward,
+        **get_stride_corrections(),
     }
     if library := sys.modules.get("torch.ao.quantization.fx._decomposed"):
         ops = torch.ops.quantized_decomposed

@@ -22,6 +22,11 @@ def has_side_effects(op: OpOverload) -> bool:
     return bool(op._schema.is_mutable or not op._schema.returns)
 
 
+def returns_views(op: OpOverload) -> bool:
+    # An unsafe split hides from autograd that it does.
+    return bool(op.is_view or op.name().startswith("aten::unsafe_split"))
+
+
 def draws_random_numbers(op: OpOverload) -> bool:
     # Attention has the tag even without dropout. With it, its converter refuses.
     return torch.Tag.nondeterministic_seeded in op.tags and "attention" not in op.name()

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 
 from opmath._import.converters.registry import Call, converts
+from opmath._ir.builder import Builder
 from opmath._ir.function import Operand, Scalar, Value
 
 
@@ -61,3 +62,39 @@ def arange_from(call: Call, start: Scalar, *_: Any) -> Value:
 @converts("arange.start_step")
 def arange_by(call: Call, start: Scalar, _: Scalar, step: Scalar, *__: Any) -> Value:
     return _arange(call, start, step)
+
+
+def _space_evenly(b: Builder, start: Value, end: Value, step: Value, count: int) -> Value:
+    """Eager counts the second half back from the end, so that both ends are exact."""
+    position = b.iota(count)
+    halves = []
+    for origin, steps in ((start, position), (end, b.pointwise("sub", position, count - 1))):
+        factors, origin = (step, b.cast(steps, step.dtype)), b.cast(origin, step.dtype)
+        if step.dtype.itemsize >= 4:
+            halves.append(b.pointwise("fma", *factors, origin))
+        else:
+            halves.append(b.pointwise("add", b.pointwise("mul", *factors), origin))
+    return b.pointwise("where", b.pointwise("lt", position, max(count // 2, 1)), *halves)
+
+
+def _get_ends(call: Call, *ends: Operand) -> list[Value]:
+    return [call.b.tensor(x, call.dtype) for x in ends]
+
+
+@converts("linspace")
+def linspace(call: Call, first: Operand, last: Operand, count: int, *_: Any) -> Value:
+    """Eager computes in the result's own type, even if that has 16 bits."""
+    b, dtype = call.b, call.dtype if call.dtype.is_floating_point else torch.float64
+    start, end = (b.cast(x, dtype) for x in _get_ends(call, first, last))
+    step = b.pointwise("div", b.pointwise("sub", end, start), b.full(max(count - 1, 1), (), dtype))
+    return b.cast(_space_evenly(b, start, end, step, count), call.dtype)
+
+
+@converts("logspace")
+def logspace(call: Call, first: Operand, last: Operand, count: int, base: float, *_: Any) -> Value:
+    b = call.b
+    start, end = _get_ends(call, first, last)
+    distance = b.cast(b.pointwise("sub", end, start), torch.float64)
+    step = b.pointwise("div", distance, max(count - 1, 1))
+    exponents = _space_evenly(b, start, end, step, count)
+    return b.cast(b.pointwise("pow", float(base), exponents), call.dtype)

@@ -24,6 +24,7 @@ from opmath._ir.layout import Layout, get_dense_strides, get_span
     "squeeze",
     "unsqueeze",
     "view.default",
+    "view_copy.default",
 )
 def reshape(call: Call, x: Value, *_: Any) -> Value:
     return call.b.reshape(x, call.shape)

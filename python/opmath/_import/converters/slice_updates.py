@@ -75,3 +75,17 @@ def select_scatter(call: Call, x: Value, source: Value, dim: int, index: int) ->
     source = call.b.expand(source, x.shape[:dim] + x.shape[dim + 1 :])
     source = call.b.reshape(source, (*x.shape[:dim], 1, *x.shape[dim + 1 :]))
     return slice_scatter(call, x, source, dim, index, index + 1 or None, 1)
+
+
+@converts("diagonal_scatter")
+def diagonal_scatter(
+    call: Call, x: Value, source: Value, offset: int, first: int, second: int
+) -> Value:
+    b, first, second = call.b, wrap_dim(first, x.rank), wrap_dim(second, x.rank)
+    if 0 in source.shape:
+        return x
+    axes = [b.iota(size, dim, x.rank) for dim, size in enumerate(x.shape)]
+    is_written = b.pointwise("eq", b.pointwise("sub", axes[second], axes[first]), offset)
+    along = b.pointwise("minimum", axes[first if offset >= 0 else second], source.shape[-1] - 1)
+    others = [axis for dim, axis in enumerate(axes) if dim not in (first, second)]
+    return b.pointwise("where", is_written, b.gather(b.cast(source, x.dtype), [*others, along]), x)
