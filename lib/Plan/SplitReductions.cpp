@@ -32,6 +32,21 @@ static int64_t countParts(int64_t size) {
   return std::min(size, kMaxParts);
 }
 
+/// Whether each element of the result follows from the same element of the
+/// broadcast operands.
+static bool readsSameElements(Operation *op) {
+  if (!isa<DequantizeOp, QuantizeOp>(op))
+    return isPointwise(op) || isa<CheckOp>(op);
+  ArrayRef<int64_t> shape = getTensorType(op->getResult(0)).getShape();
+  return llvm::all_of(op->getOperands(), [&](Value operand) {
+    return llvm::all_of(
+        llvm::zip(getTensorType(operand).getShape(), shape), [](auto sizes) {
+          return llvm::is_contained({int64_t{1}, std::get<1>(sizes)},
+                                    std::get<0>(sizes));
+        });
+  });
+}
+
 /// The pointwise ops that make the operand of `reduction`, and that are worth
 /// repeating in its parts: those that nothing else reads, and the cheap ones.
 static DenseSet<Operation *> findRepeated(Operation *reduction) {
@@ -41,8 +56,9 @@ static DenseSet<Operation *> findRepeated(Operation *reduction) {
     Operation *op = pending.pop_back_val().getDefiningOp();
     if (!op || repeated.size() > kMaxRepeatedOps)
       continue;
+    // A subtraction centers the values that both passes of a variance read.
     bool isCheap = isa<CastOp, WidenOp, ExpandOp, IotaOp, SubOp>(op);
-    bool isPrivate = (op->hasTrait<Pointwise>() || isa<NarrowOp>(op)) &&
+    bool isPrivate = readsSameElements(op) &&
                      llvm::all_of(op->getUsers(), [&](Operation *user) {
                        return repeated.contains(user);
                      });

@@ -41,4 +41,5 @@ def test_a_transposed_weight_meets_no_invented_zeros(dynamic):
     weight[0, 0, 0] = torch.inf
     transposed = torch.nn.functional.conv_transpose1d
     got = compiled(lambda x, w: transposed(x, w, stride=2), dynamic)(x, weight)
-    torch.testing.assert_close(got, transposed(x, weight, stride=2))
+    # In f32 eager may take a kernel that pads the input.
+    torch.testing.assert_close(got, transposed(x.double(), weight.double(), stride=2).float())

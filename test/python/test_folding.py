@@ -162,3 +162,11 @@ def test_a_weight_that_gets_other_strides_is_read_by_them(freeze):
     run(x)
     model.weight.data = model.weight.data.T
     torch.testing.assert_close(run(x), model(x))
+
+
+@torch.no_grad()
+def test_the_tensors_inside_a_subclass_are_frozen_and_named(compilations):
+    model = nn.Sequential(nn.Linear(32, 16))
+    quantization.quantize_(model, quantization.Int8WeightOnlyConfig())
+    compiled(model, freeze=True)(torch.randn(4, 32))
+    assert re.search(r'xi8> \{opmath.frozen\} loc\("[\w.]*weight.qdata"\)', compilations[0])

@@ -2,6 +2,8 @@
 
 #include "LookUp.h"
 
+#include "Kernel.h"
+
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
@@ -80,4 +82,62 @@ Expr cpu::lookUpInRegisters(Expr table, Expr indices, const Processor &cpu) {
              [&](Expr part) { return permuteWords(words, part, cpu); })
       .resize(bits)
       .bitcast(element);
+}
+
+Exprs cpu::splitIntoBytePlanes(Expr table) {
+  int64_t count = table.getWidth() / 8;
+  Expr bytes = reinterpret(table.bits(), table.getBuilder().getI8Type());
+  return llvm::map_to_vector<4>(llvm::seq(count), [&](int64_t plane) {
+    return pinToRegister(repeatLanes(takeEvery(bytes, plane, count), 32));
+  });
+}
+
+/// Shuffles within each half of the registers. `getPosition` counts the 16
+/// bytes of `first`'s half, and then those of `second`'s.
+static Expr shuffleHalves(Expr first, Expr second,
+                          function_ref<int64_t(int64_t)> getPosition) {
+  return pickLanes(
+      first, second,
+      llvm::map_to_vector(llvm::seq<int64_t>(32), [&](int64_t byte) {
+        int64_t position = getPosition(byte % 16);
+        return position / 16 * 32 + byte / 16 * 16 + position % 16;
+      }));
+}
+
+/// `bytes` as words, which LLVM does not merge with the shuffles that made
+/// them.
+static Expr toOpaqueWords(Expr bytes) {
+  ImplicitLocOpBuilder &b = bytes.getBuilder();
+  return fence(reinterpret(bytes, b.getI32Type()).bitcast(b.getF32Type()))
+      .bits();
+}
+
+Expr cpu::lookUpNibble(ArrayRef<Expr> planes, Expr words, int64_t row) {
+  ImplicitLocOpBuilder &b = words.getBuilder();
+  // The lanes' first two bytes go before their last two. Interleaving the
+  // planes then brings each pair of entries back to its lane.
+  Expr bytes = reinterpret(words, b.getI8Type());
+  Expr arranged = toOpaqueWords(shuffleHalves(bytes, bytes, [](int64_t byte) {
+    return byte % 8 / 2 * 4 + byte / 8 * 2 + byte % 2;
+  }));
+  Expr indices = reinterpret(
+      arranged.shiftRightUnsigned(row / 4 * 4) & 0x0f0f0f0f, b.getI8Type());
+  auto lookUp = [&](Expr plane) {
+    return callIntrinsic("llvm.x86.avx2.pshuf.b", plane.getType(),
+                         {plane, indices});
+  };
+  auto lookUpPairs = [&](ArrayRef<Expr> two) {
+    return toOpaqueWords(
+        shuffleHalves(lookUp(two[0]), lookUp(two[1]), [&](int64_t byte) {
+          return byte % 2 * 16 + row % 4 / 2 * 8 + byte / 2;
+        }));
+  };
+  bool isSecond = row % 2 == 1;
+  Expr high = lookUpPairs(planes.take_back(2));
+  Expr entry = isSecond ? high & 0xffff0000 : high << 16;
+  if (planes.size() == 4) {
+    Expr low = lookUpPairs(planes.take_front(2));
+    entry = entry | (isSecond ? low.shiftRightUnsigned(16) : low & 0xffff);
+  }
+  return entry.bitcast(b.getF32Type());
 }

@@ -18,8 +18,7 @@ def take_views_of_inputs(graph: fx.Graph, metadata: Any) -> None:
     """Has `graph` take those views of the inputs themselves."""
     inputs, output = graph.find_nodes(op="placeholder"), graph.output_node()
     results, written = list(output.args[0]), metadata.mutated_inp_runtime_indices
-    # Tensor subclasses are flattened, and effects add tokens. Either changes the positions.
-    if len(inputs) != len(metadata.input_info):
+    if len(inputs) != len(metadata.input_info):  # Effects add tokens, which move the positions.
         return
     copies = graph.find_nodes(op="call_function", target=torch.ops.aten.copy_.default)
     old_values = {x.args[1]: x.args[0] for x in copies}

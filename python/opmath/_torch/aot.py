@@ -43,8 +43,11 @@ def lower_to_aten(
         assert metadata is not None
         take_views_of_inputs(graph.graph, metadata)
         inputs = graph.graph.find_nodes(op="placeholder")
+        written = [info.mutates_data for info in metadata.input_info]
+        if len(written) != len(inputs):  # Effects add tokens, which move the positions.
+            written = [any(written)] * len(inputs)
         weights = {
-            i: _describe_weight(inputs[i].meta.get("desc"), sources, metadata)
+            i: _describe_weight(inputs[i].meta.get("desc"), sources, written[i])
             for i in metadata.static_input_indices
         }
         return make_boxed_func(compile_aten(graph, weights))
@@ -70,7 +73,7 @@ def lower_to_aten(
 def list_replaced_inputs(module: fx.GraphModule, example_inputs: Sequence[Any]) -> list[Any]:
     """The inputs of Dynamo's graph to whose `data` it assigns."""
     pairs = zip(module.graph.find_nodes(op="placeholder"), example_inputs, strict=True)
-    assign = torch.ops.aten.shallow_copy_data_
+    assign = getattr(torch.ops.aten, "shallow_copy_data_", torch.Tensor.set_)
     return [
         x for node, x in pairs if any(u.target is assign and u.args[0] is node for u in node.users)
     ]
@@ -98,19 +101,16 @@ def _describe_source(placeholder: fx.Node, example: object) -> Weight:
     return Weight(".".join(keys[1:] or keys) or placeholder.name, False, is_registered)
 
 
-def _describe_weight(origin: Any, sources: Sequence[Weight], metadata: Any) -> Weight:
+def _describe_weight(origin: Any, sources: Sequence[Weight], is_written: bool) -> Weight:
     """`origin` is an input of Dynamo's graph, or a tensor inside one."""
     fields: list[str] = []
     while hasattr(origin, "base"):
         fields.insert(0, str(getattr(origin, "attr", "")))
         origin = origin.base
-    position = getattr(origin, "idx", None)
-    written = [info.mutates_data for info in metadata.input_info]
-    # The positions differ if some inputs alias each other.
-    if position is None or len(written) != len(sources):
-        return Weight("a weight", is_written=any(written), is_registered=False)
-    source = sources[position]
-    return Weight(".".join([source.name, *fields]), written[position], source.is_registered)
+    if not hasattr(origin, "idx"):
+        return Weight("a weight", is_written, is_registered=False)
+    source = sources[origin.idx]
+    return Weight(".".join([source.name, *fields]), is_written, source.is_registered)
 
 
 def _partition_for_backward(

@@ -1,7 +1,7 @@
 """Refuses the Python numbers that eager refuses.
 
 Some ops wrap a number that their tensors' type cannot hold, and others raise. Which do differs
-between releases, and tracing checks none. So eager itself is asked, on tensors of one element.
+between releases, and tracing checks none. So eager itself is asked, on tiny tensors.
 """
 
 import math
@@ -24,7 +24,9 @@ def _holds(dtype: torch.dtype, number: float) -> bool:
 
 def _shrink(example: Any) -> Any:
     if isinstance(example, torch.Tensor):
-        return torch.zeros([1] * example.ndim, dtype=example.dtype, device="cpu")
+        # Some kernels skip their check for a single element.
+        shape = [min(_shrink(size), 2) for size in example.shape]
+        return torch.zeros(shape, dtype=example.dtype, device="cpu")
     if isinstance(example, torch.SymInt):
         return get_hint(example.node.shape_env, example.node.expr)
     return torch.device("cpu") if isinstance(example, torch.device) else example

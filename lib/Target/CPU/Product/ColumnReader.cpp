@@ -96,6 +96,19 @@ Expr ColumnReader::getTable() const {
       .to<arith::SIToFPOp>(b.getF32Type());
 }
 
+void ColumnReader::startTile() {
+  const Processor &cpu = product.kernel.cpu;
+  if (!weight.hasTable() || weight.format->bits != 4 || !cpu.has("avx2") ||
+      cpu.getVectorBytes() != 32)
+    return;
+  // Where the program rounds the weight to bf16, its table needs no more bits.
+  Type lhs = getElementTypeOrSelf(product.op.getLhs());
+  Expr table = getTable();
+  bytePlanes = splitIntoBytePlanes(lhs.isBF16() && product.op.getMayRound()
+                                       ? table.to<arith::TruncFOp>(lhs)
+                                       : table);
+}
+
 Expr ColumnReader::lookUpHalves(Expr words, int64_t row) const {
   Expr indices = reinterpret(words, product.kernel.b.getI16Type());
   // vpermw reads five bits of an index, so the table comes twice.
@@ -129,6 +142,8 @@ static Expr splitNibbles(Expr words, bool isHigh) {
 Expr ColumnReader::convertField(ArrayRef<Expr> unit, int64_t row) const {
   Kernel &kernel = product.kernel;
   int64_t count = int64_t{1} << weight.format->bits;
+  if (!bytePlanes.empty())
+    return lookUpNibble(bytePlanes, unit.front(), row);
   Expr field = packed->shiftCodeDown(unit, kernel.index(row));
   if (looksUpFields(weight, step, kernel.cpu))
     return count <= getMaxRegisterEntries(kernel.cpu)

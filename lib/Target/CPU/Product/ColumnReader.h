@@ -25,6 +25,8 @@ public:
     return isPacked() ? weight.format->getUnitRows() : step.depth;
   }
 
+  /// Must come before the reads of each tile.
+  void startTile();
   Parameters loadParameters(Expr k, Expr n) const;
   /// The operand for row `first + offset + row`, which is in the group of
   /// `first`. Both `first` and `offset` are whole units. It has its scale and
@@ -73,6 +75,8 @@ private:
   const Weight &weight;
   const MultiplyStep &step;
   const std::optional<PackedWeight> &packed;
+  /// The tile's table, if its bytes are looked up apart.
+  Exprs bytePlanes;
 };
 
 } // namespace mlir::opmath::cpu

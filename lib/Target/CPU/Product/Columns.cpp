@@ -556,6 +556,7 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
 
 void ColumnSchedule::sumTile(const Tile &tile) {
   Expr zero = kernel.index(0), rows = countBlocks(tile) * blockRows;
+  reader.startTile();
   if (paddedK > runLength)
     emitLoop(zero, rows, 1, [&](Expr row) {
       emitLoop(zero, tile.nEnd - tile.nBegin, blockColumns, [&](Expr column) {

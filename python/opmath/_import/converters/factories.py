@@ -94,7 +94,9 @@ def linspace(call: Call, first: Operand, last: Operand, count: int, *_: Any) -> 
 def logspace(call: Call, first: Operand, last: Operand, count: int, base: float, *_: Any) -> Value:
     b = call.b
     start, end = _get_ends(call, first, last)
-    distance = b.cast(b.pointwise("sub", end, start), torch.float64)
+    if count == 1:
+        start = b.tensor(first, torch.float64)
+    distance = b.cast(b.pointwise("sub", end, b.cast(start, call.dtype)), torch.float64)
     step = b.pointwise("div", distance, max(count - 1, 1))
     exponents = _space_evenly(b, start, end, step, count)
     return b.cast(b.pointwise("pow", float(base), exponents), call.dtype)
