@@ -11,6 +11,7 @@ TOOLS = Path(opmath.__file__).parent / "_native" / "bin"
 f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
 e4m3, e5m2 = torch.float8_e4m3fn, torch.float8_e5m2
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+IS_OLD_TORCH = torch.__version__ < "2.14"
 
 
 def compiled(function, dynamic=False, **options):

@@ -4,7 +4,15 @@ import opmath
 import pytest
 import torch
 import torch.nn.functional as F
-from support import Bound, assert_exact, assert_same_bits, compiled, whole
+from support import (
+    IS_OLD_TORCH,
+    Bound,
+    assert_exact,
+    assert_same_bits,
+    assert_same_memory,
+    compiled,
+    whole,
+)
 
 LAYOUTS = {
     "contiguous": lambda x: x,
@@ -48,6 +56,21 @@ def test_random_ops_give_eagers_draws(lay_out):
     torch.testing.assert_close(draw(compiled(program)), draw(program), check_stride=True)
 
 
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_a_written_tensor_keeps_its_strides(lay_out, dynamic):
+    def program(x):
+        x.masked_fill_(x > 3, 1)
+        first = x * 2
+        x.zero_()
+        x += first
+        return first, x.flatten(), x + 1
+
+    got, want = (lay_out(torch.arange(120.0).view(2, 3, 4, 5)) for _ in range(2))
+    got, want = [got, *compiled(program, dynamic)(got)], [want, *program(want)]
+    assert_same_bits(got, want)
+    assert_same_memory(got, want)
+
+
 def test_a_view_of_a_written_input_with_dynamic_sizes():
     def program(x):
         x[:, :-1].add_(1)
@@ -78,11 +101,15 @@ def test_writing_a_diagonal(offset):
     assert_exact(program, whole(6, 2, 4))
 
 
+needs_negated_weights = pytest.mark.skipif(IS_OLD_TORCH, reason="Dynamo cannot trace one")
+
+
 def negated(*shape):
     return torch._neg_view(whole(*shape) + 0.5)
 
 
 @pytest.mark.parametrize("freeze", [False, True])
+@needs_negated_weights
 def test_negated_inputs_and_weights(freeze):
     model = Bound(lambda w, x, y: (x @ (w * 2) + y, x[1:].T), negated(4, 4))
     assert_exact(model, negated(3, 4), whole(3, 4), freeze=freeze)
@@ -107,6 +134,7 @@ def test_a_lazy_gradient(make):
     assert x.grad.tolist() == (gradient.clone() * 2).tolist()
 
 
+@needs_negated_weights
 def test_an_artifact_with_negated_weights_and_inputs(tmp_path):
     model = Bound(lambda w, b, x: x @ w + b, negated(32, 32), negated(32))
     x = negated(9, 32)

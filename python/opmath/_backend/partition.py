@@ -22,6 +22,7 @@ from opmath._import.importer import (
 from opmath._ir.layout import Layout, restride
 from opmath._ir.sizes import is_dynamic, to_size
 from opmath._torch import draws, symbolic
+from opmath._torch.guards import may_skip_weight_guards
 from opmath._torch.schemas import OpOverload, draws_random_numbers, is_collective, returns_views
 from opmath._torch.weights import Weight
 
@@ -167,11 +168,13 @@ def _find_raw_reads(graph: fx.Graph) -> set[fx.Node]:
     return read
 
 
-def _check_result(result: torch.Tensor, expected: tuple[object, ...], op: str) -> torch.Tensor:
-    """A kernel would read out of bounds if an op's fake kernel does not tell the truth."""
-    if (found := (result.dtype, *result.shape)) != expected:
-        raise RuntimeError(f"{op} gave a tensor of {found}, but its fake kernel said {expected}")
-    return result
+def _check_input(
+    tensor: torch.Tensor, expected: tuple[object, ...], complaint: str
+) -> torch.Tensor:
+    """A kernel would read out of bounds if a tensor is not what tracing took it for."""
+    if (found := (tensor.dtype, *tensor.shape)) != expected:
+        raise RuntimeError(complaint.format(found=found, expected=expected))
+    return tensor
 
 
 def _move_scalar(scalar: torch.Tensor, device: torch.device) -> torch.Tensor:
@@ -296,16 +299,22 @@ class _Partition:
 
     def _pass_input(self, node: fx.Node) -> fx.Node:
         passed, layout = self._copies[node], Layout.of(get_example(node))
-        if node.op == "call_function":
+        is_guarded = node in self._weights and not may_skip_weight_guards()
+        if node.op == "call_function" or (node in self._weights and not is_guarded):
             expected = layout.dtype, *map(self._sizes.get, layout.shape)
-            op = str(_get_producer(node).target)
-            passed = self.graph.call_function(_check_result, (passed, expected, op))
+            op = _get_producer(node).target
+            complaint = (
+                "a weight's data has become {found} since it was compiled as {expected}"
+                if node in self._weights
+                else f"{op} gave a tensor of {{found}}, but its fake kernel said {{expected}}"
+            )
+            passed = self.graph.call_function(_check_input, (passed, expected, complaint))
         if get_example(node).device != self._device:
             passed = self.graph.call_function(_move_scalar, (passed, self._device))
         # The program takes its arguments to be apart, and may write this one's base early.
         if _is_view(node) and any(_get_base(node) is write.args[0] for write in self._writes):
             passed = self.graph.call_method("clone", (passed,))
-        if node in self._weights and not layout.is_dynamic and not get_example(node).is_neg():
+        if is_guarded and not layout.is_dynamic and not get_example(node).is_neg():
             return passed
         # An op that ran in PyTorch may have chosen other strides than its example has.
         strides = layout.result_strides if layout.is_dynamic else layout.strides

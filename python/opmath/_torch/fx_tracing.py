@@ -12,7 +12,7 @@ from torch import fx
 from torch._ops import OpOverload
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from opmath._torch.symbolic import is_symbolic
+from opmath._torch.symbolic import is_symbolic, refusing_guards
 
 
 @contextlib.contextmanager
@@ -59,7 +59,7 @@ def trace(function: Callable[..., Any], tensors: Sequence[Any], *, widen: bool) 
     with (
         outside_tracing(),
         torch._guards.tracing(None),
-        shape_env.error_on_new_guards() if shape_env else contextlib.nullcontext(),
+        refusing_guards(shape_env) if shape_env else contextlib.nullcontext(),
         FakeTensorMode(allow_non_fake_inputs=True, shape_env=shape_env or None, static_shapes=True),
         enable_python_dispatcher(),
         torch.no_grad(),

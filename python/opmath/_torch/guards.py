@@ -1,14 +1,23 @@
-"""Makes Dynamo's guards on quantized weights cheaper."""
+"""Dynamo's guards on weights."""
 
 import copy
 import operator
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 import torch.fx.traceback
 from torch import fx
+
+from opmath._torch.version import get_release
+
+
+def may_skip_weight_guards() -> bool:
+    """Older releases take a weight's shape and strides to be unchanged while its module is, even if
+    its `data` was assigned to."""
+    return get_release() < (2, 14)
 
 
 def cheapen_weight_guards(module: fx.GraphModule, examples: Sequence[Any]) -> None:
@@ -21,7 +30,9 @@ def cheapen_weight_guards(module: fx.GraphModule, examples: Sequence[Any]) -> No
     context = torch._guards.TracingContext.try_get()
     if base is None or context is None:
         return
-    guards = context.guards_context.dynamo_guards
+    guards, by_source = context.guards_context.dynamo_guards, defaultdict(list)
+    for guard in guards:
+        by_source[guard.originating_source].append(guard)
     for node, weight in zip(module.graph.find_nodes(op="placeholder"), examples, strict=True):
         source = getattr(node.meta.get("grapharg"), "source", None)
         if (
@@ -31,8 +42,7 @@ def cheapen_weight_guards(module: fx.GraphModule, examples: Sequence[Any]) -> No
             continue
         slow = [
             guard
-            for guard in guards.get_guards_for_source(source)
-            + guards.get_guards_for_source(SubclassAttrListSource(source))
+            for guard in by_source[source] + by_source[SubclassAttrListSource(source)]
             if guard.create_fn
             in (GuardBuilder.TENSOR_SUBCLASS_METADATA_MATCH, GuardBuilder.EQUALS_MATCH)
         ]

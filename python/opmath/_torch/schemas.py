@@ -23,8 +23,8 @@ def has_side_effects(op: OpOverload) -> bool:
 
 
 def returns_views(op: OpOverload) -> bool:
-    # An unsafe split hides from autograd that it does.
-    return bool(op.is_view or op.name().startswith("aten::unsafe_split"))
+    # The unsafe ops hide from autograd that they do.
+    return bool(op.is_view or op.name().startswith(("aten::unsafe_split", "aten::_unsafe_view")))
 
 
 def draws_random_numbers(op: OpOverload) -> bool:

@@ -1,6 +1,8 @@
 """Symbolic sizes, and the shape environment that knows their ranges and guards."""
 
-from typing import Any
+import contextlib
+from typing import Any, NoReturn
+from unittest import mock
 
 import torch
 import torch.fx.traceback
@@ -55,6 +57,16 @@ def decide(shape_env: Any, condition: Any) -> bool | None:
 def guard(shape_env: Any, condition: Any) -> bool:
     """Dynamo traces again when the answer changes. False, if only the data could tell."""
     return not depends_on_data(condition) and bool(shape_env.evaluate_expr(condition))
+
+
+def refusing_guards(shape_env: Any) -> contextlib.AbstractContextManager[Any]:
+    """Within it, a question about sizes that would need a new guard raises."""
+
+    def refuse(condition: Any, *_: Any) -> NoReturn:
+        raise RuntimeError(f"it needs a guard on {condition}")
+
+    # PyTorch 2.11 lacks `error_on_new_guards`, but every release makes this check first.
+    return mock.patch.object(shape_env, "_check_frozen", refuse)
 
 
 def get_range(shape_env: Any, expr: Any) -> tuple[int, int | None]:
