@@ -183,8 +183,8 @@ def bnb(kind="nf4", nested=False, block_size=64, storage=torch.uint8):
         )
         stored = {f".weight.{key}": t.clone() for key, t in state.as_dict(packed=True).items()}
         values = functional.dequantize_4bit(packed, state)
-        if kind == "fp4" and not nested:
-            values += 0.0  # The AVX-512 kernel gives -0 for a code whose stored level is +0.
+        if kind == "fp4":
+            values += 0.0  # Some of its kernels give -0 for a code whose stored level is +0.
         return stored | {".weight": packed}, values
 
     return quantize, {"quant_method": "bitsandbytes", "load_in_4bit": True}

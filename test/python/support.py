@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import opmath
+import pytest
 import torch
 from torch.utils import _pytree as pytree
 
@@ -11,7 +12,12 @@ TOOLS = Path(opmath.__file__).parent / "_native" / "bin"
 f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
 e4m3, e5m2 = torch.float8_e4m3fn, torch.float8_e5m2
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
-IS_OLD_TORCH = torch.__version__ < "2.14"
+
+
+def skip_on_old_torch(lack):
+    """For what PyTorch itself, or a library on it, cannot do before 2.14."""
+    if torch.__version__ < "2.14":
+        pytest.skip(f"with PyTorch {torch.__version__}, {lack}")
 
 
 def compiled(function, dynamic=False, **options):
@@ -40,7 +46,8 @@ class Bound(torch.nn.Module):
         self.weights = torch.nn.ParameterList(torch.nn.Parameter(w, False) for w in weights)
 
     def forward(self, *inputs):
-        return self.function(*self.weights, *inputs)
+        # PyTorch 2.11 cannot trace the unpacking of a ParameterList.
+        return self.function(*[self.weights[i] for i in range(len(self.weights))], *inputs)
 
 
 def whole(*shape, dtype=f32, bound=7):

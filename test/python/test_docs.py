@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -26,10 +27,10 @@ def test_a_page_can_be_followed(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     Path("build").symlink_to(TOOLS.parent)
-    names = {"__name__": "example"}
+    monkeypatch.setitem(sys.modules, "example", module := types.ModuleType("example"))
     for language, text in get_examples(page):
         if language == "python":
-            exec(text, names)
+            exec(text, vars(module))
         elif language == "sh":
             subprocess.run(["sh", "-ec", text], check=True)
         else:

@@ -12,7 +12,7 @@ import safetensors.torch
 import torch
 import torchao.quantization as ao
 from opmath._run import compiler
-from support import Bound, assert_same_bits, bf16, run_tool, whole
+from support import Bound, assert_same_bits, bf16, run_tool, skip_on_old_torch, whole
 from test_formats import FORMATS
 from torch import nn
 
@@ -32,6 +32,8 @@ def get_weights(path):
 @pytest.mark.parametrize("name", FORMATS)
 @torch.no_grad()
 def test_weights_stay_narrow(name, path, monkeypatch):
+    if name.endswith("fp4"):
+        skip_on_old_torch("torch.export loses a constant of the subclass")
     model, x = nn.Sequential(nn.Linear(256, 512)).to(bf16), torch.randn(20, 256).to(bf16)
     ao.quantize_(model, FORMATS[name]())
     opmath.export(model, (x,), path)

@@ -7,7 +7,7 @@ import opmath
 import pytest
 import torch
 import torchao.quantization as ao
-from support import bf16, compiled, e4m3
+from support import bf16, compiled, e4m3, skip_on_old_torch
 from torch import nn
 from torchao.prototype.mx_formats import inference_workflow as mx
 from torchao.quantization.pt2e import quantize_pt2e
@@ -47,6 +47,7 @@ def test_torchao(name, rows, freeze):
 @pytest.mark.parametrize("freeze", [False, True])
 @torch.no_grad()
 def test_pt2e(is_dynamic, freeze):
+    skip_on_old_torch("torchao's quantizer finds no layers")
     layers = nn.Conv2d(8, 16, 3, padding=1), nn.ReLU(), nn.Flatten(), nn.Linear(256, 64)
     model, x = nn.Sequential(*layers, nn.ReLU(), nn.Linear(64, 10)), torch.randn(20, 8, 4, 4)
     config = x86.get_default_x86_inductor_quantization_config(is_dynamic=is_dynamic)

@@ -4,7 +4,7 @@ import models
 import pytest
 import torch
 import torchao.quantization as ao
-from support import bf16, compiled, f32, f64
+from support import bf16, compiled, f32, f64, skip_on_old_torch
 from torch.utils import _pytree as pytree
 
 
@@ -18,6 +18,8 @@ def call(model, inputs, dtype):
 @pytest.mark.parametrize("kind", ["f32", "bf16", "int8"])
 @torch.no_grad()
 def test_within_twice_eagers_error(name, kind):
+    if name in ("t5", "whisper"):
+        skip_on_old_torch("Dynamo cannot trace the copy of its config")
     model, inputs = models.MODELS[name]()
     dtype = f32 if kind == "f32" else bf16
     model = model.eval().to(dtype)

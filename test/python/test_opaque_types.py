@@ -4,7 +4,18 @@ import opmath
 import pytest
 import torch
 import torch.nn.functional as F
-from support import Bound, assert_exact, assert_same_bits, bf16, compiled, e4m3, every, f16, f64
+from support import (
+    Bound,
+    assert_exact,
+    assert_same_bits,
+    bf16,
+    compiled,
+    e4m3,
+    every,
+    f16,
+    f64,
+    skip_on_old_torch,
+)
 
 e8m0, u16 = torch.float8_e8m0fnu, torch.uint16
 FLOATS = [e8m0, torch.float8_e4m3fnuz, torch.float8_e5m2fnuz]
@@ -33,6 +44,9 @@ def test_casts_to_uint16():
 
 @each_type
 def test_moves_and_arithmetic(dtype):
+    if dtype == u16:
+        skip_on_old_torch("eager cannot select uint16")
+
     def function(x, y, index, mask):
         updated = x.clone()
         updated[1::3] = y[1::3]
@@ -47,6 +61,8 @@ def test_moves_and_arithmetic(dtype):
 
 
 def test_what_eager_does_only_with_some_types():
+    skip_on_old_torch("eager cannot flip uint16")
+
     def function(x, y, floats, fnuz):
         integers = x & y, x | 0x8001, x ^ y, x * 3, x.sum(), x.flip(0), F.pad(x, (1, 2), value=6e4)
         mixed = x / y, x / 70000, x * floats, floats - x, x + 0.5, torch.cat([x, floats])

@@ -74,7 +74,7 @@ def lay_out(x, order):
     """A copy of `x` whose dimensions lie in `order`, a function of its rank."""
     if x.layout != torch.strided or x.dim() < 2:
         return x
-    return torch.empty_permuted(x.shape, order(x.dim()), dtype=x.dtype).copy_(x)
+    return torch.empty_permuted(x.shape, list(order(x.dim())), dtype=x.dtype).copy_(x)
 
 
 def list_calls(op, dtype, limit):

@@ -15,6 +15,7 @@ from support import (
     e4m3,
     f16,
     f32,
+    skip_on_old_torch,
     whole,
 )
 from torch._higher_order_ops.out_dtype import out_dtype
@@ -117,6 +118,8 @@ def test_bad_int4_arguments(columns, group, pairs, message):
 
 
 def test_scaled_mm():
+    skip_on_old_torch("Dynamo cannot trace F.scaled_mm")
+
     def function(w, scale, bias, x, x_scale):
         return (
             F.scaled_mm(x, w.T, x_scale[0], WHOLE, scale[0, 0], WHOLE, output_dtype=f32),
@@ -135,6 +138,7 @@ def test_scaled_mm():
     ],
 )
 def test_scales_that_scaled_mm_refuses(recipe, message):
+    skip_on_old_torch("Dynamo cannot trace F.scaled_mm")
     run = compiled(lambda x, s: F.scaled_mm(x, x.T, s, recipe, s.T, recipe))
     with pytest.raises(RuntimeError, match=message):
         run(whole(16, 128, dtype=e4m3), powers(16, 1))

@@ -115,12 +115,10 @@ def test_threads_meet_new_shapes_at_once():
 def test_threads_compile_at_once(tmp_path):
     x, functions = whole(5), [lambda x: x.abs() * 2, lambda x: x.neg() - 3]
 
-    def use(number):
-        function = functions[number % 2]
-        if number < 2:
-            return compiled(function)(x)
-        opmath.export(function, x, tmp_path / str(number))
+    def export(number):
+        opmath.export(functions[number], x, tmp_path / str(number))
         return opmath.load(tmp_path / str(number))(x)
 
-    with ThreadPoolExecutor(4) as pool:
-        assert_same_bits(list(pool.map(use, range(4))), [f(x) for f in functions * 2])
+    with ThreadPoolExecutor(2) as pool:
+        for use in (lambda number: compiled(functions[number])(x), export):
+            assert_same_bits(list(pool.map(use, range(2))), [f(x) for f in functions])

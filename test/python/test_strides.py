@@ -5,7 +5,6 @@ import pytest
 import torch
 import torch.nn.functional as F
 from support import (
-    IS_OLD_TORCH,
     Bound,
     assert_exact,
     assert_same_bits,
@@ -101,15 +100,11 @@ def test_writing_a_diagonal(offset):
     assert_exact(program, whole(6, 2, 4))
 
 
-needs_negated_weights = pytest.mark.skipif(IS_OLD_TORCH, reason="Dynamo cannot trace one")
-
-
 def negated(*shape):
     return torch._neg_view(whole(*shape) + 0.5)
 
 
 @pytest.mark.parametrize("freeze", [False, True])
-@needs_negated_weights
 def test_negated_inputs_and_weights(freeze):
     model = Bound(lambda w, x, y: (x @ (w * 2) + y, x[1:].T), negated(4, 4))
     assert_exact(model, negated(3, 4), whole(3, 4), freeze=freeze)
@@ -134,7 +129,6 @@ def test_a_lazy_gradient(make):
     assert x.grad.tolist() == (gradient.clone() * 2).tolist()
 
 
-@needs_negated_weights
 def test_an_artifact_with_negated_weights_and_inputs(tmp_path):
     model = Bound(lambda w, b, x: x @ w + b, negated(32, 32), negated(32))
     x = negated(9, 32)

@@ -26,7 +26,8 @@ class Model(torch.nn.Module):
         self.weights = torch.nn.ParameterList(torch.nn.Parameter(w, False) for w in case.weights)
 
     def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
-        return self.function(*self.weights, *inputs)
+        # PyTorch 2.11 cannot trace the unpacking of a ParameterList.
+        return self.function(*[self.weights[i] for i in range(len(self.weights))], *inputs)
 
 
 def add_case(

@@ -27,6 +27,7 @@ from opmath._torch.writes import watch_wrappers
 _MODES = ("default", "lite", "reduce-overhead", "max-autotune", "max-autotune-no-cudagraphs")
 
 
+@tracing_alone()
 def compile_for_dynamo(
     module: fx.GraphModule,
     example_inputs: Sequence[Any],

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import torch
-import torch.fx.traceback
 from torch import fx
 
 from opmath._torch.aliases import take_views_of_inputs

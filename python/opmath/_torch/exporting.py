@@ -8,7 +8,6 @@ from typing import Any
 from unittest import mock
 
 import torch
-import torch.fx.traceback
 from torch.export import ExportedProgram
 
 from opmath._errors import CompileError
@@ -29,7 +28,9 @@ def decompose(program: ExportedProgram) -> ExportedProgram:
     try:
         decomposed: ExportedProgram = program.run_decompositions(get_decompositions())
     except AssertionError as error:
-        if not re.search("compiled_fn to be GraphModule|Aliased inputs", str(error)):
+        if not re.search(
+            "compiled_fn to be GraphModule|Aliased inputs|view input mutations", str(error)
+        ):
             raise
         raise CompileError(
             "an exported model cannot write to a tensor that shares memory with another"

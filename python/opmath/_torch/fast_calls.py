@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable, Sequence
 
 import torch
-import torch.fx.traceback
 
 
 @functools.cache

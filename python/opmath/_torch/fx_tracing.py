@@ -13,6 +13,7 @@ from torch._ops import OpOverload
 from torch.fx.experimental.proxy_tensor import make_fx
 
 from opmath._torch.symbolic import is_symbolic, refusing_guards
+from opmath._torch.version import get_release
 
 
 @contextlib.contextmanager
@@ -20,7 +21,10 @@ def tracing_alone() -> Iterator[None]:
     """Holds Dynamo's lock. Tracing changes global state, so only one thread may trace at a time."""
     from torch._dynamo.convert_frame import compile_lock
 
-    with compile_lock:
+    # Before 2.14 the mark of FX's tracing is global. Another thread's compiled function would
+    # take it for its own and raise, unless it also sees that something is compiling.
+    compiling = mock.patch.object(torch.compiler, "_is_compiling_flag", True)
+    with compile_lock, compiling if get_release() < (2, 14) else contextlib.nullcontext():
         yield
 
 

@@ -4,7 +4,6 @@ import functools
 import itertools
 
 import torch
-import torch.fx.traceback
 
 from opmath._torch.fx_tracing import outside_tracing
 

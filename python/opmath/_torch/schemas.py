@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-import torch.fx.traceback
 from torch._ops import OpOverload as OpOverload
 
 

@@ -4,9 +4,10 @@ import contextlib
 from typing import Any, NoReturn
 from unittest import mock
 
+import sympy
 import torch
-import torch.fx.traceback
 from torch import fx
+from torch.utils._sympy.functions import Min
 
 _GUESSED_SIZE = 64
 
@@ -79,6 +80,8 @@ def list_assumptions(shape_env: Any) -> list[Any]:
     """What tracing took to be true, and does not follow from the symbols' ranges."""
     checked = (x for group in shape_env.deferred_runtime_asserts.values() for x in group)
     conditions = (shape_env.replace(x.expr) for x in (*shape_env.guards, *checked))
+    # PyTorch 2.11's own Min does not see that 2 * n is at most 4 * n.
+    conditions = (x.replace(Min, sympy.Min) for x in conditions)
     # By default the conditions are axioms, and each would prove itself.
     return [x for x in conditions if not shape_env._maybe_evaluate_static(x, axioms=())]
 

@@ -6,7 +6,6 @@ from contextvars import ContextVar
 from typing import Any
 
 import torch
-import torch.fx.traceback
 from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
 _get_version = operator.attrgetter("_version")
