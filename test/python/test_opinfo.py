@@ -22,6 +22,9 @@ from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
 from torch.utils import _pytree as pytree
 
 COMPILED = set(Path(__file__).with_name("compiled_opinfos.txt").read_text().split())
+# These sum with weights that are computed from rounded coordinates. Eager is right at one element
+# only by luck, so its worst error is the measure.
+INTERPOLATES = re.compile("grid_sampl|interpolate|upsample")
 QUICK_SHARE = 12
 # Samples are taken evenly. A few ops have more than a thousand.
 QUICK_SAMPLES, ALL_SAMPLES = 4, 12
@@ -101,7 +104,8 @@ def find_magnitude(op, call, exact):
         for x in get_tensors((call, exact))
         if x.is_floating_point() and x.numel()
     ]
-    if isinstance(op, UnaryUfuncInfo | BinaryUfuncInfo):
+    # The weight of prelu broadcasts along another dimension than the last.
+    if isinstance(op, UnaryUfuncInfo | BinaryUfuncInfo) and "prelu" not in op.name:
         return functools.reduce(torch.maximum, terms, torch.zeros(()))
     # A window function has no operand, and sums cosines.
     return max((x.max() for x in terms), default=0) + (not get_tensors(call))
@@ -124,7 +128,9 @@ def compare(op, call, used, got):
             torch.testing.assert_close(g, e)
         else:
             x = x if x.shape == e.shape else e
-            assert_as_accurate(g, e, x.double(), magnitude, by_element=True)
+            assert_as_accurate(
+                g, e, x.double(), magnitude, by_element=not INTERPOLATES.search(op.name)
+            )
     assert_same_memory((used, got), ((args, kwargs), eager))
 
 
