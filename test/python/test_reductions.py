@@ -122,7 +122,15 @@ def test_scattered_sums_are_rounded_once(dtype):
 
 def test_alpha_times_the_source_may_be_out_of_range():
     def program(x, source):
-        return x.index_add(0, torch.arange(4), source, alpha=4), x.add(source, alpha=4)
+        one = torch.ones_like(x)
+        return [
+            x.index_add(0, torch.arange(4), source, alpha=4),
+            x.add(source, alpha=4),
+            x.clone().add_(source, alpha=4),
+            torch.addcdiv(x, source, one, value=4),
+            x.clone().addcdiv_(source, one / 8, value=0.5),
+            x.clone().addcmul_(source, one * 8, value=0.5),
+        ]
 
     x, source = torch.full((4, 67), -60000).half(), torch.full((4, 67), 20000).half()
     assert all(y.eq(20000).all() for y in compiled(program)(x, source))

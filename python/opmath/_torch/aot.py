@@ -13,6 +13,7 @@ from torch import fx
 from opmath._torch.aliases import take_views_of_inputs
 from opmath._torch.decompositions import get_decompositions
 from opmath._torch.in_place import keep_strides_of_written
+from opmath._torch.split_ops import join_split_ops
 from opmath._torch.weights import Weight
 
 GraphCompiler = Callable[[fx.GraphModule, dict[int, Weight]], Callable[..., Any]]
@@ -55,7 +56,9 @@ def lower_to_aten(
     def compile_backward(graph: fx.GraphModule, _: object) -> Any:
         return make_boxed_func(compile_aten(graph, {}))
 
-    keep_strides_of_written(module)
+    join_split_ops(module.graph)
+    keep_strides_of_written(module.graph)
+    module.recompile()
     needs_gradient = torch.is_grad_enabled() and any(
         isinstance(x, torch.Tensor) and x.requires_grad for x in example_inputs
     )

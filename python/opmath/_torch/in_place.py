@@ -44,9 +44,9 @@ def _through_copy(write: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return write_through_copy
 
 
-def keep_strides_of_written(module: fx.GraphModule) -> None:
+def keep_strides_of_written(graph: fx.Graph) -> None:
     """Rewrites Dynamo's graph."""
-    for node in filter(_writes_elements, module.graph.nodes):
+    for node in filter(_writes_elements, graph.nodes):
         x = node.args[0].meta.get("example_value") if isinstance(node.args[0], fx.Node) else None
         is_plain = (
             isinstance(x, Tensor)
@@ -56,4 +56,3 @@ def keep_strides_of_written(module: fx.GraphModule) -> None:
         if is_plain and not is_contiguous_or_false(x):
             write = getattr(Tensor, str(node.target)) if node.op == "call_method" else node.target
             node.op, node.target = "call_function", _through_copy(write)
-    module.recompile()
