@@ -75,7 +75,9 @@ static Value createCentered(OpBuilder &b, Location loc, Value tensor,
 }
 
 static Value createForSquaring(OpBuilder &b, Location loc, Value tensor) {
-  if (!getElementTypeOrSelf(tensor).isF32() || tensor.getDefiningOp<WidenOp>())
+  auto widening = tensor.getDefiningOp<WidenOp>();
+  if (!getElementTypeOrSelf(tensor).isF32() ||
+      (widening && getElementTypeOrSelf(widening.getSelf()).isF16()))
     return tensor;
   return CastOp::create(b, loc, tensor, b.getF64Type());
 }

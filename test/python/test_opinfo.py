@@ -135,9 +135,14 @@ def compare(op, call, used, got):
     assert_same_memory((used, got), ((args, kwargs), eager))
 
 
+def call_addcdiv(*args, **kwargs):
+    """Dynamo splits this op, and opmath joins it again if the source line names it."""
+    return torch.addcdiv(*args, **kwargs)
+
+
 def run_all(op, calls, dynamic):
     """Returns the copies of `calls` that it passed, and the results."""
-    calls, function = copy_call(calls), op.op
+    calls, function = copy_call(calls), call_addcdiv if op.name == "addcdiv" else op.op
     for x in get_tensors(calls) if dynamic else ():
         for dim in range(x.dim()):
             torch._dynamo.maybe_mark_dynamic(x, dim)

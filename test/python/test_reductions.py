@@ -1,5 +1,6 @@
 """Sizes that OpInfo's samples and the random graphs do not reach."""
 
+import opmath
 import pytest
 import torch
 import torch.nn.functional as F
@@ -93,11 +94,12 @@ def test_a_constant_row_has_no_variance(dtype, dynamic):
     assert not any(y.any() for y in compiled(program, dynamic)(x))
 
 
-def test_a_variance_is_finite_where_its_type_holds_it():
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_a_variance_is_finite_where_its_type_holds_it(dtype):
     def program(x):
-        return x.var(1), (x * 1e15).std(1), torch.std_mean(x, 0)
+        return x.var(1), (x * 1e15).std(1), torch.var_mean(x * 0 + 1e37, 1)
 
-    x = torch.randn(2, 768) * 2e18
+    x = torch.randn(2, 768, dtype=dtype) * 2e18
     torch.testing.assert_close(compiled(program)(x), program(x))
 
 
@@ -120,7 +122,7 @@ def test_scattered_sums_are_rounded_once(dtype):
         assert y.tolist() == [[0] * 4, [4096] * 4, [0] * 4]
 
 
-def test_alpha_times_the_source_may_be_out_of_range():
+def test_alpha_times_the_source_may_be_out_of_range(tmp_path):
     def program(x, source):
         one = torch.ones_like(x)
         return [
@@ -133,4 +135,6 @@ def test_alpha_times_the_source_may_be_out_of_range():
         ]
 
     x, source = torch.full((4, 67), -60000).half(), torch.full((4, 67), 20000).half()
-    assert all(y.eq(20000).all() for y in compiled(program)(x, source))
+    opmath.export(program, (x, source), tmp_path / "a")
+    for run in (compiled(program), opmath.load(tmp_path / "a")):
+        assert all(y.eq(20000).all() for y in run(x, source))

@@ -46,6 +46,12 @@ def test_tensors_are_bound_by_name(encoder):
     assert results["count"] == 2
 
 
+def test_a_result_may_be_named_like_a_position():
+    opmath.export(lambda: {"result1": torch.ones(1), "result0": torch.zeros(1)}, (), "m.opmath")
+    run_tool("opmath-run", "m.opmath", "-o", "out.safetensors")
+    assert load_file("out.safetensors") == {"result0": 0, "result1": 1}
+
+
 def test_tensors_without_a_name_fill_the_remaining_inputs(encoder):
     save_file({"attention_mask": MASK}, "mask.safetensors")
     np.save("ids.npy", IDS.numpy())

@@ -57,11 +57,20 @@ def test_a_number_that_its_type_cannot_hold(name):
             assert_same_bits(run(x, number), want)
 
 
-def test_a_dynamic_size_that_its_type_cannot_hold():
-    run = compiled(lambda x: torch.full_like(x, len(x)), dynamic=True)
-    assert run(torch.zeros(127, dtype=i8)).eq(127).all()
+@pytest.mark.parametrize("name", ["alpha", "clamp", "full_like", "threshold"])
+def test_a_dynamic_number_that_its_type_cannot_hold(name):
+    x, run = torch.arange(4, dtype=i8), compiled(USES[name], dynamic=True)
+    for number in (5, 127):
+        assert_same_bits(run(x, number), USES[name](x, number))
     with pytest.raises(RuntimeError, match="without overflow"):
-        run(torch.zeros(128, dtype=i8))
+        run(x, 300)
+
+
+def test_a_dynamic_number_past_int32_is_refused_by_the_call():
+    x, run = torch.zeros(4, dtype=torch.int32), compiled(USES["full_like"], dynamic=True)
+    assert run(x, 2**31 - 1).eq(2**31 - 1).all()
+    with pytest.raises(RuntimeError, match="without overflow"):
+        run(x, 2**31)
 
 
 def test_evenly_spaced_numbers():

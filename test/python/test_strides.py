@@ -70,6 +70,16 @@ def test_a_written_tensor_keeps_its_strides(lay_out, dynamic):
     assert_same_memory(got, want)
 
 
+def test_an_exported_program_sees_the_strides_of_a_written_tensor(tmp_path):
+    def program(x):
+        summed = torch.ops.aten.cumsum_(x.T * 2, 0)
+        return (x.T * 2).tril_().as_strided((6,), (1,)) + 0, summed.T.view(-1)
+
+    opmath.export(program, x := whole(2, 3), tmp_path / "a")
+    assert_same_bits(opmath.load(tmp_path / "a")(x), program(x))
+    assert_exact(program, x)
+
+
 def test_a_view_of_a_written_input_with_dynamic_sizes():
     def program(x):
         x[:, :-1].add_(1)

@@ -108,12 +108,15 @@ runtime::readInputs(std::span<const std::string> paths) {
 static std::string writeAsSafetensors(std::span<const Tensor> results,
                                       std::span<const Parameter> declared) {
   std::map<std::string, StoredTensor> named;
-  for (size_t i = 0; i < results.size(); ++i) {
-    StoredTensor tensor{results[i].type, results[i].getBytes()};
-    named["result" + std::to_string(i)] = tensor;
+  auto getStored = [&](size_t i) {
+    return StoredTensor{results[i].type, results[i].getBytes()};
+  };
+  // A result's own name goes first, since it may be another's position.
+  for (size_t i = 0; i < results.size(); ++i)
     if (!declared[i].name.empty())
-      named.emplace(declared[i].name, tensor);
-  }
+      named.emplace(declared[i].name, getStored(i));
+  for (size_t i = 0; i < results.size(); ++i)
+    named.emplace("result" + std::to_string(i), getStored(i));
   return writeSafetensors(named);
 }
 

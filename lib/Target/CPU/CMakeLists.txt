@@ -15,6 +15,7 @@ opmath_library(OpmathCPU
   PrepareProducts.cpp
   Processor.cpp
   Product/Activations.cpp
+  Product/ColumnBlocking.cpp
   Product/ColumnReader.cpp
   Product/Columns.cpp
   Product/Decoder.cpp

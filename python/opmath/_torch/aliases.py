@@ -5,30 +5,30 @@ view from that one's strides and offset, so they must be the input's. Ours would
 """
 
 import operator
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import fx
 from torch._functorch._aot_autograd.schemas import OutputType
 
-from opmath._torch.schemas import OpOverload
+from opmath._torch.schemas import OpOverload, returns_views
 
 
 def take_views_of_inputs(graph: fx.Graph, metadata: Any) -> None:
     """Has `graph` take those views of the inputs themselves."""
     inputs, output = graph.find_nodes(op="placeholder"), graph.output_node()
-    results, written = list(output.args[0]), metadata.mutated_inp_runtime_indices
+    results, written = list(cast(Any, output.args[0])), metadata.mutated_inp_runtime_indices
     if len(inputs) != len(metadata.input_info):  # Effects add tokens, which move the positions.
         return
     copies = graph.find_nodes(op="call_function", target=torch.ops.aten.copy_.default)
-    old_values = {x.args[1]: x.args[0] for x in copies}
+    old_values: dict[fx.Node, fx.Node] = {x.args[1]: x.args[0] for x in copies}
     old_values |= {new: inputs[i] for new, i in zip(results, written, strict=False)}
 
     def replay(view: fx.Node) -> fx.Node | None:
         if view in old_values:
             return old_values[view]
         is_view = view.target is operator.getitem or (
-            isinstance(view.target, OpOverload) and view.target.is_view
+            isinstance(view.target, OpOverload) and returns_views(view.target)
         )
         if not is_view or (base := replay(view.all_input_nodes[0])) is None:
             return None

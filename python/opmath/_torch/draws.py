@@ -12,7 +12,7 @@ from torch import Tensor, fx
 
 aten = torch.ops.aten
 
-_METHODS = {
+_METHODS: dict[object, str] = {
     aten.bernoulli.p: "bernoulli_",
     aten.cauchy.default: "cauchy_",
     aten.exponential.default: "exponential_",

@@ -12,6 +12,8 @@ from torch.export import ExportedProgram
 
 from opmath._errors import CompileError
 from opmath._torch.decompositions import get_decompositions
+from opmath._torch.in_place import keep_strides_of_written
+from opmath._torch.split_ops import join_split_ops
 
 
 def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
@@ -25,6 +27,9 @@ def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
 
 
 def decompose(program: ExportedProgram) -> ExportedProgram:
+    join_split_ops(program.graph)
+    keep_strides_of_written(program.graph)
+    program.graph_module.recompile()
     try:
         decomposed: ExportedProgram = program.run_decompositions(get_decompositions())
     except AssertionError as error:

@@ -4,55 +4,48 @@ Tracing replaces the op by its functional form, and gives the tensor the strides
 result. Only `copy_` keeps them, so the write is made to go through that.
 """
 
-import operator
-from collections.abc import Callable
-from typing import Any
-
 import torch
 from torch import Tensor, fx
 from torch._prims_common import is_contiguous_or_false
 from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
-_OPERATORS = {
-    getattr(operator, f"i{name}")
-    for name in "add and floordiv lshift mod mul or pow rshift sub truediv xor".split()
-}
+from opmath._torch.schemas import get_op_name, get_traced_value
+
+aten = torch.ops.aten
+
+_OPERATORS = "iadd iand ifloordiv ilshift imod imul ior ipow irshift isub itruediv ixor".split()
 # Ops that change the strides themselves, and those whose draws depend on them.
 _EXEMPT_TAGS = {torch.Tag.inplace_view, torch.Tag.nondeterministic_seeded}
 
 
-def _writes_elements(node: fx.Node) -> bool:
-    if node.op != "call_method":
-        return node.op == "call_function" and node.target in _OPERATORS
-    name = str(node.target)
-    packet = (
-        getattr(torch.ops.aten, name, None)
-        if name.endswith("_") and not name.startswith("_")
-        else None
-    )
-    if packet is None or name in ("copy_", "requires_grad_"):
+def _writes_elements(name: str) -> bool:
+    if not name.endswith("_") or name.startswith("_") or name in ("copy_", "requires_grad_"):
+        return name in _OPERATORS
+    packet = getattr(aten, name, None)
+    overloads = [getattr(packet, x) for x in packet.overloads()] if packet else []
+    return bool(overloads) and all(_EXEMPT_TAGS.isdisjoint(op.tags) for op in overloads)
+
+
+def _has_strides_to_keep(x: object) -> bool:
+    if not isinstance(x, Tensor) or is_traceable_wrapper_subclass(x):
         return False
-    return _EXEMPT_TAGS.isdisjoint(
-        tag for x in packet.overloads() for tag in getattr(packet, x).tags
-    )
-
-
-def _through_copy(write: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def write_through_copy(x: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-        return x.copy_(write(x.clone(), *args, **kwargs))
-
-    return write_through_copy
+    return x.layout == torch.strided and not is_contiguous_or_false(x)
 
 
 def keep_strides_of_written(graph: fx.Graph) -> None:
-    """Rewrites Dynamo's graph."""
-    for node in filter(_writes_elements, graph.nodes):
-        x = node.args[0].meta.get("example_value") if isinstance(node.args[0], fx.Node) else None
-        is_plain = (
-            isinstance(x, Tensor)
-            and x.layout == torch.strided
-            and not is_traceable_wrapper_subclass(x)
-        )
-        if is_plain and not is_contiguous_or_false(x):
-            write = getattr(Tensor, str(node.target)) if node.op == "call_method" else node.target
-            node.op, node.target = "call_function", _through_copy(write)
+    """Turns `x.op_(...)` into `x.copy_(x.clone().op_(...))`, before functionalization."""
+    for node in list(graph.nodes):
+        if not node.args or not _writes_elements(get_op_name(node)):
+            continue
+        if _has_strides_to_keep(get_traced_value(x := node.args[0])):
+            with graph.inserting_before(node):
+                clone = graph.call_function(aten.clone.default, (x,))
+                write = graph.node_copy(node)
+            clone.meta = dict(node.meta)
+            write.update_arg(0, clone)
+            node.op, node.target, node.args, node.kwargs = (
+                "call_function",
+                aten.copy_.default,
+                (x, write),
+                {},
+            )

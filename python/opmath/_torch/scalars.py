@@ -13,10 +13,15 @@ from torch.utils._pytree import tree_leaves, tree_map
 
 from opmath._torch.fx_tracing import outside_tracing
 from opmath._torch.schemas import OpOverload, bind_arguments
-from opmath._torch.symbolic import get_hint
+from opmath._torch.symbolic import depends_on_data, get_hint
 
 
-def _holds(dtype: torch.dtype, number: float) -> bool:
+def _holds(dtype: torch.dtype, number: float | torch.SymInt) -> bool:
+    if isinstance(number, torch.SymInt):
+        # A guard on wider types would keep export from taking a size with no bound.
+        if dtype not in (torch.int8, torch.uint8, torch.int16) or depends_on_data(number):
+            return True
+        return bool(number >= torch.iinfo(dtype).min) and bool(number <= torch.iinfo(dtype).max)
     if dtype.is_floating_point:
         return not torch.finfo(dtype).max < abs(number) < math.inf
     return dtype == torch.bool or torch.iinfo(dtype).min <= number <= torch.iinfo(dtype).max
@@ -40,15 +45,12 @@ def refuse_overflowing_scalars(
     numbers = [
         value
         for argument, value in zip(op._schema.arguments, values, strict=True)
-        if isinstance(value, int | float) and "number" in str(argument.type) and value not in (0, 1)
+        if isinstance(value, int | float | torch.SymInt) and "number" in str(argument.type)
     ]
     if not numbers:
         return
-    dtypes = {
-        getattr(x, "dtype", x)
-        for x in tree_leaves(list(values))
-        if isinstance(x, torch.Tensor | torch.dtype)
-    }
+    leaves = [x.dtype if isinstance(x, torch.Tensor) else x for x in tree_leaves(list(values))]
+    dtypes = [x for x in leaves if isinstance(x, torch.dtype)]
     if all(_holds(dtype, x) for dtype in dtypes or [torch.get_default_dtype()] for x in numbers):
         return
     try:

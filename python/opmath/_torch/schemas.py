@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from torch import fx
 from torch._ops import OpOverload as OpOverload
 
 
@@ -15,6 +16,22 @@ def bind_arguments(op: OpOverload, args: Sequence[Any], kwargs: dict[str, Any]) 
         else kwargs.get(argument.name, argument.default_value)
         for i, argument in enumerate(op._schema.arguments)
     }
+
+
+def get_op_name(node: fx.Node) -> str:
+    """`add_`, for a method, a function of `torch` or an ATen op of that name. Otherwise ""."""
+    if node.op == "call_method":
+        return str(node.target)
+    module = getattr(node.target, "__module__", None) or ""
+    is_op = node.op == "call_function" and module.partition(".")[0] in ("torch", "_operator")
+    return str(getattr(node.target, "__name__", "")).partition(".")[0] if is_op else ""
+
+
+def get_traced_value(operand: Any) -> Any:
+    """The example of a node of Dynamo or of export. Anything else is returned as it is."""
+    if not isinstance(operand, fx.Node):
+        return operand
+    return operand.meta.get("example_value", operand.meta.get("val"))
 
 
 def has_side_effects(op: OpOverload) -> bool:

@@ -5,51 +5,50 @@ Dynamo writes `addcdiv`, `addcmul_` and, before 2.14, `add_` with a factor as tw
 the program wrote apart.
 """
 
-import operator
+import re
 from typing import Any
 
 import torch
 from torch import fx
 
-_PRODUCTS = (operator.mul, torch.mul)
+from opmath._torch.schemas import get_op_name, get_traced_value
+from opmath._torch.version import get_release
 
 
-def _is_part(operand: Any, whole: fx.Node, *targets: Any) -> bool:
+def _is_part(operand: Any, whole: fx.Node, name: str) -> bool:
     return (
         isinstance(operand, fx.Node)
         and len(operand.users) == 1
-        and (operand.target in targets or str(operand.target) in targets)
+        and get_op_name(operand) == name
         and operand.meta.get("stack_trace") == whole.meta.get("stack_trace")
     )
 
 
-def _join(node: fx.Node) -> None:
-    """`node` may be the last part: it adds a scaled term, or copies the result of an fma."""
-    x, scaled = node.args
-    if not _is_part(
-        scaled, node, *(["prims.fma.default"] if node.target == "copy_" else _PRODUCTS)
-    ):
+def _join(node: fx.Node, last: str, x: Any, scaled: Any) -> None:
+    """`node` may be the last part: it adds a `scaled` term to `x`, or copies an fma into it."""
+    # A program cannot write that fma itself, so it needs no source line.
+    is_fma = last == "copy_"
+    if not _is_part(scaled, node, "fma" if is_fma else "mul"):
         return
-    assert isinstance(scaled, fx.Node)
     term, factor, *_ = scaled.args
-    if isinstance(factor, fx.Node) and isinstance(factor.meta.get("example_value"), torch.Tensor):
+    if isinstance(get_traced_value(factor), torch.Tensor):
         return
     line = (node.meta.get("stack_trace") or "").rpartition('File "')[2].partition("\n")[2]
-    suffix = "" if node.target is torch.add else "_"
-    for name, targets in (("addcdiv", [torch.div]), ("addcmul", _PRODUCTS)):
-        if name in line and _is_part(term, node, *targets):
-            assert isinstance(term, fx.Node)
-            node.op, node.target = "call_method", name + suffix
+    for first in ("div", "mul"):
+        if (is_fma or f"addc{first}" in line) and _is_part(term, node, first):
+            whole = getattr(torch.ops.aten, f"addc{first}" + "_" * (last != "add"))
+            node.op, node.target = "call_function", whole.default
             node.args, node.kwargs = (x, *term.args), {"value": factor}
             node.graph.erase_node(scaled)
             node.graph.erase_node(term)
             return
-    if node.target == "add_" and scaled.target is torch.mul and "alpha" in line:
+    if last == "add_" and get_release() < (2, 14) and re.search(r"\.add_\(.*alpha=", line):
         node.args, node.kwargs = (x, term), {"alpha": factor}
         node.graph.erase_node(scaled)
 
 
 def join_split_ops(graph: fx.Graph) -> None:
     for node in graph.nodes:
-        if node.target in (torch.add, "add_", "copy_") and len(node.args) == 2 and not node.kwargs:
-            _join(node)
+        name = get_op_name(node)
+        if name in ("add", "add_", "copy_") and len(node.args) == 2 and not node.kwargs:
+            _join(node, name, *node.args)

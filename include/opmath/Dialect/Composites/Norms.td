@@ -13,8 +13,7 @@ def : Pat<(MeanOp $x, $dim), (DivOp (SumOp $x, $dim), (Count $x, $dim))>;
 
 // The first argument less its mean along the second. A row of equal values gives zeros.
 def Centered : NativeCodeCall<"createCentered($_builder, $_loc, $0, $1)">;
-// The argument in f64 if the program has it in f32. Eager takes a variance there, so that the
-// squares cannot overflow.
+// The argument in f64 if its squares could overflow f32. Eager takes a variance there.
 def ForSquaring : NativeCodeCall<"createForSquaring($_builder, $_loc, $0)">;
 
 // In two passes, since E[x^2] - E[x]^2 cancels.

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ColumnBlocking.h"
 #include "ColumnReader.h"
 
 #include "opmath/Conversion/Elements.h"
@@ -18,26 +19,11 @@
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
-using plan::kIntegerRows;
-using plan::kMaxBlockVectors;
 
-/// A tile's sums and its activations share the second-level cache.
-constexpr int64_t kMaxTileRows = 144, kTileColumns = 256;
-/// Tiles get fewer rows until there are this many tasks.
-constexpr int64_t kMinTasks = 16;
-/// Without a panel, the rows of an unpacked weight that are read side by side.
-constexpr int64_t kStreams = 16;
-constexpr int64_t kWideTileColumns = 2048;
+/// The columns of a tile, with a panel and without.
+constexpr int64_t kTileColumns = 256, kWideTileColumns = 2048;
 /// A sum of this many differences of bytes fits 16 bits.
 constexpr int64_t kMaxShortRun = 64;
-/// A packed weight is decoded in registers up to this many times, before a
-/// panel is cheaper.
-constexpr int64_t kMaxDecodings = 3;
-
-/// The vectors of sums side by side in a block that fills the registers.
-static int64_t getFullVectors(const Processor &cpu) {
-  return cpu.getVectorRegisters() / 8;
-}
 
 namespace {
 /// What turns a vector of a run's sums into the true ones. Each may be null.
@@ -47,7 +33,7 @@ struct Corrections {
   Expr zero, weightSum;
 };
 
-class ColumnSchedule {
+class ColumnSchedule : ColumnBlocking {
 public:
   explicit ColumnSchedule(Product &product);
   void emit();
@@ -55,10 +41,6 @@ public:
 private:
   /// Gives the operand for `row` rows after the unit at `offset`.
   using Operands = function_ref<Expr(Expr offset, int64_t row, int64_t vector)>;
-
-  void chooseBlock();
-  void chooseDepths();
-  int64_t chooseTileRows() const;
 
   void sumTile(const Tile &tile);
   Expr countBlocks(const Tile &tile) const;
@@ -87,16 +69,9 @@ private:
   const MultiplyStep &step;
   ColumnReader reader;
 
-  bool usesPanel = true;
-  /// Whether scales are applied to the weights, and not to the sums of runs.
-  bool scalesWeights = false;
-  bool needsWeightSums;
   /// If both corrections of a run fit 16 bits, the step that makes them at
   /// once.
   std::optional<MultiplyStep> correctingStep;
-  int64_t blockRows = 1, blockVectors = 1, blockColumns = 0, tileRows = 0;
-  /// K with its padding, and the lengths that it is cut into.
-  int64_t paddedK = 0, panelDepth = 0, runLength = 0, unrolled = 0;
   Buffer panel;
   /// For operands with zero points: the negated sums by row and run, and the
   /// zero points by row.
@@ -107,14 +82,8 @@ private:
 } // namespace
 
 ColumnSchedule::ColumnSchedule(Product &product)
-    : product(product), kernel(product.kernel), weight(product.decoder.weight),
-      step(product.step), reader(product),
-      needsWeightSums(
-          step.takesBytes() &&
-          (product.op.getLhsZeroPoint() ||
-           getElementTypeOrSelf(product.op.getLhs()) != step.lhsType)) {
-  chooseBlock();
-  chooseDepths();
+    : ColumnBlocking(product), product(product), kernel(product.kernel),
+      weight(product.decoder.weight), step(product.step), reader(product) {
   if (step.takesBytes() && runLength <= kMaxShortRun && kernel.cpu.has("avx2"))
     correctingStep = MultiplyStep::ofWords(kernel.b.getContext(), kernel.cpu);
 }
@@ -122,113 +91,6 @@ ColumnSchedule::ColumnSchedule(Product &product)
 /// Two i32 as the halves of one. `high` may be null.
 static Expr joinWords(Expr low, Expr high) {
   return high ? (low & 0xffff) | (high << 16) : low & 0xffff;
-}
-
-void ColumnSchedule::chooseBlock() {
-  int64_t registers = kernel.cpu.getVectorRegisters() * 3 / 4;
-  auto needed = static_cast<int64_t>(
-      llvm::PowerOf2Ceil(llvm::divideCeil(product.sizeN, step.lanes)));
-  blockVectors = std::min(getFullVectors(kernel.cpu), needed);
-
-  // Decoding in registers needs some of them, and bit fields need most.
-  int64_t spare = registers - (weight.hasFields() ? 4 : 2),
-          extra = needsWeightSums ? 1 : 0;
-  int64_t blocks = llvm::divideCeil(product.sizeM, spare - extra);
-  int64_t rows = llvm::divideCeil(product.sizeM, blocks) + extra;
-  if (reader.isPacked()
-          ? blocks <= kMaxDecodings
-          : reader.isDirect() && blocks == 1 && rows * blockVectors <= spare) {
-    usesPanel = false;
-    blockRows = rows - extra;
-    if (step.depth == 1 && rows * kMaxBlockVectors <= spare / 2 + 3)
-      blockVectors = std::min(kMaxBlockVectors, needed);
-    while (rows * blockVectors > spare)
-      blockVectors /= 2;
-  } else {
-    // A few blocks, and an odd number of them, would leave a thread idle for
-    // long.
-    int64_t tasks = llvm::divideCeil(product.sizeN, blockVectors * step.lanes);
-    if (blockVectors == kMaxBlockVectors && tasks % 2 == 1 && tasks > 1 &&
-        tasks < kMinTasks && product.sizeM <= kMaxTileRows &&
-        product.hasStaticRows())
-      blockVectors /= 2;
-    // Rows past the last are computed in vain. Each block also loads the panel,
-    // which costs about a third of a row.
-    auto cost = [&](int64_t count) {
-      return llvm::divideCeil(product.sizeM, count) *
-             (3 * std::max(count, 8 / blockVectors) + 1);
-    };
-    for (int64_t count : llvm::seq_inclusive<int64_t>(
-             2, std::min<int64_t>(registers / blockVectors, 10)))
-      if (count <= product.sizeM && cost(count) <= cost(blockRows))
-        blockRows = count;
-  }
-  blockColumns = blockVectors * step.lanes;
-}
-
-void ColumnSchedule::chooseDepths() {
-  int64_t group = weight.getGroupSize(), unit = reader.getUnitRows();
-  // What lies past the last row is multiplied by zero, which would keep a NaN.
-  bool isPadded = step.depth > 1 && !step.takesHalves() && !weight.hasGroups();
-  paddedK = llvm::alignTo(product.sizeK, isPadded ? kIntegerRows : 1);
-  scalesWeights =
-      usesPanel && weight.hasGroups() &&
-      (step.depth == 1 || (step.takesHalves() && product.op.getMayRound()));
-  if (weight.hasOffset() && !reader.leavesZero(/*isScaled=*/false))
-    scalesWeights = true;
-
-  // Half of the first-level cache, or two thirds of the larger one that comes
-  // with AVX-512.
-  int64_t panelBytes = kernel.cpu.getVectorBytes() == 64 ? 32768 : 16384;
-  int64_t deepest =
-      std::min<int64_t>(panelBytes / (getFullVectors(kernel.cpu) *
-                                      kernel.cpu.getVectorBytes()),
-                        256) *
-      step.depth;
-  // With nothing to store, longer runs gain more than the first-level cache
-  // does.
-  if (reader.needsNoDecoding() && step.depth > 1)
-    deepest *= 2;
-  bool isWide = !usesPanel && !reader.isPacked();
-  runLength = std::min(isWide ? kStreams * step.depth : deepest, step.maxTerms);
-  if (weight.hasGroups() && !(scalesWeights && usesPanel)) {
-    while (group % runLength != 0)
-      runLength -= unit;
-  } else if (runLength > 64) {
-    // Equal runs, so that the last is not left with little to do.
-    runLength = llvm::alignTo(
-        llvm::divideCeil(paddedK, llvm::divideCeil(paddedK, runLength)),
-        std::max(kIntegerRows, step.getSpan()));
-  }
-
-  int64_t quantum = std::lcm(runLength, step.getSpan());
-  if (isWide)
-    panelDepth = quantum;
-  else if (usesPanel)
-    panelDepth = std::max<int64_t>(deepest / quantum, 1) * quantum;
-  else
-    panelDepth = llvm::alignTo(paddedK, quantum);
-  panelDepth = std::min<int64_t>(panelDepth, llvm::alignTo(paddedK, quantum));
-
-  unrolled = std::gcd(runLength, isa<FloatType>(step.sumType) ? 4 * step.depth
-                                                              : kIntegerRows);
-  // Without a loop, LLVM would mix a run with its corrections, and run out of
-  // registers.
-  if (runLength == kIntegerRows && blockRows * blockVectors > 8)
-    unrolled = std::min(unrolled, runLength / 2);
-  if (!usesPanel)
-    unrolled = std::max(unrolled, unit);
-}
-
-int64_t ColumnSchedule::chooseTileRows() const {
-  if (!product.hasStaticRows())
-    return llvm::alignTo(std::min(product.maxRows, kMaxTileRows), blockRows);
-  int64_t others = product.countBatches().estimate() *
-                   llvm::divideCeil(product.sizeN, blockColumns);
-  int64_t tiles = std::max<int64_t>(
-      llvm::divideCeil(product.sizeM, kMaxTileRows),
-      std::min<int64_t>(kMinTasks / others, product.sizeM / (4 * blockRows)));
-  return llvm::alignTo(llvm::divideCeil(product.sizeM, tiles), blockRows);
 }
 
 /// `body` gets each run's number, its start and its length.
@@ -587,8 +449,6 @@ void ColumnSchedule::sumTile(const Tile &tile) {
 }
 
 void ColumnSchedule::emit() {
-  tileRows =
-      usesPanel ? chooseTileRows() : llvm::alignTo(product.maxRows, blockRows);
   product.activations.allocate(tileRows, panelDepth, paddedK, blockRows);
   if (usesPanel && !reader.needsNoDecoding())
     panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});

@@ -86,7 +86,9 @@ def linspace(call: Call, first: Operand, last: Operand, count: int, *_: Any) -> 
     """Eager computes in the result's own type, even if that has 16 bits."""
     b, dtype = call.b, call.dtype if call.dtype.is_floating_point else torch.float64
     start, end = (b.cast(x, dtype) for x in _get_ends(call, first, last))
-    step = b.pointwise("div", b.pointwise("sub", end, start), b.full(max(count - 1, 1), (), dtype))
+    if count == 1:
+        return scalar_tensor(call, start)
+    step = b.pointwise("div", b.pointwise("sub", end, start), b.full(count - 1, (), dtype))
     return b.cast(_space_evenly(b, start, end, step, count), call.dtype)
 
 

@@ -86,12 +86,13 @@ def _register_pair(name: str, first: Converter, second: Converter) -> None:
 def take_stable_mean(b: Builder, x: Value, dims: Sequence[int]) -> Value:
     """The mean that is subtracted from `x`: for equal elements, it is their value."""
     if x.dtype == torch.float64:
-        rough = b.reduce("mean", x, dims)
+        # Scaled, so that the sum cannot overflow. The error then restores what underflows.
+        rough = b.pointwise("mul", b.reduce("mean", b.pointwise("mul", x, 2.0**-40), dims), 2.0**40)
         error = b.reduce("mean", b.pointwise("sub", x, rough), dims)
         return b.pointwise(
             "add", rough, b.pointwise("where", b.pointwise("isnan", error), 0, error)
         )
-    wide = b.cast(x, torch.float64) if x.dtype == torch.float32 else x
+    wide = b.cast(x, torch.float64) if x.dtype in (torch.float32, torch.bfloat16) else x
     return b.cast(b.reduce("mean", wide, dims), x.dtype)
 
 
