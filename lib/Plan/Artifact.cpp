@@ -77,7 +77,7 @@ static json::Value describeText(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
 
-static std::string describeType(Type type) {
+static std::string getTypeName(Type type) {
   std::string text;
   llvm::raw_string_ostream(text) << type;
   return text;
@@ -85,7 +85,7 @@ static std::string describeType(Type type) {
 
 /// `position` counts the arguments of `entry`, and then its results.
 static json::Object describeTensor(EntryOp entry, Type type, size_t position) {
-  json::Object tensor{{"type", describeType(getElementTypeOrSelf(type))},
+  json::Object tensor{{"type", getTypeName(getElementTypeOrSelf(type))},
                       {"shape", describeSizes(entry.getShapes()[position])}};
   if (ArrayAttr names = entry.getNames(); position < names.size())
     if (auto name = cast<StringAttr>(names[position]); !name.empty())
@@ -100,7 +100,7 @@ static json::Array describeInputs(EntryOp entry) {
   for (auto [input, held] :
        llvm::zip(inputs, entry.getBitsOf().getAsValueRange<TypeAttr>()))
     if (!isa<NoneType>(held))
-      (*input.getAsObject())["bits_of"] = describeType(held);
+      (*input.getAsObject())["bits_of"] = getTypeName(held);
   return inputs;
 }
 
