@@ -25,6 +25,13 @@ def saturates_to_e4m3() -> bool:
 
 
 @functools.cache
+def widens_linspace() -> bool:
+    """PyTorch 2.14 rounds each step of a 16-bit `linspace`, and 2.16 computes it in f32."""
+    with outside_tracing():
+        return bool(torch.linspace(0, 499, 500, dtype=torch.bfloat16, device="cpu")[63] != 63)
+
+
+@functools.cache
 def find_int4_cpu_layout() -> tuple[int, bool] | None:
     """How `_convert_weight_to_int4pack_for_cpu` packs, which depends on the instruction set.
 

@@ -7,6 +7,7 @@ import torch
 from opmath._import.converters.registry import Call, converts
 from opmath._ir.builder import Builder
 from opmath._ir.function import Operand, Scalar, Value
+from opmath._torch import probes
 
 
 @converts(
@@ -83,8 +84,9 @@ def _get_ends(call: Call, *ends: Operand) -> list[Value]:
 
 @converts("linspace")
 def linspace(call: Call, first: Operand, last: Operand, count: int, *_: Any) -> Value:
-    """Eager computes in the result's own type, even if that has 16 bits."""
     b, dtype = call.b, call.dtype if call.dtype.is_floating_point else torch.float64
+    if probes.widens_linspace():
+        dtype = torch.promote_types(dtype, torch.float32)
     start, end = (b.cast(x, dtype) for x in _get_ends(call, first, last))
     if count == 1:
         return scalar_tensor(call, start)
