@@ -15,7 +15,16 @@ from pathlib import Path
 import opmath
 import pytest
 import torch
-from support import assert_as_accurate, assert_same_memory, bf16, compiled, f16, f32, to_float64
+from support import (
+    assert_as_accurate,
+    assert_same_memory,
+    bf16,
+    compiled,
+    f16,
+    f32,
+    skip_on_old_torch,
+    to_float64,
+)
 from torch._dynamo.exc import TorchDynamoException
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
@@ -159,6 +168,8 @@ def is_random(op, calls):
 @torch.no_grad()
 def test_op(op, dtype, dynamic, request):
     warnings.simplefilter("ignore")
+    if op.name == "view_copy":
+        skip_on_old_torch("Dynamo cannot trace it on a transposed tensor")
     limit = ALL_SAMPLES if request.config.getoption("--all") and not dynamic else QUICK_SAMPLES
     calls = list_calls(op, dtype, limit)
     for call, used, got in zip(calls, *run_all(op, calls, dynamic), strict=True):

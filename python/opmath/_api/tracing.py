@@ -87,7 +87,12 @@ def trace_model(
     shapes = torch.export.ShapesCollection()
     for tensor, dims in zip(exporting.list_tensors(examples), dynamic_dims, strict=False):
         shapes[tensor] = dims
-    with torch.no_grad(), exporting.trace_data_as_detach(), postpone_repacking(module):
+    with (
+        torch.no_grad(),
+        exporting.trace_data_as_detach(),
+        exporting.removing_leaked_hooks(),
+        postpone_repacking(module),
+    ):
         program = torch.export.export(
             module,
             *examples,

@@ -26,6 +26,11 @@ def trace_data_as_detach() -> contextlib.AbstractContextManager[Any]:
     return mock.patch.object(TensorVariable, "method_attr_data", detach)
 
 
+def removing_leaked_hooks() -> contextlib.AbstractContextManager[Any]:
+    """An export that fails in PyTorch 2.11 leaves a global hook, which breaks later ones."""
+    return mock.patch.dict(torch.nn.modules.module._global_buffer_registration_hooks)
+
+
 def decompose(program: ExportedProgram) -> ExportedProgram:
     join_split_ops(program.graph)
     keep_strides_of_written(program.graph)

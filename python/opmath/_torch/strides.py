@@ -67,6 +67,7 @@ _RULES: dict[OpOverload, Rule] = {
     aten.floor_divide.default: _elementwise,
     aten.ldexp.Tensor: _like_ldexp,
     aten.log_sigmoid_forward.default: _contiguous,
+    aten.max_unpool2d.default: _in_memory_format,
     aten.native_group_norm.default: _in_memory_format,
     aten.nll_loss2d_forward.default: _contiguous,
     aten.rrelu_with_noise_functional.default: _contiguous,
