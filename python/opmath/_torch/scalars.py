@@ -23,7 +23,8 @@ def _holds(dtype: torch.dtype, number: float | torch.SymInt) -> bool:
             return True
         return bool(number >= torch.iinfo(dtype).min) and bool(number <= torch.iinfo(dtype).max)
     if dtype.is_floating_point:
-        return not torch.finfo(dtype).max < abs(number) < math.inf
+        # A pair of four-bit floats has no `finfo`, and can still be zeroed.
+        return number == 0 or not torch.finfo(dtype).max < abs(number) < math.inf
     return dtype == torch.bool or torch.iinfo(dtype).min <= number <= torch.iinfo(dtype).max
 
 
