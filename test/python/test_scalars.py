@@ -43,27 +43,28 @@ USES = {
 }
 
 
+def assert_as_eager(run, name, x, number):
+    try:
+        want = USES[name](x, number)
+    except RuntimeError:
+        with pytest.raises(RuntimeError, match=r"overflow|negative|cannot|representable range"):
+            run(x, number)
+    else:
+        assert_same_bits(run(x, number), want)
+
+
 @pytest.mark.parametrize("name", USES)
 def test_a_number_that_its_type_cannot_hold(name):
     for dtype, number in [(u8, 256), (u8, -1), (i8, -129), (f16, 7e4)]:
         torch.compiler.reset()
-        x, run = torch.arange(4).to(dtype), compiled(USES[name])
-        try:
-            want = USES[name](x, number)
-        except RuntimeError:
-            with pytest.raises(RuntimeError, match=r"overflow|negative|cannot"):
-                run(x, number)
-        else:
-            assert_same_bits(run(x, number), want)
+        assert_as_eager(compiled(USES[name]), name, torch.arange(4).to(dtype), number)
 
 
 @pytest.mark.parametrize("name", ["alpha", "clamp", "full_like", "threshold"])
 def test_a_dynamic_number_that_its_type_cannot_hold(name):
     x, run = torch.arange(4, dtype=i8), compiled(USES[name], dynamic=True)
-    for number in (5, 127):
-        assert_same_bits(run(x, number), USES[name](x, number))
-    with pytest.raises(RuntimeError, match="without overflow"):
-        run(x, 300)
+    for number in (5, 127, 300):
+        assert_as_eager(run, name, x, number)
 
 
 def test_a_dynamic_number_past_int32_is_refused_by_the_call():

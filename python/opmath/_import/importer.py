@@ -21,7 +21,7 @@ from opmath._ir.layout import Layout, add_strided_argument
 from opmath._ir.sizes import Size, is_dynamic, to_size
 from opmath._torch import symbolic
 from opmath._torch.fx_tracing import read_bytes, trace
-from opmath._torch.scalars import refuse_overflowing_scalars
+from opmath._torch.scalars import refuse_overflowing_scalars, tighten_clamp_bounds
 from opmath._torch.schemas import (
     OpOverload,
     bind_arguments,
@@ -245,14 +245,15 @@ class Importer:
         if isinstance(result, Layout) and 0 in result.shape:
             return self._builder.full(0, result.shape, result.dtype)
 
+        examples, keyword_examples = map_arg((node.args, node.kwargs), get_example)
+        refuse_overflowing_scalars(op, examples, keyword_examples)
         arguments = bind_arguments(op, args, kwargs)
-        refuse_overflowing_scalars(op, *map_arg((node.args, node.kwargs), get_example))
+        arguments |= tighten_clamp_bounds(op, examples, keyword_examples)
         if opaque := _find_opaque_type((args, kwargs, result)):
             converter = find_opaque_converter(op, arguments, opaque)
         else:
             converter = find_converter(op, arguments)
         if converter:
-            examples = map_arg(node.args, get_example)
             value = converter(Call(self._builder, result, examples, used), *arguments.values())
             if value is not NotImplemented:
                 return value

@@ -8,6 +8,7 @@ import torch
 
 from opmath._errors import UnsupportedError
 from opmath._ir.function import Value
+from opmath._torch import probes
 
 if TYPE_CHECKING:
     from opmath._ir.builder import Builder
@@ -67,9 +68,11 @@ def _get_magnitude_bits(b: "Builder", x: Value) -> Value:
 
 
 def _round_to_exponent(b: "Builder", x: Value) -> Value:
-    """Eager ignores the sign, and rounds a tie up unless it is subnormal."""
+    """Eager ignores the sign, and rounds a tie up."""
     bits = b.pointwise("minimum", _get_magnitude_bits(b, x), _F32_INFINITY)
-    bits = b.pointwise("where", b.pointwise("eq", bits, _F32_HALF_LEAST_NORMAL), 0, bits)
+    # The least e8m0 is a subnormal f32, and these bits are the last that round down to it.
+    last = 0x5FFFFF if probes.rounds_subnormals_to_nearest_e8m0() else _F32_HALF_LEAST_NORMAL
+    bits = b.pointwise("where", b.pointwise("le", bits, last), 0, bits)
     bits = b.pointwise("add", bits, 2 ** (_F32_MANTISSA_BITS - 1))
     return b.pointwise("bitwise_right_shift", bits, _F32_MANTISSA_BITS)
 

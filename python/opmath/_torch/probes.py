@@ -32,6 +32,21 @@ def widens_linspace() -> bool:
 
 
 @functools.cache
+def ignores_loose_clamp_bounds() -> bool:
+    """PyTorch 2.14 wraps or refuses a bound outside an integer's range, and 2.16 ignores it."""
+    with outside_tracing():
+        return bool(torch.zeros(2, dtype=torch.uint8, device="cpu").clamp_min(-1)[0] == 0)
+
+
+@functools.cache
+def rounds_subnormals_to_nearest_e8m0() -> bool:
+    """PyTorch 2.14 rounds all numbers above the least e8m0 up, and 2.16 only from the tie on."""
+    with outside_tracing():
+        below_tie = torch.tensor(0x500000, dtype=torch.int32, device="cpu").view(torch.float32)
+        return bool(below_tie.to(torch.float8_e8m0fnu).view(torch.uint8) == 0)
+
+
+@functools.cache
 def find_int4_cpu_layout() -> tuple[int, bool] | None:
     """How `_convert_weight_to_int4pack_for_cpu` packs, which depends on the instruction set.
 

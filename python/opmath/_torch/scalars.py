@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
+from opmath._torch import probes
 from opmath._torch.fx_tracing import outside_tracing
 from opmath._torch.schemas import OpOverload, bind_arguments
 from opmath._torch.symbolic import depends_on_data, get_hint
@@ -59,5 +60,23 @@ def refuse_overflowing_scalars(
             op(*tree_map(_shrink, args), **tree_map(_shrink, dict(kwargs)))
     except (IndexError, RuntimeError, ValueError) as error:
         # Any other error comes from the shrunken shapes.
-        if "overflow" in str(error):
+        if "overflow" in str(error) or "representable range" in str(error):
             raise RuntimeError(f"{op}: {error}") from None
+
+
+def tighten_clamp_bounds(op: OpOverload, args: Sequence[Any], kwargs: Any) -> dict[str, int]:
+    """The type's own limit, for each bound of a clamp that lies beyond it and that eager ignores."""
+    if op.overloadpacket.__name__ not in ("clamp", "clamp_max", "clamp_min", "hardtanh"):
+        return {}
+    values = bind_arguments(op, args, dict(kwargs))
+    dtype = values.pop("self").dtype
+    if dtype.is_floating_point or dtype == torch.bool or not probes.ignores_loose_clamp_bounds():
+        return {}
+    limits = torch.iinfo(dtype)
+    return {
+        name: limits.min if name.startswith("min") else limits.max
+        for name, bound in values.items()
+        if isinstance(bound, int | torch.SymInt)
+        and not _holds(dtype, bound)
+        and not any(isinstance(x, float) for x in values.values())
+    }
