@@ -25,6 +25,8 @@ opmath_tablegen(Dialect/Composites.td Dialect/Composites.h.inc -gen-op-decls ${o
 opmath_tablegen(Dialect/Composites.td Dialect/Composites.cpp.inc -gen-op-defs ${only_composites})
 opmath_tablegen(Dialect/Composites.td Dialect/Records.json --dump-json TOOL llvm-tblgen)
 
+opmath_tablegen(Plan/Interfaces.td Plan/Interfaces.h.inc -gen-op-interface-decls)
+opmath_tablegen(Plan/Interfaces.td Plan/Interfaces.cpp.inc -gen-op-interface-defs)
 opmath_tablegen(Plan/Plan.td Plan/Dialect.h.inc -gen-dialect-decls -dialect=opmath_plan)
 opmath_tablegen(Plan/Plan.td Plan/Dialect.cpp.inc -gen-dialect-defs -dialect=opmath_plan)
 opmath_tablegen(Plan/Plan.td Plan/Enums.h.inc -gen-enum-decls)

@@ -144,6 +144,13 @@ LogicalResult OpmathDialect::verifyOperationAttribute(Operation *op,
         return failure();
     return success();
   }
+  if (attr.getName() == kActivationsAttrName) {
+    auto name = dyn_cast<StringAttr>(attr.getValue());
+    if (!isa<ModuleOp>(op) || !name || (name != "keep" && name != "int8"))
+      return op->emitError("'opmath.activations' must be on a module, and be "
+                           "\"keep\" or \"int8\"");
+    return success();
+  }
   if (attr.getName() != kPrecisionAttrName)
     return op->emitError("unknown attribute ") << attr.getName();
   auto name = dyn_cast<StringAttr>(attr.getValue());

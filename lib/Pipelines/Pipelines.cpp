@@ -8,6 +8,7 @@
 #include "opmath/Conversion/Passes.h"
 #include "opmath/Folding/Passes.h"
 #include "opmath/Plan/Passes.h"
+#include "opmath/Plan/Plan.h"
 #include "opmath/Target/CPU/Passes.h"
 #include "opmath/Target/NVVM/Passes.h"
 #include "opmath/Transforms/Passes.h"
@@ -22,7 +23,8 @@ struct RefusePlans : PassWrapper<RefusePlans, OperationPass<>> {
 
   void runOnOperation() override {
     auto isPlanned = [](StringRef name) {
-      return name.starts_with("opmath_plan.");
+      return name.starts_with("opmath_plan.") &&
+             name != plan::kSchedulesAttrName;
     };
     WalkResult result = getOperation()->walk<WalkOrder::PreOrder>(
         [&](Operation *op) -> WalkResult {

@@ -161,13 +161,18 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
   auto number = [&](StringRef name) {
     return kernel->getAttrOfType<IntegerAttr>(name).getInt();
   };
-  return json::Object{
+  json::Object description{
       {"kernel", launch.getKernel()},
       {"tasks", describeTasks(launch, kernel->getAttr(kTasksAttrName))},
       {"grain", number(kGrainAttrName)},
       {"scratch", number(kScratchAttrName)},
       {"slots", std::move(slots)},
       {"checks", std::move(checks)}};
+  if (launch.getConcurrent())
+    description["concurrent"] = true;
+  if (Attribute weight = kernel->getAttr(kPrefetchAttrName))
+    description["prefetch"] = describeSizes(weight);
+  return description;
 }
 
 FailureOr<std::string> plan::createArtifact(ModuleOp module, StringRef code,

@@ -3,8 +3,10 @@ opmath_library(OpmathPlan
   Audit.cpp
   Format.cpp
   FuseLinalg.cpp
+  KernelInterface.cpp
   KernelOps.cpp
   Kernels.cpp
+  LaunchOrder.cpp
   Layout.cpp
   OutlineKernels.cpp
   Pipeline.cpp
@@ -13,6 +15,7 @@ opmath_library(OpmathPlan
   Report.cpp
   RequireSizes.cpp
   ResolveViews.cpp
+  Schedule.cpp
   SplitReductions.cpp
   Weights/Body.cpp
   Weights/Cone.cpp

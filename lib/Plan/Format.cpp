@@ -90,8 +90,9 @@ int64_t Format::getUnitRows() const {
     return depth;
   if (bits % 4 == 0)
     return kNibbleRows;
-  // A strip's unit must fit into a short group. A plane's must be whole words.
-  return isPlanar() && bits % 2 == 1 ? 32 : 16;
+  // A strip's unit must fit into a short group. A plane's must be whole words,
+  // and so must one with strings of bytes.
+  return (isPlanar() || hasByteStrings()) && bits % 2 == 1 ? 32 : 16;
 }
 
 std::pair<std::array<Placement, 6>, int64_t> Format::layOut() const {

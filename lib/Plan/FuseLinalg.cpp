@@ -11,6 +11,7 @@
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Plan.h"
@@ -53,7 +54,12 @@ static bool isCheap(GenericOp op) {
 static bool isProduct(Value value) {
   while (auto expand = value.getDefiningOp<tensor::ExpandShapeOp>())
     value = expand.getSrc();
-  return value.getDefiningOp<plan::ProductOp>();
+  return plan::takesEpilogue(value.getDefiningOp());
+}
+
+static bool isReadAsMatrix(OpOperand &use) {
+  auto reader = dyn_cast<plan::KernelOpInterface>(use.getOwner());
+  return reader && !reader.getDenseDims(use).empty();
 }
 
 static bool isFirstUser(Operation *consumer, Operation *producer) {
@@ -90,8 +96,7 @@ static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
     return Fusion::None;
   // A product reads a transposed operand in place.
   if (isCopy(consumer) && !isCopy(producer) &&
-      llvm::any_of(consumer->getUsers(),
-                   llvm::IsaPred<plan::ProductOp, AttentionOp>))
+      llvm::any_of(consumer->getUses(), isReadAsMatrix))
     return Fusion::None;
   if (isCheap(producer))
     return Fusion::Recompute;

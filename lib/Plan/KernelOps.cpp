@@ -26,16 +26,29 @@ LogicalResult GenerateOp::verifyRegions() {
   return success();
 }
 
+bool ProductOp::isBlockScaled() {
+  auto scale = getLhsScale();
+  return scale && scale.getType().getRank() != 0 &&
+         scale.getType().getShape().back() != 1;
+}
+
 LogicalResult ProductOp::verify() {
   FormatAttr format = getFormat();
   ArrayRef<int64_t> lhs = getLhs().getType().getShape();
   ArrayRef<int64_t> rhs =
       format ? format.getShape() : getRhs().getType().getShape();
-  if (lhs.size() < 2 || rhs.size() != lhs.size() ||
-      ShapedType::isDynamicShape(rhs.take_back(2)) ||
-      lhs.back() != rhs.end()[-2])
-    return emitOpError("needs matrices of M by K and K by N, with K and N "
-                       "static");
+  if (lhs.size() < 2 || rhs.size() != lhs.size() || lhs.back() != rhs.end()[-2])
+    return emitOpError("needs matrices of M by K and K by N");
+  if (ShapedType::isDynamicShape(rhs.take_back(2)) &&
+      (getNumOperands() != 2 || getRhs().getDefiningOp<GenerateOp>()))
+    return emitOpError(
+        "can have a dynamic K or N only with two plain operands");
+  if (isBlockScaled() &&
+      (!format || getLhsZeroPoint() ||
+       getLhsScale().getType().getShape().back() * kScaleBlock != lhs.back()))
+    return emitOpError("takes several scales for a row only with a packed "
+                       "weight, no zero point, and blocks of ")
+           << kScaleBlock;
 
   SmallVector<int64_t> batch(rhs.drop_back(2)), result(lhs);
   if (auto picks = getPicks()) {

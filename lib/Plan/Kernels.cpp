@@ -7,25 +7,21 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Plan.h"
-#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 
-bool plan::isKernelOp(Operation *op) {
-  return isa<ProductOp, PackOp, AttentionOp, EmbeddingBagOp, ScatterOp>(op);
-}
+bool plan::isKernelOp(Operation *op) { return isa<KernelOpInterface>(op); }
 
 bool plan::canBeGenerated(OpOperand &operand) {
-  return TypeSwitch<Operation *, bool>(operand.getOwner())
-      .Case([](PackOp) { return true; })
-      .Case([&](ProductOp op) { return operand == op.getRhsMutable(); })
-      .Case([&](EmbeddingBagOp op) { return operand == op.getTableMutable(); })
-      .Case([&](AttentionOp op) {
-        return operand == op.getKeyMutable() || operand == op.getValueMutable();
-      })
-      .Default(false);
+  auto reader = dyn_cast<KernelOpInterface>(operand.getOwner());
+  return reader && reader.canGenerate(operand);
+}
+
+bool plan::takesEpilogue(Operation *op) {
+  auto core = dyn_cast_or_null<KernelOpInterface>(op);
+  return core && core.takesEpilogue();
 }
 
 bool plan::needsNoKernel(Operation *op) {
@@ -41,14 +37,9 @@ SmallVector<plan::Check> plan::getChecks(Operation *kernel) {
   kernel->walk([&](Operation *op) {
     if (auto guard = dyn_cast<GuardOp>(op))
       checks.push_back({op, guard.getMessage().str()});
-    if (isa<ScatterOp>(op))
-      checks.push_back({op, "index out of range in a scatter"});
-    if (auto bag = dyn_cast<EmbeddingBagOp>(op)) {
-      checks.push_back({op, EmbeddingBagOp::kOffsetsMessage.str()});
-      checks.push_back(
-          {op, llvm::formatv("index out of range for a table of {0} rows",
-                             bag.getTable().getType().getDimSize(0))});
-    }
+    if (auto core = dyn_cast<KernelOpInterface>(op))
+      for (const std::string &message : core.getCheckMessages())
+        checks.push_back({op, message});
   });
   return checks;
 }

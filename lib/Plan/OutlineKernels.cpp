@@ -34,14 +34,15 @@ struct Kernel {
 };
 } // namespace
 
-/// Its scratch memory must be static.
-static bool isShortRow(ArrayRef<Size> row) {
+/// A target that limits the bytes of a row needs to know them.
+static bool isShortRow(ArrayRef<Size> row, int64_t maxRowBytes) {
   Size count = multiplyAll(row);
-  return count.isStatic() && count.get() <= kMaxRowElements;
+  return (count.isStatic() || maxRowBytes == 0) &&
+         count.estimate() <= kMaxRowElements;
 }
 
 /// The row loops of a reduction over trailing, contiguous loops.
-static std::optional<Sizes> getRows(GenericOp op) {
+static std::optional<Sizes> getRows(GenericOp op, int64_t maxRowBytes) {
   SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
   std::optional<unsigned> contiguous = getContiguousLoop(
       op, [](OpOperand &operand) { return Layout::of(operand.get()).strides; });
@@ -50,7 +51,7 @@ static std::optional<Sizes> getRows(GenericOp op) {
     return std::nullopt;
   Sizes sizes = getLoopSizes(op);
   ArrayRef<Size> row = ArrayRef(sizes).take_back(op.getNumReductionLoops());
-  if (!isShortRow(row))
+  if (!isShortRow(row, maxRowBytes))
     return std::nullopt;
   return Sizes(ArrayRef(sizes).drop_back(row.size()));
 }
@@ -132,7 +133,7 @@ static bool canShareRows(const Kernel &kernel, GenericOp op,
       !llvm::equal(ArrayRef(sizes).take_front(count), *kernel.rows) ||
       !llvm::all_of(ArrayRef(iterators).take_front(count),
                     linalg::isParallelIterator) ||
-      !isShortRow(ArrayRef(sizes).drop_front(count)))
+      !isShortRow(ArrayRef(sizes).drop_front(count), maxRowBytes))
     return false;
   return canJoin(kernel, op, [&](OpOperand &use) {
     auto result = cast<OpResult>(use.get());
@@ -184,7 +185,7 @@ static Kernel *findHost(GenericOp op,
     Kernel *kernel = kernelOf.lookup(producer);
     if (!kernel)
       continue;
-    if (isa<plan::ProductOp>(producer) && canBeEpilogue(operand, op)) {
+    if (plan::takesEpilogue(producer) && canBeEpilogue(operand, op)) {
       if (view)
         kernel->ops.push_back(view);
       return kernel;
@@ -227,13 +228,20 @@ static FailureOr<std::deque<Kernel>> findKernels(Block &body,
     if (!kernel) {
       kernel = &kernels.emplace_back();
       if (generic)
-        kernel->rows = getRows(generic);
+        kernel->rows = getRows(generic, maxRowBytes);
     }
     adoptGenerates(*kernel, &op);
     kernel->ops.push_back(&op);
     kernelOf[&op] = kernel;
   }
   return kernels;
+}
+
+/// Scratch memory is static, so such a tensor becomes a result of its kernel.
+static bool hasDynamicRows(const Kernel &kernel, Value tensor) {
+  ArrayRef<int64_t> shape = getTensorType(tensor).getShape();
+  return kernel.rows && shape.size() > kernel.rows->size() &&
+         ShapedType::isDynamicShape(shape.drop_front(kernel.rows->size()));
 }
 
 static void outline(const Kernel &kernel, SymbolTable &symbols,
@@ -244,8 +252,9 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
     used.insert_range(op->getOperands());
     getUsedValuesDefinedAbove(op->getRegions(), used);
     for (Value result : op->getResults())
-      if (llvm::any_of(result.getUsers(),
-                       [&](Operation *user) { return !kernel.contains(user); }))
+      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
+            return !kernel.contains(user) || hasDynamicRows(kernel, result);
+          }))
         results.push_back(result);
   }
   used.remove_if(

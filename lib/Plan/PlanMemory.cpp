@@ -1,5 +1,6 @@
 //===- PlanMemory.cpp - Place every tensor, and list the launches ---------===//
 
+#include "LaunchOrder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -18,6 +19,7 @@ namespace mlir::opmath {
 
 using namespace mlir;
 using namespace mlir::opmath;
+using plan::getPlacements;
 using plan::Memory;
 
 namespace {
@@ -116,7 +118,8 @@ private:
   Address getAddress(Value owner);
   plan::SlotAttr getSlot(const Layout &layout);
   int64_t getAlignment(const Layout &layout);
-  void addLaunch(func::CallOp call, func::FuncOp kernel);
+  void addLaunch(func::CallOp call, bool isConcurrent);
+  void release(Value owner);
 
   func::FuncOp function;
   KernelSet &kernels;
@@ -128,30 +131,6 @@ private:
   SmallVector<Attribute> constants;
 };
 } // namespace
-
-/// Like Layout::of, but a part of a concatenation lies inside the whole.
-static Layout getPlacement(Value value) {
-  auto concat = value.hasOneUse()
-                    ? dyn_cast<tensor::ConcatOp>(*value.user_begin())
-                    : nullptr;
-  if (!concat)
-    return Layout::of(value);
-  Layout layout = Layout::of(concat);
-  int64_t dim = concat.getDim();
-  for (Value part :
-       concat.getInputs().take_front(value.use_begin()->getOperandNumber()))
-    layout.offset += getSizes(part)[dim] * layout.strides[dim];
-  return layout;
-}
-
-static SmallVector<Layout, 0> getPlacements(func::CallOp call) {
-  SmallVector<Layout, 0> layouts;
-  for (Value operand : call.getOperands())
-    layouts.push_back(operand.getType().isIndex() ? Layout{operand, 0, {}}
-                                                  : Layout::of(operand));
-  llvm::append_range(layouts, llvm::map_range(call.getResults(), getPlacement));
-  return layouts;
-}
 
 /// For each check of `kernel`, its message with the source line.
 static SmallVector<Attribute> getMessages(func::FuncOp kernel) {
@@ -243,7 +222,8 @@ int64_t Planner::getAlignment(const Layout &layout) {
   return std::max(bytes, element);
 }
 
-void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
+void Planner::addLaunch(func::CallOp call, bool isConcurrent) {
+  func::FuncOp kernel = kernels.lookup(call);
   SmallVector<Attribute> slots;
   int64_t numArguments = call.getNumOperands();
   for (auto [position, layout] : llvm::enumerate(getPlacements(call))) {
@@ -266,9 +246,17 @@ void Planner::addLaunch(func::CallOp call, func::FuncOp kernel) {
     if (dropped[position])
       slots.erase(slots.begin() + position);
   ArrayAttr checks = b.getArrayAttr(getMessages(kernel));
-  plan::LaunchOp::create(b, call.getLoc(),
-                         FlatSymbolRefAttr::get(kernels.merge(kernel)),
-                         b.getArrayAttr(slots), checks);
+  plan::LaunchOp::create(
+      b, call.getLoc(), FlatSymbolRefAttr::get(kernels.merge(kernel)),
+      b.getArrayAttr(slots), checks, isConcurrent ? b.getUnitAttr() : nullptr);
+}
+
+void Planner::release(Value owner) {
+  Address address = getAddress(owner);
+  if (address.memory == Memory::Workspace)
+    workspace.release(address.offset);
+  if (address.memory == Memory::DynamicWorkspace)
+    dynamicBuffers.release(address.index);
 }
 
 static SmallVector<StringRef> listNames(func::FuncOp function) {
@@ -321,16 +309,19 @@ LogicalResult Planner::run() {
                                                         ? Sizes()
                                                         : getSizes(value)));
 
-  DenseMap<Value, Operation *> lastUser;
   for (Operation &op : body.without_terminator()) {
     auto call = dyn_cast<func::CallOp>(op);
     if (call ? !kernels.lookup(call) : !plan::needsNoKernel(&op))
       return op.emitOpError(
           "is in no kernel: run --opmath-outline-kernels first");
-    if (call)
-      for (const Layout &layout : getPlacements(call))
-        lastUser[layout.owner] = call;
   }
+  SmallVector<plan::LaunchGroup> groups = plan::groupLaunches(
+      body, [&](func::CallOp call) { return kernels.lookup(call); });
+  DenseMap<Value, const plan::LaunchGroup *> lastUser;
+  for (const plan::LaunchGroup &group : groups)
+    for (func::CallOp call : group)
+      for (const Layout &layout : getPlacements(call))
+        lastUser[layout.owner] = &group;
 
   auto entry = plan::EntryOp::create(
       b, function.getName(), function.getFunctionType(), 0, AffineMapAttr(),
@@ -340,17 +331,13 @@ LogicalResult Planner::run() {
       b.getStrArrayAttr(listNames(function)),
       b.getTypeArrayAttr(listHeldTypes(function)), listRecipes(function));
   b.createBlock(&entry.getLaunches());
-  for (auto call : body.getOps<func::CallOp>()) {
-    addLaunch(call, kernels.lookup(call));
-    for (const Layout &layout : getPlacements(call)) {
-      Address address = getAddress(layout.owner);
-      if (lastUser[layout.owner] != call)
-        continue;
-      if (address.memory == Memory::Workspace)
-        workspace.release(address.offset);
-      if (address.memory == Memory::DynamicWorkspace)
-        dynamicBuffers.release(address.index);
-    }
+  for (const plan::LaunchGroup &group : groups) {
+    for (func::CallOp call : group)
+      addLaunch(call, /*isConcurrent=*/call != group.front());
+    for (func::CallOp call : group)
+      for (const Layout &layout : getPlacements(call))
+        if (lastUser[layout.owner] == &group)
+          release(layout.owner);
   }
   if (alignment != 0)
     entry->setAttr(plan::kAlignmentAttrName, b.getI64IntegerAttr(alignment));

@@ -61,6 +61,8 @@ static std::string describeProduct(ProductOp op) {
     text += ", scales " + describeType(scale.getType());
   if (op.getZeroPoint())
     text += ", zero points";
+  if (op.isBlockScaled())
+    text += ", activations rounded in blocks";
   if (op.getLhsScale() || isa<IntegerType>(op.getType().getElementType()))
     text += ", in integers";
   return text;

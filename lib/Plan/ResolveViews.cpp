@@ -205,7 +205,7 @@ static void copyParts(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
 /// Kernels read a matrix along one of `dims`, which count from the end.
 static void makeDense(ImplicitLocOpBuilder &b, OpOperand &matrix,
                       ArrayRef<int64_t> dims) {
-  if (!matrix.get().getDefiningOp<plan::GenerateOp>() &&
+  if (!dims.empty() && !matrix.get().getDefiningOp<plan::GenerateOp>() &&
       llvm::none_of(dims, [&](int64_t dim) {
         return getTensorType(matrix.get()).getShape().end()[-dim] == 1 ||
                Layout::of(matrix.get()).strides.end()[-dim] == 1;
@@ -270,17 +270,9 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
       }
       TypeSwitch<Operation *>(&op)
           .Case([&](arith::ConstantOp op) { resolveSplat(b, op); })
-          .Case([&](plan::ProductOp op) {
-            makeDense(b, op.getLhsMutable(), {1});
-            if (!op.getFormat())
-              makeDense(b, op.getRhsMutable(), {1, 2});
-          })
-          .Case([&](AttentionOp op) {
-            for (OpOperand &matrix : op->getOpOperands())
-              makeDense(b, matrix, {1});
-          })
-          .Case([&](EmbeddingBagOp op) {
-            makeDense(b, op.getTableMutable(), {1});
+          .Case([&](plan::KernelOpInterface op) {
+            for (OpOperand &operand : op->getOpOperands())
+              makeDense(b, operand, op.getDenseDims(operand));
           })
           .Case([&](tensor::ConcatOp op) { copyParts(b, op); })
           .Case([&](func::ReturnOp op) { copyResults(b, op); });

@@ -2,6 +2,7 @@ add_library(OpmathRuntime SHARED
   CAPI.cpp
   Call.cpp
   Driver.cpp
+  Features.cpp
   Formula.cpp
   Gpu.cpp
   Launch.cpp

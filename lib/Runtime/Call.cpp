@@ -3,7 +3,8 @@
 // One team works for the whole call, and its threads meet between launches
 // by spinning. A thread always gets the same share of a launch, so it finds its
 // weights in its own cache on the next call. In a long launch it then helps
-// with the other shares.
+// with the other shares. While it waits, it fetches the start of its next
+// weights.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +24,8 @@ constexpr int64_t kPiecesPerShare = 6;
 /// The grains in a share that is worth stealing from.
 constexpr int64_t kMinStolenGrains = 32;
 constexpr int64_t kPageBytes = 4096;
+/// What a waiting thread fetches must stay in the second-level cache.
+constexpr int64_t kMaxPrefetchBytes = int64_t{256} * 1024;
 
 namespace {
 /// A launch, with the numbers of one call.
@@ -69,7 +72,8 @@ struct alignas(kAlignment) Cursor {
 class Call {
 public:
   Call(const Function &function, std::span<const Step> steps,
-       std::span<void *const> addresses, std::byte *workspace, int threads);
+       std::span<void *const> addresses, std::byte *workspace, int threads,
+       bool mayUseAMX);
 
   void run();
 
@@ -77,6 +81,11 @@ private:
   void work(int thread, int team);
   void runTasks(const Step &step, int thread, int64_t begin, int64_t end);
   void runShare(const Step &step, int thread, int64_t workers, int64_t round);
+  bool haveFinished(int64_t shares) const {
+    return finishedShares.load(std::memory_order_acquire) >= shares;
+  }
+  void prefetchUntil(int64_t shares, const Step &step, int thread,
+                     int64_t workers) const;
   void waitFor(int64_t shares) const;
 
   const Function &function;
@@ -85,6 +94,7 @@ private:
   /// It is followed by each thread's scratch.
   std::byte *workspace;
   int threads;
+  int32_t mayUseAMX;
   size_t pointersPerThread = 0;
   std::vector<void *> pointers;
   std::vector<Cursor> cursors;
@@ -95,19 +105,39 @@ private:
 } // namespace
 
 Call::Call(const Function &function, std::span<const Step> steps,
-           std::span<void *const> addresses, std::byte *workspace, int threads)
+           std::span<void *const> addresses, std::byte *workspace, int threads,
+           bool mayUseAMX)
     : function(function), steps(steps), addresses(addresses),
-      workspace(workspace), threads(threads), cursors(threads) {
+      workspace(workspace), threads(threads), mayUseAMX(mayUseAMX),
+      cursors(threads) {
   for (const Launch &launch : function.launches)
     pointersPerThread = std::max(pointersPerThread, launch.slots.size());
-  // Room for scratch and status, and a gap so that threads share no cache line.
-  pointersPerThread += 2 + kAlignment / sizeof(void *);
+  // Room for the three pointers after the slots, and a gap so that threads
+  // share no cache line.
+  pointersPerThread += 3 + kAlignment / sizeof(void *);
   pointers.resize(pointersPerThread * threads);
 }
 
+/// Fetches the weights of the thread's share of `step`, from their start on.
+void Call::prefetchUntil(int64_t shares, const Step &step, int thread,
+                         int64_t workers) const {
+  auto [slot, streams, streamBytes] = step.launch->prefetch;
+  if (streams == 0)
+    return;
+  int64_t share = streamBytes / workers;
+  const auto *first =
+      static_cast<const std::byte *>(addresses[step.firstAddress + slot]) +
+      thread * share;
+  int64_t end = std::min(share, kMaxPrefetchBytes / streams);
+  for (int64_t byte = 0; byte < end && !haveFinished(shares);
+       byte += kAlignment)
+    for (int64_t stream = 0; stream < streams; ++stream)
+      __builtin_prefetch(first + stream * streamBytes + byte, /*rw=*/0,
+                         /*locality=*/2);
+}
+
 void Call::waitFor(int64_t shares) const {
-  for (int64_t spins = 0;
-       finishedShares.load(std::memory_order_acquire) < shares; ++spins) {
+  for (int64_t spins = 0; !haveFinished(shares); ++spins) {
     if (spins > kSpinsBeforeYield)
       std::this_thread::yield();
 #ifdef __x86_64__
@@ -125,6 +155,7 @@ void Call::runTasks(const Step &step, int thread, int64_t begin, int64_t end) {
   int32_t status = 0;
   next[0] = workspace + getScratchOffset(function, thread);
   next[1] = &status;
+  next[2] = &mayUseAMX;
   step.launch->kernel(own, begin, end);
   const std::string *none = nullptr;
   if (status > 0 && static_cast<size_t>(status) <= step.launch->checks.size())
@@ -153,11 +184,14 @@ void Call::runShare(const Step &step, int thread, int64_t workers,
 }
 
 void Call::work(int thread, int team) {
-  int64_t earlierShares = 0;
+  int64_t earlierShares = 0, awaitedShares = 0;
   for (const Step &step : steps) {
     int64_t workers = step.countWorkers(team);
+    if (!step.launch->isConcurrent)
+      awaitedShares = earlierShares;
     if (thread < workers) {
-      waitFor(earlierShares);
+      prefetchUntil(awaitedShares, step, thread, workers);
+      waitFor(awaitedShares);
       // After a failed check, no input may be updated.
       if (!failedCheck.load(std::memory_order_relaxed))
         runShare(step, thread, workers, &step - steps.data());
@@ -225,6 +259,7 @@ void Program::run(const Function &function, void *const *buffers, int threads) {
     for (const Launch::Slot &slot : launch.slots)
       addresses.push_back(static_cast<std::byte *>(all[slot.buffer]) +
                           slot.offset.evaluate(sizes));
-  Call(function, steps, addresses, workspace.data(), static_cast<int>(useful))
+  Call(function, steps, addresses, workspace.data(), static_cast<int>(useful),
+       mayUseAMX)
       .run();
 }

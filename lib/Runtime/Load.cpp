@@ -1,5 +1,6 @@
 //===- Load.cpp - Check an artifact, and read its manifest ----------------===//
 
+#include "Features.h"
 #include "Gpu.h"
 #include "Library.h"
 #include "Weights.h"
@@ -8,7 +9,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <sys/auxv.h>
 #include <zlib.h>
 
 using namespace mlir::opmath::runtime;
@@ -45,26 +45,6 @@ splitSections(std::string_view artifact) {
     throw std::runtime_error(
         "the artifact is damaged: its checksum does not match");
   return sections;
-}
-
-#ifdef __x86_64__
-constexpr std::string_view kProcessor = "x86_64";
-#else
-constexpr std::string_view kProcessor = "aarch64";
-#endif
-
-static bool hasFeature(const std::string &name) {
-#ifdef __x86_64__
-#define OPMATH_CHECK(FEATURE)                                                  \
-  if (name == (FEATURE))                                                       \
-    return __builtin_cpu_supports(FEATURE);
-  OPMATH_X86_FEATURES(OPMATH_CHECK)
-#undef OPMATH_CHECK
-#elif defined(__aarch64__)
-  if (name == "dotprod")
-    return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
-#endif
-  return false;
 }
 
 /// A number, ["size", position], or an operator with its two operands.
@@ -130,6 +110,15 @@ static Launch::Slot readSlot(const json &slot, const Function &function,
   throw std::runtime_error("the manifest has a bad slot: " + slot.dump());
 }
 
+static Launch::Prefetch readPrefetch(const json &item, const Launch &launch) {
+  constexpr int64_t kMaxStreams = 16;
+  Launch::Prefetch prefetch{static_cast<size_t>(readCount(item.at(0))),
+                            readCount(item.at(1)), readCount(item.at(2))};
+  if (prefetch.slot >= launch.slots.size() || prefetch.streams > kMaxStreams)
+    throw std::runtime_error("the manifest has a bad prefetch: " + item.dump());
+  return prefetch;
+}
+
 static Function readFunction(const json &entry, const Library *library) {
   Function function;
   function.name = entry.at("name");
@@ -166,21 +155,17 @@ static Function readFunction(const json &entry, const Library *library) {
                   std::max<int64_t>(readCount(item.at("grain")), 1),
                   readCount(item.at("scratch")),
                   {},
-                  item.at("checks")};
+                  item.at("checks"),
+                  item.value("concurrent", false)};
     for (const json &slot : item.at("slots"))
       launch.slots.push_back(readSlot(slot, function, sizeCount));
+    if (item.contains("prefetch"))
+      launch.prefetch = readPrefetch(item.at("prefetch"), launch);
     function.scratchBytes =
         std::max(function.scratchBytes, launch.scratchBytes);
     function.launches.push_back(std::move(launch));
   }
   return function;
-}
-
-static void checkProcessor(const json &features) {
-  for (std::string feature : features)
-    if (!hasFeature(feature))
-      throw std::runtime_error("the artifact needs " + feature +
-                               ", which this processor lacks");
 }
 
 Program::Program(std::string_view artifact) try {
@@ -191,7 +176,9 @@ Program::Program(std::string_view artifact) try {
     ptx = code;
     capability = static_cast<int>(readCount(root.at("capability")));
   } else if (target == kProcessor) {
-    checkProcessor(root.at("features"));
+    std::vector<std::string> features = root.at("features");
+    checkFeatures(features);
+    mayUseAMX = requestAMX(features);
     library = std::make_unique<Library>(code);
   } else {
     throw std::runtime_error("the artifact is for " + target +

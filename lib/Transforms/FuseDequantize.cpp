@@ -91,20 +91,27 @@ static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
 
   Stored left = findStored(lhs), right = findStored(rhs);
   Value product;
+  // A schedule that is written on the product stays with it.
+  auto inherit = [&](FusedMatmulOp fused) {
+    for (NamedAttribute attribute : op->getDiscardableAttrs())
+      if (attribute.getName() != OpmathDialect::kSizesAttrName)
+        fused->setAttr(attribute.getName(), attribute.getValue());
+    return fused;
+  };
   if (left.getRank() > right.getRank()) {
     // The fused op decodes its right operand: W @ x is (x^T @ W^T)^T.
     SmallVector<int64_t> shape(type.getShape());
     std::swap(shape.end()[-1], shape.end()[-2]);
     product = transpose(
-        b, FusedMatmulOp::create(
+        b, inherit(FusedMatmulOp::create(
                b, type.clone(shape), transpose(b, skipExactCasts(rhs)),
                transpose(b, left.data), transpose(b, left.scale),
                transpose(b, left.zeroPoint), left.wraps, mayRound(lhs, rhs),
-               left.codeRange));
+               left.codeRange)));
   } else {
-    product = FusedMatmulOp::create(b, type, skipExactCasts(lhs), right.data,
-                                    right.scale, right.zeroPoint, right.wraps,
-                                    mayRound(rhs, lhs), right.codeRange);
+    product = inherit(FusedMatmulOp::create(
+        b, type, skipExactCasts(lhs), right.data, right.scale, right.zeroPoint,
+        right.wraps, mayRound(rhs, lhs), right.codeRange));
   }
   if (type != op.getType())
     product = NarrowOp::create(b, product, element);

@@ -15,13 +15,15 @@ if typing.TYPE_CHECKING:
     from opmath._api.load import load
     from opmath._api.to_mlir import to_mlir
     from opmath._checkpoints import from_pretrained
+    from opmath._generation import compile_generation
 else:
 
     def __getattr__(name: str) -> object:
         # So that the command-line tools start without importing PyTorch.
         if name not in __all__:
             raise AttributeError(f"module 'opmath' has no attribute {name!r}")
-        module = "checkpoints" if name == "from_pretrained" else f"api.{name}"
+        folders = {"from_pretrained": "checkpoints", "compile_generation": "generation"}
+        module = folders.get(name, f"api.{name}")
         with version.check():
             return getattr(importlib.import_module(f"opmath._{module}"), name)
 
@@ -33,6 +35,7 @@ __all__ = [
     "CompileError",
     "FallbackWarning",
     "WideningWarning",
+    "compile_generation",
     "explain",
     "export",
     "from_pretrained",

@@ -17,6 +17,16 @@ def compile_for_dynamo(*arguments: Any, **keywords: Any) -> Callable[..., Any]:
         return dynamo.compile_for_dynamo(*arguments, **keywords)
 
 
+def _forget_packed_weights() -> None:
+    from opmath._run.prepared import get_shared_results
+
+    get_shared_results.cache_clear()
+
+
+# `torch.compiler.reset()` calls it, so what is compiled afterwards packs its weights anew.
+compile_for_dynamo.reset = _forget_packed_weights  # type: ignore[attr-defined]
+
+
 def run_tool() -> NoReturn:
     tool = find_built(f"bin/{Path(sys.argv[0]).name}")
     os.execv(tool, [str(tool), *sys.argv[1:]])

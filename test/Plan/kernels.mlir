@@ -59,7 +59,7 @@ func.func @chain(%x: !matrix, %w: !matrix) -> !matrix {
 // The parts are computed in their places.
 // PLAN-LABEL: opmath_plan.entry @concatenation
 // PLAN-NEXT:    launch {{.*}} #opmath_plan.slot<output 0 + 0>]
-// PLAN-NEXT:    launch {{.*}} #opmath_plan.slot<output 0 + 32>]
+// PLAN-NEXT:    launch {{.*}} #opmath_plan.slot<output 0 + 32>] {concurrent}
 // PLAN-NEXT:  }
 func.func @concatenation(%x: tensor<8x8xf32>) -> tensor<8x16xf32> {
   %0 = opmath.neg %x : (tensor<8x8xf32>) -> tensor<8x8xf32>

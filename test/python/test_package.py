@@ -8,7 +8,7 @@ import pytest
 
 PACKAGE = Path(opmath.__file__).parent
 SHARED = ["_built", "_errors"]
-FOLDERS = ["_torch", "_ir", "_import", "_run", "_backend", "_api", "_checkpoints"]
+FOLDERS = ["_torch", "_ir", "_import", "_run", "_backend", "_api", "_checkpoints", "_generation"]
 
 
 def list_imports(path):

@@ -22,6 +22,7 @@ def Opmath_Dialect : Dialect {
     | Attribute | On | Meaning |
     |---|---|---|
     | `opmath.precision` | a module | `"eager"` (the default), `"fused"` or `"native"`. |
+    | `opmath.activations` | a module | `"keep"` (the default), or `"int8"`: a product with a packed integer weight may round its left operand to 8 bits, in blocks. |
     | `opmath.frozen` | a function's argument | Its value is the same on every call. |
     | `opmath.sizes` | a function's argument | Its shape, as an affine map whose symbols are the function's `index` arguments. Code generation needs it for a dynamic shape. |
     | `opmath.range` | a function's `index` argument | An `array<i64>` with its least value, and perhaps its greatest. The runtime refuses any other. |
@@ -37,6 +38,7 @@ def Opmath_Dialect : Dialect {
   let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
     static constexpr StringLiteral kPrecisionAttrName = "opmath.precision";
+    static constexpr StringLiteral kActivationsAttrName = "opmath.activations";
     static constexpr StringLiteral kBitsOfAttrName = "opmath.bits_of";
     static constexpr StringLiteral kFrozenAttrName = "opmath.frozen";
     static constexpr StringLiteral kNameAttrName = "opmath.name";

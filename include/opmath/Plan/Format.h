@@ -13,7 +13,9 @@
 // holds one column after another.
 //
 // Codes come in *units* of some rows. A lane's part of a unit is a string of
-// bits, which is cut into words of 32 bits and a shorter rest.
+// bits, which is cut into words of 32 bits and a shorter rest. With a depth of
+// 4, each of a word's bytes continues in the same byte of the next word, and
+// has every fourth row. So shifts and masks give a register of bytes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,6 +78,9 @@ struct Format {
   /// Whether codes are bit fields, and not whole elements of the type `code`.
   bool hasFields() const { return bits < 8 || hasTable; }
 
+  /// Whether each byte of a unit's words belongs to a string of its own.
+  bool hasByteStrings() const { return hasFields() && depth == 4; }
+
   /// Gives the codes the first width that a format can have from `leastBits`
   /// on.
   void widenCodes(int64_t leastBits);
@@ -90,6 +95,10 @@ struct Format {
   /// which one mask gives what a multiply step takes.
   template <typename Integer>
   Integer getBitPosition(Integer row) const {
+    if (hasByteStrings()) {
+      Integer inString = (row >> 2) * bits;
+      return (inString >> 3) * 32 + (row & 3) * 8 + (inString & 7);
+    }
     if (bits != 4)
       return row * bits;
     return (depth == 2 ? (row & 1) * 4 + (row >> 1)

@@ -52,8 +52,10 @@ def Plan_YieldOp : Op<Plan_Dialect, "yield", [Pure, Terminator, HasParent<"Gener
 def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure]> {
   let summary = "`opmath.fused_matmul`, with all that its kernel reads";
   let description = [{
-    The left operand may be 8-bit integers with a scale and a zero point for each row.
-    The right operand may be generated, or packed. A packed one holds its own scales.
+    The left operand may be 8-bit integers with a scale and a zero point for each row, or
+    with only a scale for each 32 elements of a row. The right operand may be generated, or
+    packed. A packed one holds its own scales. K and N may be dynamic only if it is neither,
+    and nothing is scaled.
 
     With `picks`, each matrix of the batch has one row, and is multiplied by the matrix of
     `rhs` that it picks. Picks must be in range.
@@ -74,6 +76,10 @@ def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure
   }];
   let hasVerifier = 1;
   let extraClassDeclaration = [{
+    /// The elements of a row that share a scale, where it has several.
+    static constexpr int64_t kScaleBlock = 32;
+    /// Whether `lhs_scale` varies along K.
+    bool isBlockScaled();
     /// Null unless the right operand is packed.
     FormatAttr getFormat() {
       return dyn_cast_or_null<FormatAttr>(getRhs().getType().getEncoding());

@@ -16,6 +16,9 @@ bool isKernelOp(Operation *op);
 /// `opmath_plan.generate`.
 bool canBeGenerated(OpOperand &operand);
 
+/// Whether a pointwise reader can join the kernel of `op`, which may be null.
+bool takesEpilogue(Operation *op);
+
 /// Whether `op` only names memory or computes a size, so that nothing runs for
 /// it.
 bool needsNoKernel(Operation *op);

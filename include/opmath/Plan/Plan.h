@@ -15,6 +15,7 @@
 
 #include "opmath/Plan/Dialect.h.inc"
 #include "opmath/Plan/Enums.h.inc"
+#include "opmath/Plan/Interfaces.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "opmath/Plan/Attributes.h.inc"
@@ -32,6 +33,10 @@ constexpr StringLiteral kInPlaceAttrName =
 constexpr StringLiteral kRecipeAttrName = "opmath_plan.recipe";
 constexpr StringLiteral kRequirementsAttrName =
     PlanDialect::RequirementsAttrHelper::getNameStr();
+constexpr StringLiteral kSchedulesAttrName =
+    PlanDialect::SchedulesAttrHelper::getNameStr();
+constexpr StringLiteral kPrefetchAttrName =
+    PlanDialect::PrefetchAttrHelper::getNameStr();
 constexpr StringLiteral kStridesAttrName =
     PlanDialect::StridesAttrHelper::getNameStr();
 constexpr StringLiteral kAlignmentAttrName =

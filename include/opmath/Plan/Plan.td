@@ -7,6 +7,7 @@ include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "opmath/Plan/KernelOps.td"
+include "opmath/Plan/Schedule.td"
 
 def Plan_Memory : I32Enum<"Memory", "kind of buffer", [
     I32EnumCase<"Input", 0, "input">,
@@ -30,6 +31,7 @@ def Plan_ViewOp : Op<Plan_Dialect, "view", [Pure]> {
   let arguments = (ins AnyRankedTensor:$owner, AnyAttr:$offset, AnyAttr:$strides);
   let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = "$owner attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
 }
 
 def Plan_EntryOp : Op<Plan_Dialect, "entry",
@@ -50,6 +52,7 @@ def Plan_EntryOp : Op<Plan_Dialect, "entry",
                        OptionalAttr<DictArrayAttr>:$recipes);
   let regions = (region SizedRegion<1>:$launches);
   let assemblyFormat = "$sym_name `:` $type attr-dict-with-keyword $launches";
+  let hasVerifier = 1;
 }
 
 def Plan_LaunchOp : Op<Plan_Dialect, "launch", [HasParent<"EntryOp">]> {
@@ -57,11 +60,15 @@ def Plan_LaunchOp : Op<Plan_Dialect, "launch", [HasParent<"EntryOp">]> {
   let description = [{
     `slots` has the address of each argument of the kernel, then of each result.
     `checks` has a message for each of the kernel's guards.
+
+    A `concurrent` launch need not wait for the launches before it, back to the last one
+    that is not concurrent. A CPU runs such a group as one launch, with no barrier inside.
   }];
   let arguments = (ins FlatSymbolRefAttr:$kernel,
                        TypedArrayAttrBase<Plan_SlotAttr, "slots">:$slots,
-                       DefaultValuedAttr<StrArrayAttr, "{}">:$checks);
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$checks, UnitAttr:$concurrent);
   let assemblyFormat = "$kernel $slots attr-dict";
+  let hasVerifier = 1;
 }
 
 #endif // OPMATH_PLAN_PLAN_TD

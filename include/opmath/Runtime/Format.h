@@ -35,7 +35,7 @@ static_assert(kChecksumStart == 16 && offsetof(Header, weightBytes) == 40,
 
 /// Runs the tasks [begin, end). `pointers` has the launch's slots, then scratch
 /// memory for this thread, then an int32_t that a failed check sets to its
-/// number, from 1.
+/// number, from 1, then an int32_t that says whether the process may use AMX.
 using KernelFunction = void (*)(void *const *pointers, int64_t begin,
                                 int64_t end);
 
@@ -48,5 +48,8 @@ using KernelFunction = void (*)(void *const *pointers, int64_t begin,
   X("avx512f") X("avx512bw") X("avx512dq") X("avx512vl") \
   X("avx512vbmi") X("avx512vnni") X("avx512bf16")
 // clang-format on
+
+/// Code that lists these features also runs without them, on vectors.
+#define OPMATH_AMX_FEATURES "amx-tile", "amx-bf16", "amx-int8"
 
 #endif // OPMATH_RUNTIME_FORMAT_H

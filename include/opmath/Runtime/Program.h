@@ -79,6 +79,11 @@ struct Launch {
     size_t buffer;
     Formula offset;
   };
+  /// A weight in `streams` equal parts, which the tasks each divide evenly.
+  struct Prefetch {
+    size_t slot = 0;
+    int64_t streams = 0, streamBytes = 0;
+  };
 
   std::string name;
   /// Null for a GPU, where a task is a block, and `grain` counts its threads.
@@ -87,6 +92,9 @@ struct Launch {
   int64_t grain, scratchBytes;
   std::vector<Slot> slots;
   std::vector<std::string> checks;
+  /// It need not wait for the launches since the last one that does wait.
+  bool isConcurrent = false;
+  Prefetch prefetch = {};
 };
 
 /// On each call `lhs` must equal `rhs`, or for a bound be at most that.
@@ -154,6 +162,7 @@ private:
   std::unique_ptr<Library> library;
   std::string ptx;
   int capability = 0;
+  bool mayUseAMX = false;
   Allocation constants;
   std::vector<Function> functions;
 

@@ -1,6 +1,10 @@
 opmath_library(OpmathCPU
-  Attention.cpp
+  AMX.cpp
+  Attention/Attention.cpp
+  Attention/QueryBlocks.cpp
+  Attention/SingleQueries.cpp
   Bags.cpp
+  ChooseSchedules.cpp
   ConvertToLLVM.cpp
   Emit.cpp
   EmitKernels.cpp
@@ -15,14 +19,18 @@ opmath_library(OpmathCPU
   PrepareProducts.cpp
   Processor.cpp
   Product/Activations.cpp
-  Product/ColumnBlocking.cpp
   Product/ColumnReader.cpp
   Product/Columns.cpp
   Product/Decoder.cpp
+  Product/Matrices.cpp
   Product/MultiplyStep.cpp
   Product/Packing.cpp
   Product/Picks.cpp
+  Product/Problem.cpp
   Product/Product.cpp
+  Product/Runs.cpp
+  Product/Schedules.cpp
   Product/Streaming.cpp
+  RoundActivations.cpp
   Scatter.cpp
   LINK OpmathTargetCommon ${OPMATH_LLD})

@@ -1,8 +1,9 @@
 //===- EmitKernels.cpp - Tile and vectorize each kernel -------------------===//
 
 #include "../Common/KernelParts.h"
-#include "Attention.h"
+#include "Attention/Attention.h"
 #include "Bags.h"
+#include "ChooseSchedules.h"
 #include "LoopNest.h"
 #include "Product/Packing.h"
 #include "Product/Product.h"
@@ -87,26 +88,14 @@ static void emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
   });
 }
 
-/// Whether the format that `core` reads or writes, if any, suits `cpu`.
-static bool fitsProcessor(Operation *core, const Processor &cpu) {
-  if (auto pack = dyn_cast<plan::PackOp>(core))
-    return !plan::Format::of(pack.getFormat()).isPlanar();
-  auto product = dyn_cast<plan::ProductOp>(core);
-  if (!product || !product.getFormat())
-    return true;
-  MultiplyStep step = chooseColumnStep(product, Weight::of(product), cpu);
-  return product.getFormat().getLanes() == step.lanes &&
-         product.getFormat().getDepth() == step.depth;
-}
-
 static LogicalResult emitKernel(func::FuncOp function, const Processor &cpu) {
   FailureOr<KernelParts> parts = KernelParts::of(function);
   if (failed(parts))
     return failure();
   const auto &[core, generics] = *parts;
 
-  if (core && !fitsProcessor(core, cpu))
-    return core->emitOpError("has a format for another processor");
+  if (core && failed(completeSchedules(core, cpu)))
+    return failure();
 
   Kernel kernel(function, cpu);
   if (core) {

@@ -69,6 +69,33 @@ void Kernel::setTasks(const Size &count, int64_t cost) {
                         kThreadCost, std::max<int64_t>(cost, 1))));
 }
 
+void Kernel::setStreams(Value weight, int64_t streams, int64_t streamBytes) {
+  if (auto argument = dyn_cast<BlockArgument>(weight))
+    function->setAttr(plan::kPrefetchAttrName,
+                      b.getDenseI64ArrayAttr(
+                          {argument.getArgNumber(), streams, streamBytes}));
+}
+
+/// Only a kernel that asks gets the argument, which follows the status word.
+Expr Kernel::getMayUseAMX() {
+  if (!mayUseAMX)
+    mayUseAMX = {b, body->insertArgument(body->getNumArguments() - 2,
+                                         b.getI32Type(), b.getLoc())};
+  return mayUseAMX.differs(0);
+}
+
+void Kernel::emitFirstFit(ArrayRef<plan::Schedule> schedules, Expr rows,
+                          function_ref<void(const plan::Schedule &)> emit) {
+  Expr isLeft = Expr::constant(b, b.getI1Type(), 1);
+  for (const plan::Schedule &schedule : schedules) {
+    Expr fits = schedule.maxRows ? isLeft & (rows <= schedule.maxRows) : isLeft;
+    if (schedule.usesMatrixUnit)
+      fits = fits & getMayUseAMX();
+    emitIf(fits, [&] { emit(schedule); });
+    isLeft = isLeft & ~fits;
+  }
+}
+
 void Kernel::finish() {
   scratch.setType(MemRefType::get(scratchBytes, b.getI8Type()));
   function->setAttr(plan::kScratchAttrName, b.getI64IntegerAttr(scratchBytes));

@@ -5,6 +5,7 @@
 
 #include "../Common/KernelBuilder.h"
 #include "Processor.h"
+#include "opmath/Plan/Schedule.h"
 
 namespace mlir::opmath::cpu {
 
@@ -28,15 +29,26 @@ public:
   Expr getFirstTask() const { return firstTask; }
   Expr getEndTask() const { return endTask; }
 
+  /// Declares that the tasks read `weight` as that many streams of memory, each
+  /// of which they divide evenly.
+  void setStreams(Value weight, int64_t streams, int64_t streamBytes);
+
+  /// Emits the first of `schedules` that suits `rows`, and that the running
+  /// process has the instructions for.
+  void emitFirstFit(ArrayRef<plan::Schedule> schedules, Expr rows,
+                    function_ref<void(const plan::Schedule &)> emit);
+
   /// Replaces the function's body and signature.
   void finish();
 
   const Processor &cpu;
 
 private:
+  Expr getMayUseAMX();
+
   Value scratch;
   int64_t scratchBytes = 0;
-  Expr firstTask, endTask;
+  Expr mayUseAMX, firstTask, endTask;
 };
 
 /// `fence` for a register of integers, which that does not take.

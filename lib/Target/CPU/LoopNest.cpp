@@ -44,9 +44,11 @@ int64_t LoopNest::chooseWidth() const {
   if (cost > 160 ||
       llvm::any_of(loop->strides,
                    [](const Size &stride) { return stride.estimate() > 1; }) ||
-      !loop->size.isStatic() ||
       !generic.getBody()->getOps<tensor::ExtractOp>().empty())
     registers = 1;
+  // A dynamic loop ends in a masked step of the full width.
+  if (!loop->size.isStatic())
+    registers = std::min<int64_t>(registers, 2);
   auto needed = static_cast<int64_t>(llvm::PowerOf2Ceil(loop->size.estimate()));
   return std::min({registers * kernel.cpu.getVectorBytes() / 4,
                    std::max<int64_t>(needed, 4), maxWidth});

@@ -67,7 +67,8 @@ static Expr takeHighHalves(Expr words) {
                           [](int64_t lane) { return 2 * lane + 1; }));
 }
 
-Expr cpu::flushToBF16(Expr wide) {
+/// Rounds by AVX-512's instruction, which flushes subnormals.
+static Expr convertPairs(Expr wide) {
   ImplicitLocOpBuilder &b = wide.getBuilder();
   Exprs parts;
   for (int64_t start = 0; start < wide.getLanes(); start += 32)
@@ -80,6 +81,12 @@ Expr cpu::flushToBF16(Expr wide) {
   return concatenate(parts).bitcast(b.getBF16Type());
 }
 
+Expr cpu::flushToBF16(Expr wide, const Processor &cpu) {
+  return cpu.has("avx512bf16")
+             ? convertPairs(wide)
+             : wide.to<arith::TruncFOp>(wide.getBuilder().getBF16Type());
+}
+
 /// Rounds by instruction, but a vector that has a subnormal takes the long way.
 static Expr convertToBF16(Expr wide) {
   ImplicitLocOpBuilder &b = wide.getBuilder();
@@ -90,7 +97,7 @@ static Expr convertToBF16(Expr wide) {
                                {slice(wide, start, 16), subnormalClass});
     isSubnormal = isSubnormal ? isSubnormal | found : found;
   }
-  Expr converted = flushToBF16(wide).bits();
+  Expr converted = convertPairs(wide).bits();
   return emitIfElse(
       anyLane(isSubnormal), [&] { return takeHighHalves(roundBF16Bits(wide)); },
       [&] { return converted; });

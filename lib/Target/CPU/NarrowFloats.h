@@ -15,9 +15,9 @@ Expr narrowFloat(Expr wide, FloatType type, const Processor &cpu);
 /// widenFloat(narrowFloat(wide)), without leaving the 32-bit lanes.
 Expr roundFloat(Expr wide, FloatType type, const Processor &cpu);
 
-/// Whole pairs of registers of f32, rounded by AVX-512's instruction, which
-/// flushes subnormals.
-Expr flushToBF16(Expr wide);
+/// Whole pairs of registers of f32, rounded for an instruction that takes
+/// subnormals for zero. So they may be flushed here already.
+Expr flushToBF16(Expr wide, const Processor &cpu);
 
 } // namespace mlir::opmath::cpu
 

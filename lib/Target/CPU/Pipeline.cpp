@@ -13,6 +13,7 @@ using namespace mlir::opmath;
 void cpu::buildCodegenPipeline(OpPassManager &manager, StringRef cpu) {
   manager.addPass(createPlanMemoryPass());
 
+  manager.addNestedPass<func::FuncOp>(createChooseSchedulesPass({cpu.str()}));
   manager.addNestedPass<func::FuncOp>(createEmitKernelsPass({cpu.str()}));
   manager.addNestedPass<func::FuncOp>(createCSEPass());
   manager.addPass(createExpandMathPass({cpu.str()}));

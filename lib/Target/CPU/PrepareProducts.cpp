@@ -1,6 +1,7 @@
 //===- PrepareProducts.cpp - Give each product what its kernel reads ------===//
 
-#include "Product/Product.h"
+#include "Product/Problem.h"
+#include "RoundActivations.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -26,11 +27,11 @@ constexpr int64_t kGrowthDivisor = 8;
 static bool choosePacking(ProductOp op, plan::Format &format,
                           int64_t storedBytes, const Processor &cpu) {
   format.lanes = cpu.getVectorBytes() / 4;
-  // Steps on integers take fields of four bits only, and only with bytes.
-  if (format.hasFields() &&
-      (op.getLhsScale() || op.getType().getElementType().isInteger()))
-    format.widenCodes(
-        format.bits <= 4 && multipliesBytes(op, Weight(format)) ? 4 : 8);
+  // Steps on integers take fields only as bytes.
+  if (format.hasFields() && multipliesBytes(op, Weight(format)))
+    format.depth = 4;
+  else if (format.hasFields() && op.getType().getElementType().isInteger())
+    format.widenCodes(8);
   if (!format.fitUnits())
     return false;
   format.depth = chooseColumnStep(op, Weight(format), cpu).depth;
@@ -56,9 +57,16 @@ struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
         Processor::get(cpu, getOperation()->getLoc());
     if (failed(processor))
       return signalPassFailure();
-    prepareProducts(getOperation(), [&](ProductOp op, plan::Format &format,
-                                        int64_t storedBytes) {
-      return choosePacking(op, format, storedBytes, *processor);
+    prepareProducts(
+        getOperation(),
+        [&](ProductOp op, plan::Format &format, int64_t storedBytes) {
+          return choosePacking(op, format, storedBytes, *processor);
+        },
+        /*takesDynamicWeights=*/true);
+    getOperation()->walk([](ProductOp op) {
+      if (op.getFormat() &&
+          mayRoundActivations(op, plan::Format::of(op.getFormat())))
+        roundActivations(op);
     });
   }
 };

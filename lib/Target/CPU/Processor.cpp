@@ -17,6 +17,7 @@ static constexpr StringLiteral kX86Features[] = {
     OPMATH_X86_FEATURES(OPMATH_NAME)};
 #undef OPMATH_NAME
 
+static constexpr StringLiteral kAMXFeatures[] = {OPMATH_AMX_FEATURES};
 static constexpr StringLiteral kAArch64Features[] = {"dotprod"};
 
 static bool initializeTargets() {
@@ -37,6 +38,7 @@ FailureOr<Processor> Processor::get(StringRef name, Location loc) {
   [[maybe_unused]] static const bool initialized = initializeTargets();
 
   Processor cpu;
+  bool addsAMX = name.consume_back("+amx");
   cpu.name = name == "native" ? llvm::sys::getHostCPUName() : name;
   std::unique_ptr<llvm::MCSubtargetInfo> info;
   for (const std::string &triple :
@@ -57,11 +59,15 @@ FailureOr<Processor> Processor::get(StringRef name, Location loc) {
   info.reset(cpu.target->createMCSubtargetInfo(cpu.triple, cpu.name, ""));
   // A virtual machine may hide features that the model has.
   llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  for (StringRef feature :
-       cpu.triple.isX86() ? ArrayRef(kX86Features) : ArrayRef(kAArch64Features))
-    if (name == "native" ? host.lookup(feature)
-                         : info->checkFeatures(("+" + feature).str()))
-      cpu.features.push_back(feature);
+  auto isPresent = [&](StringRef feature) {
+    return name == "native" ? host.lookup(feature)
+                            : info->checkFeatures(("+" + feature).str());
+  };
+  llvm::copy_if(cpu.triple.isX86() ? ArrayRef(kX86Features)
+                                   : ArrayRef(kAArch64Features),
+                std::back_inserter(cpu.features), isPresent);
+  if (cpu.triple.isX86() && (addsAMX || llvm::all_of(kAMXFeatures, isPresent)))
+    llvm::append_range(cpu.features, kAMXFeatures);
   if (cpu.triple.isX86() &&
       (!cpu.has("avx2") || !cpu.has("fma") || !cpu.has("f16c")))
     return emitError(loc, "processor '")

@@ -10,12 +10,15 @@ namespace mlir::opmath::cpu {
 
 class Processor {
 public:
-  /// `name` is one of LLVM's, or "native". An error is reported at `loc`.
+  /// `name` is one of LLVM's, or "native". It may end in "+amx", with which
+  /// tests give any x86 processor a model of AMX. An error is reported at
+  /// `loc`.
   static FailureOr<Processor> get(StringRef name, Location loc);
 
   bool has(StringRef feature) const {
     return llvm::is_contained(features, feature);
   }
+  bool hasAMX() const { return has("amx-tile"); }
   /// Code uses no feature but these, all of which the runtime can check for.
   ArrayRef<StringRef> getFeatures() const { return features; }
   StringRef getName() const { return name; }

@@ -8,6 +8,7 @@ opmath_library(OpmathTargetCommon
   LLVMPatterns.cpp
   LanePattern.cpp
   Nest.cpp
+  Numerics.cpp
   PackedWeight.cpp
   Payload.cpp
   Products.cpp

@@ -107,7 +107,7 @@ void KernelBuilder::replaceBody() {
   // No kernel writes what it, or another thread, reads through another
   // argument.
   for (BlockArgument argument : body->getArguments())
-    if (!argument.getType().isIndex())
+    if (isa<MemRefType>(argument.getType()))
       function.setArgAttr(argument.getArgNumber(),
                           LLVM::LLVMDialect::getNoAliasAttrName(),
                           b.getUnitAttr());

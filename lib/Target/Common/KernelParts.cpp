@@ -4,6 +4,7 @@
 
 #include "Nest.h"
 #include "Payload.h"
+#include "opmath/Dialect/Sizes.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Plan.h"
 
@@ -13,6 +14,14 @@ using namespace mlir::opmath;
 bool opmath::isKernelOnTensors(func::FuncOp function) {
   return function->hasAttr(plan::kKernelAttrName) && !function.isExternal() &&
          !function->hasAttr(plan::kTasksAttrName);
+}
+
+Sizes opmath::getKernelStrides(Value tensor) {
+  Attribute strides;
+  if (auto argument = dyn_cast<BlockArgument>(tensor))
+    strides = cast<func::FuncOp>(argument.getOwner()->getParentOp())
+                  .getArgAttr(argument.getArgNumber(), plan::kStridesAttrName);
+  return parseSizesAttr(strides).value_or(getDenseStrides(getSizes(tensor)));
 }
 
 FailureOr<KernelParts> KernelParts::of(func::FuncOp kernel) {

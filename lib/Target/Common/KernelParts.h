@@ -5,11 +5,16 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "opmath/Support/Size.h"
 
 namespace mlir::opmath {
 
 /// Whether it is a kernel that no target has emitted yet.
 bool isKernelOnTensors(func::FuncOp function);
+
+/// The strides of `tensor` in its kernel. They are dense unless it is an
+/// argument that has been given others.
+Sizes getKernelStrides(Value tensor);
 
 struct KernelParts {
   /// Reports a kernel that is empty, or whose loops no target can emit.

@@ -90,9 +90,13 @@ void PackedWeight::storeUnit(ArrayRef<Expr> codes, Expr position) const {
     auto [word, shift] =
         std::lldiv(format.getBitPosition(static_cast<int64_t>(row)), 32);
     Expr code = unmasked & llvm::maxUIntN(format.bits);
+    int64_t cell = format.hasByteStrings() ? 8 : 32, start = shift & -cell;
+    int64_t room = start + cell - shift;
+    if (format.bits > room) {
+      words[word + 1] = words[word + 1] | (code >> room << start);
+      code = code & llvm::maxUIntN(room);
+    }
     words[word] = words[word] | (code << shift);
-    if (shift + format.bits > 32)
-      words[word + 1] = words[word + 1] | code.shiftRightUnsigned(32 - shift);
   }
   for (auto [number, word] : llvm::enumerate(words))
     store(word.resize(std::min<int64_t>(bits - 32 * number, 32)),
@@ -108,12 +112,30 @@ Expr PackedWeight::shiftCodeDown(ArrayRef<Expr> unit, Expr row) const {
     high = (bit >> 5).equals(word - 1).select(unit[word], high);
   }
   Expr shift = bit & 31;
+  if (format.hasByteStrings() && 8 % format.bits != 0) {
+    auto getByte = [&](Expr word) {
+      return word.shiftRightUnsigned(spread(shift & 24, word)) & 0xff;
+    };
+    return (getByte(low) | getByte(high) << 8) >> spread(shift & 7, low);
+  }
   Expr code = low.shiftRightUnsigned(spread(shift, low));
   std::optional<int64_t> known = getConstantIntValue(Value(shift));
   if (32 % format.bits == 0 || (known && *known + format.bits <= 32))
     return code;
   // In two steps, since a shift by 32 would be undefined.
   return code | ((high << 1) << spread(shift ^ 31, high));
+}
+
+Expr PackedWeight::extractBytes(ArrayRef<Expr> unit, int64_t row) const {
+  auto [word, shift] = std::lldiv(format.getBitPosition(row), 32);
+  auto keep = [](Expr words, uint64_t mask) {
+    return words & (mask * 0x01010101);
+  };
+  uint64_t all = llvm::maxUIntN(format.bits), low = all & (0xff >> shift);
+  Expr codes = keep(unit[word].shiftRightUnsigned(shift), low);
+  if (low != all)
+    codes = codes | keep(unit[word + 1] << (8 - shift), all & ~low);
+  return reinterpret(codes, codes.getBuilder().getI8Type());
 }
 
 Parameters PackedWeight::loadParameters(StripRow row) const {
@@ -160,6 +182,12 @@ Expr PackedWeight::decode(ArrayRef<Expr> unit, Expr row, Expr matrix,
         value.resize(format.bits).bitcast(getSignlessType(format.code)),
         format.code, f32);
   }
+  return applyParameters(value, parameters);
+}
+
+Expr PackedWeight::applyParameters(Expr value,
+                                   const Parameters &parameters) const {
+  Type f32 = value.getElementType();
   if (parameters.zeroPoint)
     value = value - convertElement(parameters.zeroPoint,
                                    format[Parameter::ZeroPoint], f32);

@@ -44,6 +44,8 @@ public:
   void storeUnit(ArrayRef<Expr> codes, Expr position) const;
   /// The bits of the code in `row` of a unit, with any bits above them.
   Expr shiftCodeDown(ArrayRef<Expr> unit, Expr row) const;
+  /// The codes of four rows from `row` on, in a format with strings of bytes.
+  Expr extractBytes(ArrayRef<Expr> unit, int64_t row) const;
   /// The entries of a matrix's table for the i32 `codes`, from memory.
   Expr lookUp(Expr codes, Expr matrix) const;
 
@@ -52,6 +54,8 @@ public:
   /// decoders, but takes any format and any row.
   Expr decode(ArrayRef<Expr> unit, Expr row, Expr matrix,
               const Parameters &parameters) const;
+  /// The weight whose code stands for the f32 `value`.
+  Expr applyParameters(Expr value, const Parameters &parameters) const;
 
   const plan::Format format;
   const Buffer bytes;

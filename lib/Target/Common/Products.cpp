@@ -7,6 +7,7 @@
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Plan/Layout.h"
+#include "opmath/Plan/Schedule.h"
 #include "opmath/Plan/Weights/Cone.h"
 #include "opmath/Plan/Weights/Generator.h"
 #include "opmath/Plan/Weights/Packing.h"
@@ -42,8 +43,10 @@ static Value narrowZeroPoint(ImplicitLocOpBuilder &b, Value zeroPoint,
 static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op) {
   auto dequantize = op.getLhs().getDefiningOp<DequantizeOp>();
   Weight weight = Weight::of(op);
-  if (!dequantize || !op.getType().getElementType().isF32() ||
-      !weight.codeType.isInteger(8) || dequantize.mayWrap() ||
+  if (!dequantize ||
+      ShapedType::isDynamicShape(ArrayRef(weight.shape).take_back(2)) ||
+      !op.getType().getElementType().isF32() || !weight.codeType.isInteger(8) ||
+      dequantize.mayWrap() ||
       (weight.hasGroups() && weight.getGroupSize() % plan::kNibbleRows != 0))
     return;
   Value codes = dequantize.getSelf(), zeroPoint = dequantize.getZeroPoint();
@@ -124,14 +127,20 @@ bool opmath::isReadInPlace(ProductOp product) {
   return !isa_and_nonnull<plan::GenerateOp>(op);
 }
 
-void opmath::prepareProducts(Operation *root, ChoosePacking choosePacking) {
+static bool multipliesPlainFloats(FusedMatmulOp op) {
+  return op->getNumOperands() == 2 &&
+         !op.getRhs().getDefiningOp<plan::GenerateOp>() &&
+         isa<FloatType>(op.getType().getElementType());
+}
+
+void opmath::prepareProducts(Operation *root, ChoosePacking choosePacking,
+                             bool takesDynamicWeights) {
   root->walk([&](FusedMatmulOp op) {
-    // With a dynamic K or N it stays for the lowering to linalg.
     std::optional<Sizes> sizes = findSizes(op);
-    if (!sizes ||
-        op.getLhs().getType().isDynamicDim(op.getType().getRank() - 1) ||
-        ShapedType::isDynamicShape(
-            op.getRhs().getType().getShape().take_back(2)))
+    ArrayRef<int64_t> matrix = op.getRhs().getType().getShape().take_back(2);
+    if (!sizes || op.getLhs().getType().getShape().back() != matrix.front() ||
+        (ShapedType::isDynamicShape(matrix) &&
+         !(takesDynamicWeights && multipliesPlainFloats(op))))
       return;
     ImplicitLocOpBuilder b(op.getLoc(), op);
     Type element = op.getType().getElementType();
@@ -143,6 +152,7 @@ void opmath::prepareProducts(Operation *root, ChoosePacking choosePacking) {
     op.replaceAllUsesWith(b.createOrFold<CastOp>(product, element));
     b.setInsertionPoint(product);
     setResultSizes(product, *sizes);
+    plan::setSchedules(product, plan::getSchedules(op));
     ArrayRef<int64_t> range = op.getCodeRange().value_or(ArrayRef<int64_t>());
     if (op.getWraps() && op.getZeroPoint() &&
         failed(ruleOutWrapping(b, product, range))) {

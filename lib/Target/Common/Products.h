@@ -16,8 +16,11 @@ using ChoosePacking =
     function_ref<bool(plan::ProductOp, plan::Format &, int64_t storedBytes)>;
 
 /// Turns each `opmath.fused_matmul` into an `opmath_plan.product`, and packs
-/// the frozen weights that `choosePacking` wants packed.
-void prepareProducts(Operation *root, ChoosePacking choosePacking);
+/// the frozen weights that `choosePacking` wants packed. A product with a
+/// dynamic K or N is left for the lowering to linalg, unless it is one of plain
+/// floats and the target `takesDynamicWeights`.
+void prepareProducts(Operation *root, ChoosePacking choosePacking,
+                     bool takesDynamicWeights);
 
 /// Whether strides can describe the codes of the weight of `product`.
 bool isReadInPlace(plan::ProductOp product);

@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Numerics.h"
 #include "Schedules.h"
 #include "Stage.h"
 #include "TensorCores.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Interfaces/Promotion.h"
 
@@ -20,7 +20,7 @@ using namespace mlir::opmath::nvvm;
 constexpr int64_t kMinCoreQueries = 8;
 /// With longer rows, the sums of a warp's queries would not stay in registers.
 constexpr int64_t kMaxCoreDepth = 128;
-constexpr int64_t kCoreWarps = 4, kBlockKeys = 64;
+constexpr int64_t kCoreWarps = 4, kMaxWarps = 8, kBlockKeys = 64;
 /// The keys that a thread reads before it needs the first.
 constexpr int64_t kKeysInFlight = 4;
 
@@ -33,9 +33,11 @@ public:
         type(getComputeType(element)), queries(kernel, op.getQuery()),
         keys(kernel, op.getKey()), values(kernel, op.getValue()) {}
 
-  bool suitsCores() const;
-  void emitOnCores();
-  void emitOnLanes();
+  plan::Schedule chooseSchedule() const;
+  /// Null if `schedule` fits.
+  const char *findMisfit(const plan::Schedule &schedule) const;
+  void emitOnCores(const plan::Schedule &schedule);
+  void emitOnLanes(const plan::Schedule &schedule);
 
 private:
   /// The running softmax of one query.
@@ -43,14 +45,34 @@ private:
     Expr greatest, total;
   };
 
+  bool suitsCores() const;
+  /// The elements of a row that a thread reads at once.
+  static int64_t chooseWidth(const Matrix &matrix) {
+    return matrix.isDense() ? fitWidth(128 / matrix.getCodeBits(), matrix.depth,
+                                       matrix.units)
+                            : 1;
+  }
+  /// The threads that share one key, when queries are streamed.
+  int64_t countRowLanes() const {
+    return std::min(
+        ceilToPowerOfTwo(std::max(keys.depth / chooseWidth(keys),
+                                  values.depth / chooseWidth(values))),
+        kWarpLanes);
+  }
+  bool fitsSharedMemory(int64_t warps) const {
+    return warps * kWarpLanes / countRowLanes() * (values.depth + 2) *
+               sizeof(double) <=
+           kMaxSharedBytes;
+  }
   /// Gives each block `count` queries, and returns the first of them.
   Expr dealQueries(int64_t count, int64_t threads);
   /// The keys that queries before `end` may see.
   Expr countKeys(Expr end) const;
   /// A product of a query and a key, scaled and masked.
   Expr score(Expr product, Expr query, Expr key);
-  /// exp(score - greatest), also if no key has been seen.
-  Expr weigh(Expr score, Expr greatest) const;
+  Expr weigh(Expr score, Expr greatest) const {
+    return weighScore(score, greatest, element);
+  }
   /// Turns `scores` into weights, and returns by what earlier sums decay.
   /// `lanes` adjacent lanes have the scores of the same query.
   Expr advance(Row &row, MutableArrayRef<Expr> scores, int64_t lanes) const;
@@ -105,13 +127,6 @@ Expr Attention::score(Expr product, Expr query, Expr key) {
   return (key < countKeys(query + 1)).select(result, -INFINITY);
 }
 
-Expr Attention::weigh(Expr score, Expr greatest) const {
-  Expr difference = score - greatest.equals(-INFINITY).select(0, greatest);
-  auto flags =
-      element == type ? arith::FastMathFlags::none : arith::FastMathFlags::afn;
-  return {kernel.b, math::ExpOp::create(kernel.b, difference, flags)};
-}
-
 Expr Attention::advance(Row &row, MutableArrayRef<Expr> scores,
                         int64_t lanes) const {
   Expr greatest = kernel.combineLanes(
@@ -127,31 +142,16 @@ void Attention::store(Expr sums, Expr total, Expr query, Expr column) {
   Buffer result = kernel.getBuffer(op).along(batch.size() + 1);
   Exprs coordinates = batch;
   coordinates.append({query, column});
-  Expr means = sums / spread(total.equals(0).select(1, total), sums);
+  Expr means = divideByTotal(sums, total);
   result.store(convertElement(means, type, element), result.locate(coordinates),
                Lanes::full(sums.getLanes()), result.strides.back());
 }
 
 /// A block takes one query. Its threads form groups, each of which takes some
 /// of the keys, with its lanes along their elements.
-void Attention::emitOnLanes() {
-  auto chooseWidth = [&](const Matrix &matrix) {
-    return matrix.isDense() ? fitWidth(128 / matrix.getCodeBits(), matrix.depth,
-                                       matrix.units)
-                            : 1;
-  };
+void Attention::emitOnLanes(const plan::Schedule &schedule) {
   int64_t keyWidth = chooseWidth(keys), valueWidth = chooseWidth(values);
-  int64_t lanes =
-      std::min(ceilToPowerOfTwo(
-                   std::max(keys.depth / keyWidth, values.depth / valueWidth)),
-               kWarpLanes);
-  int64_t threads = std::clamp<int64_t>(
-      ceilToPowerOfTwo(keys.rows.estimate() * lanes / kKeysInFlight),
-      kWarpLanes, 256);
-  while (threads > kWarpLanes &&
-         threads / lanes * (values.depth + 2) * sizeof(double) >
-             kMaxSharedBytes)
-    threads /= 2;
+  int64_t lanes = countRowLanes(), threads = schedule.splits * kWarpLanes;
   int64_t groups = threads / lanes;
   Expr query = dealQueries(1, threads), end = countKeys(query + 1);
   Exprs place = delinearize(kernel.getThread(), {groups, lanes});
@@ -248,16 +248,54 @@ bool Attention::suitsCores() const {
            matrix->depth > 0 && matrix->depth <= kMaxCoreDepth;
   };
   return element.getIntOrFloatBitWidth() == 16 &&
-         queries.rows.estimate() >= kMinCoreQueries &&
          llvm::all_of(std::array{&queries, &keys, &values}, fits);
+}
+
+plan::Schedule Attention::chooseSchedule() const {
+  if (suitsCores() && queries.rows.estimate() >= kMinCoreQueries)
+    return {.usesMatrixUnit = true,
+            .tileM = kCoreWarps * kCoreRows,
+            .kStep = kBlockKeys,
+            .stages = 2};
+  int64_t threads =
+      ceilToPowerOfTwo(keys.rows.estimate() * countRowLanes() / kKeysInFlight);
+  int64_t warps = std::clamp<int64_t>(threads / kWarpLanes, 1, kMaxWarps);
+  while (warps > 1 && !fitsSharedMemory(warps))
+    warps /= 2;
+  return {.kind = plan::ScheduleKind::Stream, .tileM = 1, .splits = warps};
+}
+
+const char *Attention::findMisfit(const plan::Schedule &schedule) const {
+  auto isWarps = [](int64_t count) {
+    return llvm::isPowerOf2_64(count) && count <= kMaxWarps;
+  };
+  bool isStream = schedule.kind == plan::ScheduleKind::Stream;
+  if (plan::getSchedules(op).size() != 1 || schedule.tileN || schedule.blockM ||
+      schedule.kind == plan::ScheduleKind::Direct ||
+      schedule.usesMatrixUnit == isStream)
+    return "attention has one schedule, with no 'tile_n' and no block: a "
+           "stream, "
+           "or staged for tensor cores";
+  if (isStream)
+    return schedule.tileM != 1 || schedule.kStep || schedule.stages ||
+                   !isWarps(schedule.splits)
+               ? "a stream takes one query, with 1, 2, 4 or 8 splits"
+               : nullptr;
+  if (!suitsCores())
+    return "tensor cores need 16-bit rows of a multiple of 16, up to 128";
+  if (schedule.tileM % kCoreRows != 0 || !isWarps(schedule.tileM / kCoreRows) ||
+      schedule.kStep != kBlockKeys || schedule.stages < 2 ||
+      schedule.stages > 3 || schedule.splits)
+    return "tensor cores take 16, 32, 64 or 128 queries, and 64 keys in 2 or 3 "
+           "stages";
+  return nullptr;
 }
 
 /// A warp takes 16 queries, and the block stages the keys and values. As in
 /// eager, the weights are rounded to the type of the values.
-void Attention::emitOnCores() {
-  constexpr int64_t kSlots = 2;
+void Attention::emitOnCores(const plan::Schedule &schedule) {
   Expr firstQuery =
-      dealQueries(kCoreWarps * kCoreRows, kCoreWarps * kWarpLanes);
+      dealQueries(schedule.tileM, schedule.tileM / kCoreRows * kWarpLanes);
   Expr group = kernel.getLane() >> 2, part = kernel.getLane() & 3;
   Expr upper = firstQuery + kernel.getWarp() * kCoreRows + group;
   std::array<Expr, 2> own = {upper, upper + kCoreRows / 2};
@@ -271,8 +309,9 @@ void Attention::emitOnCores() {
   auto queryWords = llvm::map_to_vector(own, [&](Expr query) {
     return readWords([&](Expr k) { return queries.load(query, k, span); });
   });
-  Stage keyStage(kernel, keys, kBlockKeys, keys.depth, 4 * span, kSlots),
-      valueStage(kernel, values, kBlockKeys, values.depth, 8, kSlots);
+  Stage keyStage(kernel, keys, kBlockKeys, keys.depth, 4 * span,
+                 schedule.stages),
+      valueStage(kernel, values, kBlockKeys, values.depth, 8, schedule.stages);
 
   auto fill = [&](Expr slot, Expr step) {
     keyStage.fill(slot, step * kBlockKeys, kernel.index(0));
@@ -321,9 +360,8 @@ void Attention::emitOnCores() {
                  constant(0)};
   state.append(values.depth / kCoreColumns, zeros);
   Expr steps =
-      (countKeys(firstQuery + kCoreWarps * kCoreRows) + (kBlockKeys - 1)) /
-      kBlockKeys;
-  state = emitPipeline(kernel, steps, kSlots, state, fill, consume);
+      (countKeys(firstQuery + schedule.tileM) + (kBlockKeys - 1)) / kBlockKeys;
+  state = emitPipeline(kernel, steps, schedule.stages, state, fill, consume);
 
   for (int64_t half : llvm::seq(2)) {
     Expr total = kernel.combineLanes(state[2 * half + 1], 4, std::plus());
@@ -338,9 +376,18 @@ void Attention::emitOnCores() {
 void nvvm::emitAttention(Kernel &kernel, AttentionOp op) {
   if (llvm::is_contained(op.getType().getShape(), 0))
     return;
-  Attention attention(kernel, op);
-  if (attention.suitsCores())
-    attention.emitOnCores();
+  plan::Schedule schedule = plan::getSchedules(op).front();
+  if (schedule.usesMatrixUnit)
+    Attention(kernel, op).emitOnCores(schedule);
   else
-    attention.emitOnLanes();
+    Attention(kernel, op).emitOnLanes(schedule);
+}
+
+plan::Schedules nvvm::chooseSchedules(Kernel &kernel, AttentionOp op) {
+  return {Attention(kernel, op).chooseSchedule()};
+}
+
+const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
+                             const plan::Schedule &schedule) {
+  return Attention(kernel, op).findMisfit(schedule);
 }

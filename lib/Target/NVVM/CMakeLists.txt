@@ -2,6 +2,7 @@ opmath_library(OpmathNVVM
   Attention.cpp
   Bags.cpp
   Chip.cpp
+  ChooseSchedules.cpp
   ConvertToLLVM.cpp
   CoreMultiplier.cpp
   Emit.cpp

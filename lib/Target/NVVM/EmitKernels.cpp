@@ -24,17 +24,9 @@ using namespace mlir::opmath::nvvm;
 
 static LogicalResult emitKernel(func::FuncOp function, Chip chip) {
   FailureOr<KernelParts> parts = KernelParts::of(function);
-  if (failed(parts))
+  if (failed(parts) || failed(completeSchedules(function, chip)))
     return failure();
   const auto &[core, generics] = *parts;
-  plan::FormatAttr format =
-      !core ? nullptr
-            : TypeSwitch<Operation *, plan::FormatAttr>(core)
-                  .Case<plan::PackOp, plan::ProductOp>(
-                      [](auto op) { return op.getFormat(); })
-                  .Default(nullptr);
-  if (format && (format.getLanes() != 1 || format.getDepth() != 2))
-    return core->emitOpError("was prepared for another target");
 
   Kernel kernel(function, chip);
   if (core)

@@ -16,6 +16,8 @@ void nvvm::buildCodegenPipeline(OpPassManager &manager, StringRef chip,
                                 bool isAligned) {
   manager.addPass(
       createPlanMemoryPass({isAligned ? runtime::kVectorAlignment : 1}));
+  manager.addNestedPass<func::FuncOp>(
+      createNVVMChooseSchedulesPass({chip.str()}));
   manager.addNestedPass<func::FuncOp>(createNVVMEmitKernelsPass({chip.str()}));
   manager.addNestedPass<func::FuncOp>(createCSEPass());
   manager.addPass(createNVVMConvertToLLVMPass());

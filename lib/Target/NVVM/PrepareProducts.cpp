@@ -32,7 +32,8 @@ namespace {
 struct PrepareProducts
     : nvvm::impl::NVVMPrepareProductsPassBase<PrepareProducts> {
   void runOnOperation() override {
-    prepareProducts(getOperation(), choosePacking);
+    prepareProducts(getOperation(), choosePacking,
+                    /*takesDynamicWeights=*/false);
   }
 };
 } // namespace

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Numerics.h"
 #include "Multiplier.h"
 #include "Schedules.h"
 #include "Stage.h"
@@ -25,8 +26,6 @@ constexpr int64_t kManyRows = 512, kDynamicWarps = 4;
 constexpr int64_t kChunksInFlight = 4;
 /// Stages of up to this size leave room for a second block.
 constexpr int64_t kStageBytes = int64_t{72} * 1024;
-/// A sum that has become NaN stops within this many terms.
-constexpr int64_t kTermsBetweenTests = 32;
 
 namespace {
 /// How the warps of a block divide its tile, and its sum.
@@ -38,6 +37,9 @@ struct Tiling {
   std::unique_ptr<Multiplier> multiplier;
   bool isStreamed = false;
   int64_t rowWarps = 1, columnWarps = 1, parts = 1;
+  /// For a staged one: the terms of a step, and the steps that are staged at
+  /// once.
+  int64_t depth = 0, slots = 0;
 };
 
 class Product {
@@ -49,16 +51,24 @@ public:
              Weight(op.getLhs(), op.getLhsScale(), op.getLhsZeroPoint())),
         right(kernel, op) {}
 
+  plan::Schedules chooseSchedules() const;
+  /// Null if `schedule` fits.
+  const char *findMisfit(const plan::Schedule &schedule) const;
   void emit();
 
 private:
+  std::unique_ptr<Multiplier> createMultiplier(const plan::Schedule &schedule,
+                                               int64_t rows) const;
+  /// Its multiplier is null if there is none for `schedule`.
+  Tiling getTiling(const plan::Schedule &schedule) const;
   int64_t countSlotBytes(const Tiling &tiling, int64_t depth) const {
     return depth *
            (tiling.getRows() * left.getCodeBits() +
             tiling.getColumns() * right.getCodeBits()) /
            8;
   }
-  Tiling chooseTiling(int64_t rows) const;
+  Tiling chooseTiling(plan::Schedule &schedule, int64_t rows) const;
+  plan::Schedule chooseSchedule(int64_t rows) const;
   /// The batch, the tiles along N, and those along M. So blocks that share a
   /// part of the weight run together.
   Sizes countTiles(const Tiling &tiling, const Size &rows) const;
@@ -97,31 +107,38 @@ Sizes Product::countTiles(const Tiling &tiling, const Size &rows) const {
   return counts;
 }
 
-Tiling Product::chooseTiling(int64_t rows) const {
+std::unique_ptr<Multiplier>
+Product::createMultiplier(const plan::Schedule &schedule, int64_t rows) const {
   Problem problem{kernel,
                   op,
                   left,
                   right,
                   rows,
-                  /*isStreamed=*/false,
+                  schedule.kind == plan::ScheduleKind::Stream,
                   roundsResult(epilogue)};
-  Tiling tiling{createCoreMultiplier(problem)};
-  bool usesCores = tiling.multiplier != nullptr;
-  if (!usesCores)
-    tiling.multiplier = createLaneMultiplier(problem);
+  if (problem.isStreamed && (!right.isDense() || right.depth == 0))
+    return nullptr;
+  return schedule.usesMatrixUnit ? createCoreMultiplier(problem)
+                                 : createLaneMultiplier(problem);
+}
 
-  problem.isStreamed = true;
-  if (right.isDense() && right.depth != 0 &&
-      rows <= (usesCores ? kMaxCoreStreamRows : kMaxLaneStreamRows)) {
-    if (auto streaming = usesCores ? createCoreMultiplier(problem)
-                                   : createLaneMultiplier(problem)) {
-      int64_t chunks = llvm::divideCeil(right.depth, streaming->chunk);
-      int64_t parts =
-          std::clamp<int64_t>(ceilToPowerOfTwo(chunks / kChunksInFlight), 1, 8);
-      return {std::move(streaming), /*isStreamed=*/true, 1, 1,
-              left.rows.isStatic() ? parts : kDynamicWarps};
-    }
+/// Also sets the kind and the unit of `schedule`.
+Tiling Product::chooseTiling(plan::Schedule &schedule, int64_t rows) const {
+  schedule.usesMatrixUnit = true;
+  schedule.usesMatrixUnit = createMultiplier(schedule, rows) != nullptr;
+  Tiling tiling{createMultiplier(schedule, rows)};
+
+  schedule.kind = plan::ScheduleKind::Stream;
+  if (auto streaming = createMultiplier(schedule, rows);
+      streaming && rows <= (schedule.usesMatrixUnit ? kMaxCoreStreamRows
+                                                    : kMaxLaneStreamRows)) {
+    int64_t chunks = llvm::divideCeil(right.depth, streaming->chunk);
+    int64_t parts =
+        std::clamp<int64_t>(ceilToPowerOfTwo(chunks / kChunksInFlight), 1, 8);
+    return {std::move(streaming), /*isStreamed=*/true, 1, 1,
+            left.rows.isStatic() ? parts : kDynamicWarps};
   }
+  schedule.kind = plan::ScheduleKind::Staged;
 
   // Large tiles read less, but there must be enough of them.
   tiling.rowWarps =
@@ -140,7 +157,83 @@ Tiling Product::chooseTiling(int64_t rows) const {
   if (areFew())
     tiling.rowWarps = 1;
   tiling.parts = std::max<int64_t>(kMaxParts / tiling.countWarps(), 1);
+  tiling.depth = std::max(tiling.multiplier->depth,
+                          tiling.parts * tiling.multiplier->chunk);
+  int64_t steps = llvm::divideCeil(right.depth, tiling.depth);
+  tiling.slots = std::clamp<int64_t>(
+      std::min(kStageBytes / countSlotBytes(tiling, tiling.depth), steps + 1),
+      2, 4);
   return tiling;
+}
+
+plan::Schedule Product::chooseSchedule(int64_t rows) const {
+  plan::Schedule schedule;
+  Tiling tiling = chooseTiling(schedule, rows);
+  schedule.tileM = tiling.getRows();
+  schedule.tileN = tiling.getColumns();
+  schedule.blockM = tiling.multiplier->rows;
+  schedule.blockN = tiling.multiplier->columns;
+  schedule.kStep = tiling.depth;
+  schedule.stages = tiling.slots;
+  schedule.splits = tiling.parts;
+  return schedule;
+}
+
+plan::Schedules Product::chooseSchedules() const {
+  if (left.rows.isStatic())
+    return {chooseSchedule(left.rows.get())};
+  plan::Schedule few = chooseSchedule(kMaxCoreStreamRows);
+  if (few.kind != plan::ScheduleKind::Stream)
+    few = chooseSchedule(kMaxLaneStreamRows);
+  few.maxRows = few.tileM;
+  return {few, chooseSchedule(kManyRows)};
+}
+
+Tiling Product::getTiling(const plan::Schedule &schedule) const {
+  // A multiplier rounds few rows up, and takes more columns for more of them.
+  Size rows = left.rows.isStatic() ? left.rows : schedule.blockM;
+  return {createMultiplier(schedule, std::min(rows.get(), schedule.blockM)),
+          schedule.kind == plan::ScheduleKind::Stream,
+          schedule.tileM / schedule.blockM,
+          schedule.tileN / schedule.blockN,
+          schedule.splits,
+          schedule.kStep,
+          schedule.stages};
+}
+
+const char *Product::findMisfit(const plan::Schedule &schedule) const {
+  constexpr int64_t kMaxWarps = 8, kMaxSlots = 8;
+  if (schedule.kind == plan::ScheduleKind::Direct)
+    return "a GPU streams or stages";
+  if (schedule.blockM == 0 || schedule.blockN == 0 || schedule.splits == 0)
+    return "it needs 'block_m', 'block_n' and 'splits'";
+  Tiling tiling = getTiling(schedule);
+  if (!tiling.multiplier ||
+      (tiling.isStreamed && schedule.blockM > kMaxCoreStreamRows))
+    return "these operands cannot be multiplied in that way";
+  if (tiling.multiplier->rows != schedule.blockM ||
+      tiling.multiplier->columns != schedule.blockN)
+    return "a warp has no block of that shape for these operands";
+  if (!llvm::isPowerOf2_64(tiling.countWarps()) ||
+      tiling.countWarps() > kMaxWarps ||
+      tiling.countWarps() !=
+          getTiling(plan::getSchedules(op).front()).countWarps())
+    return "its blocks and splits must make 1, 2, 4 or 8 warps, and as many as "
+           "the op's other schedules";
+  if (tiling.isStreamed)
+    return tiling.countWarps() != tiling.parts || tiling.depth || tiling.slots
+               ? "a stream has one block for a tile, and no 'k_step' or "
+                 "'stages'"
+               : nullptr;
+  if (!llvm::isPowerOf2_64(tiling.depth) ||
+      tiling.depth < std::max(tiling.multiplier->depth,
+                              tiling.parts * tiling.multiplier->chunk))
+    return "'k_step' must be a power of two that gives each split its terms";
+  if (tiling.slots < 2 || tiling.slots > kMaxSlots ||
+      tiling.depth > kMaxSharedBytes ||
+      tiling.slots * countSlotBytes(tiling, tiling.depth) > kMaxSharedBytes)
+    return "it needs 2 to 8 stages that fit in shared memory";
+  return nullptr;
 }
 
 Exprs Product::addChunks(
@@ -200,14 +293,10 @@ Exprs Product::stream(const Tiling &tiling, Expr part) {
 /// steps ahead. The weight stays narrow there.
 Exprs Product::stage(const Tiling &tiling, ArrayRef<Expr> warp) {
   const Multiplier &multiplier = *tiling.multiplier;
-  int64_t chunk = multiplier.chunk,
-          depth = std::max(multiplier.depth, tiling.parts * chunk);
+  int64_t chunk = multiplier.chunk, depth = tiling.depth, slots = tiling.slots;
   int64_t steps = llvm::divideCeil(right.depth, depth);
   if (steps == 0)
     return multiplier.createSums();
-  int64_t slotBytes = countSlotBytes(tiling, depth);
-  int64_t slots =
-      std::clamp<int64_t>(std::min(kStageBytes / slotBytes, steps + 1), 2, 4);
   Stage leftStage(kernel, left, tiling.getRows(), depth, chunk, slots);
   Stage rightStage(kernel, right, tiling.getColumns(), depth, chunk, slots);
   Expr ownM = warp[1] * multiplier.rows, ownN = warp[2] * multiplier.columns;
@@ -253,24 +342,16 @@ Expr Product::finishSum(Expr sum, Expr m, Expr n) {
     return sum;
 
   int64_t granule = right.getGranule();
-  auto addTerms = [&](Expr k, ArrayRef<Expr> total) -> Exprs {
-    Expr weights = right.read(n, k, granule, type), result = total[0];
+  auto addTerms = [&](Expr k, Expr total) {
+    Expr weights = right.read(n, k, granule, type);
     for (int64_t lane : llvm::seq(granule))
-      result = getLaneOf(left.read(m, k + lane, 1, type), 0)
-                   .fma(getLaneOf(weights, lane), result);
-    return {result};
+      total = getLaneOf(left.read(m, k + lane, 1, type), 0)
+                  .fma(getLaneOf(weights, lane), total);
+    return total;
   };
-  auto sumOneByOne = [&] {
-    return emitLoop(n.like(0), n.like(right.depth), kTermsBetweenTests,
-                    sum.like(0),
-                    [&](Expr k, ArrayRef<Expr> total) {
-                      Expr end = (k + kTermsBetweenTests).atMost(right.depth);
-                      return emitLoop(k, total[0].isNaN().select(k, end),
-                                      granule, total, addTerms);
-                    })
-        .front();
-  };
-  return emitIfElse(sum.abs() < INFINITY, [&] { return sum; }, sumOneByOne);
+  return emitIfElse(
+      sum.abs() < INFINITY, [&] { return sum; },
+      [&] { return sumInOrder(sum.like(0), right.depth, granule, addTerms); });
 }
 
 /// Adjacent threads take adjacent columns of the tile through the epilogue.
@@ -363,26 +444,39 @@ void Product::emitTile(const Tiling &tiling) {
 }
 
 void Product::emit() {
-  if (left.rows.isStatic()) {
-    Tiling tiling = chooseTiling(left.rows.get());
+  plan::Schedules schedules = plan::getSchedules(op);
+  if (schedules.size() == 1) {
+    Tiling tiling = getTiling(schedules.front());
     kernel.setGrid(multiplyAll(countTiles(tiling, left.rows)),
                    tiling.countWarps() * kWarpLanes);
     return emitTile(tiling);
   }
-  Tiling few = chooseTiling(kMaxCoreStreamRows), many = chooseTiling(kManyRows);
-  if (!few.isStreamed)
-    few = chooseTiling(kMaxLaneStreamRows);
-  // There are blocks enough for either schedule. The spare ones end at once.
-  kernel.setGrid(multiplyAll(countTiles(few, 1)) +
-                     multiplyAll(countTiles(many, left.rows)),
-                 kDynamicWarps * kWarpLanes);
-  Expr isFew = kernel.index(left.rows) <= few.getRows();
-  for (auto [tiling, isChosen] :
-       {std::pair(&few, isFew), std::pair(&many, ~isFew)}) {
-    Size blocks = multiplyAll(countTiles(*tiling, left.rows));
-    emitIf(isChosen & (kernel.getBlock() < kernel.index(blocks)),
-           [&] { emitTile(*tiling); });
+  // There are blocks enough for any schedule. The spare ones end at once.
+  Size grid = 0;
+  for (const plan::Schedule &schedule : schedules)
+    grid += multiplyAll(countTiles(
+        getTiling(schedule), schedule.maxRows ? schedule.maxRows : left.rows));
+  kernel.setGrid(grid, getTiling(schedules.front()).countWarps() * kWarpLanes);
+  Expr rows = kernel.index(left.rows), isLeft = rows >= 0;
+  for (const plan::Schedule &schedule : schedules) {
+    Tiling tiling = getTiling(schedule);
+    Expr fits = schedule.maxRows ? isLeft & (rows <= schedule.maxRows) : isLeft;
+    Size blocks = multiplyAll(countTiles(tiling, left.rows));
+    emitIf(fits & (kernel.getBlock() < kernel.index(blocks)),
+           [&] { emitTile(tiling); });
+    isLeft = isLeft & ~fits;
   }
+}
+
+plan::Schedules nvvm::chooseSchedules(Kernel &kernel, plan::ProductOp op,
+                                      linalg::GenericOp epilogue) {
+  return Product(kernel, op, epilogue).chooseSchedules();
+}
+
+const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
+                             linalg::GenericOp epilogue,
+                             const plan::Schedule &schedule) {
+  return Product(kernel, op, epilogue).findMisfit(schedule);
 }
 
 void nvvm::emitProduct(Kernel &kernel, plan::ProductOp op,

@@ -7,11 +7,25 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Sizes.h"
-#include "opmath/Plan/Plan.h"
+#include "opmath/Plan/Schedule.h"
 
 namespace mlir::opmath::nvvm {
 
-/// `epilogue` may be null.
+/// Chooses schedules for the core of `kernel` if it takes some and has none.
+/// Then reports a schedule or a format that does not fit it.
+LogicalResult completeSchedules(func::FuncOp kernel, Chip chip);
+
+plan::Schedules chooseSchedules(Kernel &kernel, plan::ProductOp op,
+                                linalg::GenericOp epilogue);
+plan::Schedules chooseSchedules(Kernel &kernel, AttentionOp op);
+/// Why `schedule` cannot run `op`, or null if it can.
+const char *findMisfit(Kernel &kernel, plan::ProductOp op,
+                       linalg::GenericOp epilogue,
+                       const plan::Schedule &schedule);
+const char *findMisfit(Kernel &kernel, AttentionOp op,
+                       const plan::Schedule &schedule);
+
+/// `epilogue` may be null, here and above.
 void emitProduct(Kernel &kernel, plan::ProductOp op,
                  linalg::GenericOp epilogue);
 void emitAttention(Kernel &kernel, AttentionOp op);

@@ -129,7 +129,7 @@ def import_whole(
     placeholders = graph.find_nodes(op="placeholder")
     by_node = {placeholders[i]: weight for i, weight in weights.items()}
     importer = Importer(
-        by_node, precision=options.precision, freeze=options.freeze, keep_strides=False
+        by_node, options.module_attributes, freeze=options.freeze, keep_strides=False
     )
     inputs = [x for x in declared if x not in by_node and isinstance(get_example(x), torch.Tensor)]
     # Tensors inside a dataclass, which only export can take apart, leave all without names.

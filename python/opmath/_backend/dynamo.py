@@ -3,7 +3,6 @@
 import functools
 import logging
 import warnings
-import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,7 +14,6 @@ from opmath._backend.partition import Build, partition
 from opmath._backend.widening import find_recomputed_nodes
 from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._run import executable
-from opmath._run.prepared import SharedResults
 from opmath._torch import aot
 from opmath._torch.fx_tracing import outside_tracing, retrace, tracing_alone
 from opmath._torch.guards import cheapen_weight_guards
@@ -52,10 +50,8 @@ def compile_for_dynamo(
 def compile_aten(
     options: Options, graph: fx.GraphModule, weights: Mapping[int, Weight]
 ) -> Callable[..., Any]:
-    shared: SharedResults = weakref.WeakValueDictionary()
-
     def build(text: str, place: torch.device) -> Callable[..., Any]:
-        return executable.build(text, options.flags, place, shared)
+        return executable.build(text, options.flags, place)
 
     try:
         return _compile_graph(graph, options, weights, build)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 _CHOICES: dict[str, tuple[object, ...]] = {
     "precision": ("eager", "fused", "native"),
+    "activations": ("keep", "int8"),
     "freeze": (False, True),
     "fallback": (False, True),
     "expand_weights": (False, True),
@@ -15,6 +16,7 @@ _CHOICES: dict[str, tuple[object, ...]] = {
 @dataclass(frozen=True)
 class Options:
     precision: str = "eager"
+    activations: str = "keep"
     freeze: bool = False
     fallback: bool = True
     expand_weights: bool = False
@@ -23,6 +25,11 @@ class Options:
     def flags(self) -> tuple[str, ...]:
         """For `opmath-compile`. The other options are written into the IR."""
         return ("--expand-weights",) * self.expand_weights
+
+    @property
+    def module_attributes(self) -> dict[str, str]:
+        rounding = {} if self.activations == "keep" else {"activations": self.activations}
+        return {"precision": self.precision, **rounding}
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -34,4 +41,6 @@ class Options:
                 raise ValueError(f"opmath's option {name!r} must be {choices}, not {value!r}")
         if given.get("expand_weights") and not given.get("freeze"):
             raise ValueError("opmath's option 'expand_weights' needs 'freeze'")
+        if given.get("activations", "keep") != "keep" and not given.get("freeze"):
+            raise ValueError("opmath's option 'activations' needs 'freeze'")
         return cls(**given)

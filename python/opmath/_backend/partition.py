@@ -276,7 +276,7 @@ class _Partition:
         self._writes: dict[fx.Node, None] = {}
         self._device = None
         self._importer = Importer(
-            self._weights, precision=self._options.precision, freeze=self._options.freeze
+            self._weights, self._options.module_attributes, freeze=self._options.freeze
         )
 
     def _copy(self, node: fx.Node) -> None:

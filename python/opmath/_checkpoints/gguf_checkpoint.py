@@ -41,6 +41,15 @@ _GEMMA_NAMES = _NAMES | {
 }
 
 
+def _restore_rows(rows: Tensor, head_size: int) -> Tensor:
+    """llama.cpp rotates neighbours in a head, while transformers rotates its two halves."""
+    return torch.unflatten(rows, 0, (-1, head_size // 2, 2)).transpose(1, 2).flatten(0, 2)
+
+
+def _decode_heads(blocks: Tensor, *, block_type: str, size: int) -> Tensor:
+    return gguf_blocks.decode(_restore_rows(blocks, size), block_type=block_type)
+
+
 class GGUFCheckpoint(Checkpoint):
     def __init__(self, files: Files, filename: str) -> None:
         stored = GGUFFiles(files, filename)
@@ -72,12 +81,18 @@ class GGUFCheckpoint(Checkpoint):
         if shape != slot.shape:
             raise self.tensors.shape_error(slot.name, shape, slot.shape)
         decode = functools.partial(gguf_blocks.decode, block_type=block_type)
-        return Encoded(decode, {"blocks": self._restore_rows(slot.name, blocks)}, by_row=True)
+        if not self._is_rotated(slot.name):
+            return Encoded(decode, {"blocks": blocks}, by_row=True)
+        # Reordering the blocks now would copy them out of the file.
+        decode = functools.partial(_decode_heads, block_type=block_type, size=self.config.head_dim)
+        return Encoded(decode, {"blocks": blocks})
 
     def read_float(self, name: str, shape: tuple[int, ...]) -> Tensor:
         if name.endswith("ffn_gate_inp_shexp.weight") and self.tensors.peek(name).ndim == 1:
             return super().read_float(name, shape[1:])[None]  # GGUF drops leading axes of size 1.
-        tensor = self._restore_rows(name, super().read_float(name, shape))
+        tensor = super().read_float(name, shape)
+        if self._is_rotated(name):
+            tensor = _restore_rows(tensor, self.config.head_dim)
         # Gemma's norms multiply by `1 + weight`, and the file holds that sum.
         return tensor - 1 if self._is_gemma and name.endswith("norm.weight") else tensor
 
@@ -86,9 +101,5 @@ class GGUFCheckpoint(Checkpoint):
         if unread := self.tensors.list_unread():
             raise self.tensors.error(unread[0], "has no place in the model that the file describes")
 
-    def _restore_rows(self, name: str, rows: Tensor) -> Tensor:
-        """llama.cpp rotates neighbours in a head, while transformers rotates its two halves."""
-        if not self._is_llama or not re.search(r"\.attn_[qk]\.", name):
-            return rows
-        pairs = torch.unflatten(rows, 0, (-1, self.config.head_dim // 2, 2))
-        return pairs.transpose(1, 2).flatten(0, 2)
+    def _is_rotated(self, name: str) -> bool:
+        return self._is_llama and re.search(r"\.attn_[qk]\.", name) is not None

@@ -92,7 +92,7 @@ def _find_opaque_type(values: Any) -> torch.dtype | None:
 def get_example(node: fx.Node) -> Any:
     """A value like the node's result: tensors have its metadata, but may have no data."""
     if node.op == "get_attr" and "val" not in node.meta:
-        return _get_constant(node)
+        return get_constant(node)
     return node.meta.get("val")
 
 
@@ -121,7 +121,7 @@ def _describe_results(node: fx.Node) -> tuple[Any, set[int]]:
     ], used
 
 
-def _get_constant(node: fx.Node) -> Any:
+def get_constant(node: fx.Node) -> Any:
     return operator.attrgetter(str(node.target))(node.graph.owning_module)
 
 
@@ -131,16 +131,19 @@ class Importer:
     def __init__(
         self,
         weights: Mapping[fx.Node, Weight],
+        attributes: Mapping[str, str],
         *,
-        precision: str,
         freeze: bool,
         keep_strides: bool = True,
     ) -> None:
-        """With `keep_strides`, arguments and results are laid out as their examples are."""
+        """`attributes` are the module's, such as its precision.
+
+        With `keep_strides`, arguments and results are laid out as their examples are.
+        """
         self.inputs: list[fx.Node] = []
         self.input_names: dict[fx.Node, str] = {}
         """For the inputs that are no weights. It must be filled before they are read."""
-        self._precision = precision
+        self._attributes = attributes
         self._freeze = freeze
         self._weights = weights
         self._keep_strides = keep_strides
@@ -187,7 +190,7 @@ class Importer:
         """`ranges` has the least value of some `symbols`, and perhaps the greatest."""
         values = [self._builder.permute(self.lookup(x), self._get_order(x)) for x in results]
         return self._builder.to_text(
-            values, self._updates, self._precision, ranges or {}, result_names
+            values, self._updates, self._attributes, ranges or {}, result_names
         )
 
     def _get_order(self, node: fx.Node) -> list[int]:
@@ -218,7 +221,7 @@ class Importer:
         return add(example.shape)
 
     def _add_literal(self, node: fx.Node) -> Value:
-        _check_supported(tensor := _get_constant(node))
+        _check_supported(tensor := get_constant(node))
         data = read_bytes(tensor)
         return self._builder.add_literal(data, tensor.shape, tensor.dtype)
 
@@ -306,7 +309,7 @@ class Importer:
 
         examples = [get_example(x) for x in inputs]
         try:
-            traced = trace(call, examples, widen=self._precision != "native")
+            traced = trace(call, examples, widen=self._attributes["precision"] != "native")
         except Exception as error:
             if any(map(symbolic.is_symbolic, examples)):
                 raise StaticShapesNeededError(f"the decomposition of {op} needs them") from error

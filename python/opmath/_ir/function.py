@@ -205,7 +205,7 @@ class Function:
         self,
         results: Sequence[Value],
         updates: Sequence[tuple[int, Value]],
-        precision: str,
+        attributes: Mapping[str, str],
         ranges: Mapping[Size, Sequence[int]],
         result_names: Sequence[str],
     ) -> str:
@@ -223,9 +223,10 @@ class Function:
         results = [*results, *(value for _, value in updates)]
         returned = ", ".join(value.type for value in results)
         names = ", ".join(value.name for value in results)
+        pairs = ", ".join(f"opmath.{name} = {quote(x)}" for name, x in attributes.items())
         return "\n".join(
             [
-                f"module attributes {{opmath.precision = {quote(precision)}}} {{",
+                f"module attributes {{{pairs}}} {{",
                 f"  func.func @main({', '.join(arguments)}) -> ({', '.join(declared)}) {{",
                 *(f"    {line}" for line in self._lines),
                 f"    return {names} : {returned}" if results else "    return",

@@ -1,6 +1,5 @@
 """Runs the compiler as a subprocess, so that its crash is an exception, and its LLVM is its own."""
 
-import contextlib
 import functools
 import hashlib
 import json
@@ -9,18 +8,15 @@ import re
 import shlex
 import signal
 import subprocess
-import sys
 import tempfile
-import threading
-import time
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from opmath._built import find_built
 from opmath._errors import CompileError, WideningWarning
-from opmath._run import cache
+from opmath._run import cache, progress
 
 
 def compile_to_artifact(text: str, flags: Sequence[str]) -> bytes:
@@ -66,30 +62,6 @@ def _compile_once(flags: tuple[str, ...], text: str) -> tuple[bytes, str]:
     return artifact, messages
 
 
-@contextlib.contextmanager
-def _showing_progress(what: str) -> Iterator[None]:
-    """On a terminal, once a second has passed."""
-    start, is_done = time.monotonic(), threading.Event()
-
-    def show() -> None:
-        line = ""
-        while not is_done.wait(1):
-            line = f"opmath: {what}, {time.monotonic() - start:.0f} s"
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-        if line:
-            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
-
-    thread = threading.Thread(target=show, daemon=True)
-    if sys.stderr and sys.stderr.isatty():
-        thread.start()
-    try:
-        yield
-    finally:
-        is_done.set()
-        if thread.is_alive():
-            thread.join()
-
-
 def _is_whole(output: bytes) -> bool:
     """A tool that fails writes nothing. One that is killed may have written part of an artifact."""
     if not output.startswith(b"\x89"):
@@ -100,7 +72,7 @@ def _is_whole(output: bytes) -> bool:
 def _run(tool: str, arguments: tuple[str, ...], text: str) -> tuple[bytes, str]:
     """Returns the output and the messages."""
     command = [str(find_built(f"bin/{tool}")), *arguments]
-    with _showing_progress(f"compiling {text.count(' = opmath.'):,} ops"):
+    with progress.showing(f"compiling {text.count(' = opmath.'):,} ops"):
         process = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
     messages = process.stderr.decode(errors="replace").strip()
     # A process that ignores SIGCHLD sees every status as 0, so the output must show success too.

@@ -1,5 +1,6 @@
 """Where a program runs: what to compile for, and how to call the result."""
 
+import array
 import functools
 import importlib.util
 import os
@@ -34,6 +35,15 @@ class Device(Protocol):
 
     def bind(self, function: NativeFunction) -> Run: ...
 
+    def bind_memory(
+        self,
+        function: NativeFunction,
+        tensors: Sequence[Tensor],
+        sizes: "array.array[int]",
+        positions: Sequence[int],
+    ) -> Callable[[], object]:
+        """As `NativeFunction.bind_memory`."""
+
     def wait(self) -> None:
         """Until all that this thread has run is done."""
 
@@ -56,6 +66,15 @@ class Cpu:
 
     def bind(self, function: NativeFunction) -> Run:
         return function
+
+    def bind_memory(
+        self,
+        function: NativeFunction,
+        tensors: Sequence[Tensor],
+        sizes: "array.array[int]",
+        positions: Sequence[int],
+    ) -> Callable[[], object]:
+        return function.bind_memory(tensors, sizes, positions)
 
     def wait(self) -> None:
         pass
@@ -92,6 +111,15 @@ class Gpu:
 
     def bind(self, function: NativeFunction) -> Run:
         return functools.partial(self._launch, function)
+
+    def bind_memory(
+        self,
+        function: NativeFunction,
+        tensors: Sequence[Tensor],
+        sizes: "array.array[int]",
+        positions: Sequence[int],
+    ) -> Callable[[], object]:
+        return lambda: self._launch(function, tensors, [sizes[x] for x in positions])
 
     def wait(self) -> None:
         torch.cuda.current_stream(self.place).synchronize()

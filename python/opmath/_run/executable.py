@@ -1,5 +1,6 @@
 """A compiled function, called on PyTorch's tensors."""
 
+import array
 import functools
 import itertools
 from collections.abc import Callable, Sequence
@@ -8,32 +9,31 @@ import torch
 from torch import Tensor
 
 from opmath._run import compiler, devices
-from opmath._run.prepared import PreparedWeights, SharedResults
+from opmath._run.prepared import PreparedWeights, SharedResults, get_shared_results
 from opmath._run.runtime import Program
 
 Allocation = tuple[Sequence[int], Sequence[int], torch.dtype]
 _VECTOR_BYTES = 16
 
 
-def build(
-    text: str, flags: Sequence[str], place: torch.device, shared: SharedResults | None = None
-) -> Callable[..., list[Tensor]]:
-    """Compiles `text`, and returns what runs it, as `Executable.call` does."""
+def load(text: str, flags: Sequence[str], place: torch.device) -> "Executable":
+    """Compiles `text`. The result shares packed weights with all others for the same target."""
     device = devices.get_device(place)
+    artifact = compiler.compile_to_artifact(text, (*device.get_flags(), *flags))
+    return Executable(Program(artifact), device, get_shared_results(device.get_flags()))
 
-    @functools.cache
-    def load(*more: str) -> Executable:
-        artifact = compiler.compile_to_artifact(text, (*device.get_flags(), *flags, *more))
-        return Executable(Program(artifact), device, shared)
 
-    aligned = load()
-    if isinstance(device, devices.Cpu):
+def build(text: str, flags: Sequence[str], place: torch.device) -> Callable[..., list[Tensor]]:
+    """Compiles `text`, and returns what runs it, as `Executable.call` does."""
+    aligned = load(text, flags, place)
+    if isinstance(devices.get_device(place), devices.Cpu):
         return aligned.call
+    load_unaligned = functools.cache(lambda: load(text, (*flags, "--unaligned"), place))
 
     def call(sizes: Sequence[int], layouts: Sequence[Allocation], *inputs: Tensor) -> list[Tensor]:
         # Dynamo does not guard on where a view starts.
         is_aligned = not any(x.data_ptr() % _VECTOR_BYTES for x in inputs)
-        return (aligned if is_aligned else load("--unaligned")).call(sizes, layouts, *inputs)
+        return (aligned if is_aligned else load_unaligned()).call(sizes, layouts, *inputs)
 
     return call
 
@@ -45,7 +45,10 @@ class Executable:
         """Executables that are given the same `shared` keep one copy of a packed weight."""
         main = program.functions["main"]
         prepare = main.manifest.get("prepare")
-        self._main = device.bind(main)
+        self._main, self._bind_memory = (
+            device.bind(main),
+            functools.partial(device.bind_memory, main),
+        )
         self._prepared = (
             PreparedWeights(program.functions[prepare], device, shared) if prepare else None
         )
@@ -59,3 +62,15 @@ class Executable:
         results = list(itertools.starmap(self._allocate, layouts))
         self._main((*inputs, *prepared, *results), sizes)
         return results
+
+    def bind(
+        self,
+        sizes: "array.array[int]",
+        positions: Sequence[int],
+        inputs: Sequence[Tensor],
+        results: Sequence[Tensor],
+    ) -> Callable[[], object]:
+        """For many calls on the same memory and weights. Each reads `sizes` at `positions` anew."""
+        known = [sizes[position] for position in positions]
+        prepared = self._prepared.get(known, inputs) if self._prepared else ()
+        return self._bind_memory((*inputs, *prepared, *results), sizes, positions)

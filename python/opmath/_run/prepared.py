@@ -1,5 +1,8 @@
 """The results of a program's `prepare`, kept while the frozen weights live unchanged."""
 
+import ctypes
+import functools
+import mmap
 import weakref
 from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +17,25 @@ from opmath._torch.writes import get_stamps
 
 SharedResults = MutableMapping[object, Tensor]
 """Results of `prepare`, by how they are computed and from what. It should hold them weakly."""
+
+_MADV_PAGEOUT = 21
+
+
+@functools.cache
+def get_shared_results(target: object) -> SharedResults:
+    """Those of all programs that this process compiles for `target`."""
+    return weakref.WeakValueDictionary()
+
+
+def _page_out(weight: Tensor) -> None:
+    """Gives back the memory of a weight that is mapped from a file. A later read maps it again."""
+    # PyTorch can resize the memory that it allocated itself.
+    if not weight.is_cpu or weight.untyped_storage().resizable():
+        return
+    skipped = -weight.data_ptr() % mmap.PAGESIZE
+    count = max(weight.nbytes - skipped, 0) // mmap.PAGESIZE * mmap.PAGESIZE
+    start = ctypes.c_void_p(weight.data_ptr() + skipped)
+    ctypes.CDLL(None).madvise(start, ctypes.c_size_t(count), _MADV_PAGEOUT)
 
 
 def allocate_outputs(function: NativeFunction, device: devices.Device) -> list[Tensor]:
@@ -80,4 +102,6 @@ class PreparedWeights:
         results = allocate_outputs(self._prepare, self._device)
         self._device.bind(self._prepare)([*inputs, *results], sizes)
         self._device.wait()  # A later call may be on another stream.
+        for position in self._positions:
+            _page_out(inputs[position])
         return results

@@ -6,7 +6,7 @@ import functools
 import json
 import struct
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -66,6 +66,19 @@ class NativeFunction:
         pointers = self._pack(*_get_addresses(numbers), *map(torch.Tensor.data_ptr, tensors))
         if self._call(pointers, torch.get_num_threads()):
             raise _get_error()
+
+    def bind_memory(
+        self, tensors: Sequence[torch.Tensor], sizes: "array.array[int]", positions: Sequence[int]
+    ) -> Callable[[], object]:
+        """A call that holds `tensors`, and each time reads `sizes` at `positions`."""
+        places = _get_addresses(sizes)
+        pointers = self._pack(*(places[x] for x in positions), *map(torch.Tensor.data_ptr, tensors))
+
+        def call(_held: object = (tensors, sizes)) -> None:
+            if self._call(pointers, torch.get_num_threads()):
+                raise _get_error()
+
+        return call
 
     def get_workspace_bytes(self, sizes: Sequence[int]) -> int:
         if not sizes:

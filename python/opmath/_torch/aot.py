@@ -63,7 +63,7 @@ def lower_to_aten(
         isinstance(x, torch.Tensor) and x.requires_grad for x in example_inputs
     )
     # An op that is held whole silently loses its gradient.
-    with contextlib.nullcontext() if needs_gradient else _hold_quantization_ops():
+    with contextlib.nullcontext() if needs_gradient else hold_quantization_ops():
         backend = aot_autograd(
             fw_compiler=compile_forward,
             bw_compiler=compile_backward,
@@ -132,7 +132,7 @@ def _partition_for_backward(
     return default_partition(joint, *args, **kwargs)
 
 
-def _hold_quantization_ops() -> contextlib.AbstractContextManager[Any]:
+def hold_quantization_ops() -> contextlib.AbstractContextManager[Any]:
     """Keeps tracing from expanding torchao's affine ops into casts and arithmetic."""
     if "torchao.quantization.quant_primitives" not in sys.modules:
         return contextlib.nullcontext()

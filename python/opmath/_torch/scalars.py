@@ -65,7 +65,7 @@ def refuse_overflowing_scalars(
 
 
 def tighten_clamp_bounds(op: OpOverload, args: Sequence[Any], kwargs: Any) -> dict[str, int]:
-    """The type's own limit, for each bound of a clamp that lies beyond it and that eager ignores."""
+    """The type's own limit, for each bound of a clamp beyond it that eager ignores."""
     if op.overloadpacket.__name__ not in ("clamp", "clamp_max", "clamp_min", "hardtanh"):
         return {}
     values = bind_arguments(op, args, dict(kwargs))

@@ -6,7 +6,8 @@ from contextvars import ContextVar
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import is_traceable_wrapper_subclass
+
+from opmath._torch.trees import is_wrapper, list_parts
 
 _get_version = operator.attrgetter("_version")
 
@@ -35,11 +36,11 @@ def get_stamps(tensors: Sequence[torch.Tensor]) -> tuple[Sequence[object], ...]:
 def watch_wrappers(function: Callable[..., Any], examples: Sequence[Any]) -> Callable[..., Any]:
     """A write to a tensor subclass raises only the wrapper's version, and a graph sees only the
     tensors inside. While `function` runs, `get_stamps` sees the wrappers' versions too."""
-    positions = [i for i, x in enumerate(examples) if is_traceable_wrapper_subclass(x)]
+    positions = [i for i, x in enumerate(examples) if is_wrapper(x)]
     if not positions:
         return function
     # Flattening takes too long to do on each call.
-    readers = [list(map(operator.attrgetter, _list_parts(examples[i]))) for i in positions]
+    readers = [list(map(operator.attrgetter, list_parts(examples[i]))) for i in positions]
 
     def call(*inputs: Any) -> Any:
         wrappers = [inputs[i] for i in positions]
@@ -58,13 +59,3 @@ def watch_wrappers(function: Callable[..., Any], examples: Sequence[Any]) -> Cal
             _wrapper_versions.reset(token)
 
     return call
-
-
-def _list_parts(wrapper: Any) -> list[str]:
-    """The attribute paths of the plain tensors inside a subclass."""
-    paths = []
-    for name in wrapper.__tensor_flatten__()[0]:
-        part = getattr(wrapper, name)
-        is_nested = is_traceable_wrapper_subclass(part)
-        paths += [f"{name}.{path}" for path in _list_parts(part)] if is_nested else [name]
-    return paths

@@ -19,6 +19,8 @@ def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
     dequantize of 8-bit activations and the unpacking of four-bit codes. A frozen weight
     gets an `opmath_plan.pack` where that pays, for the folder to move into `prepare`. The
     packed tensor's encoding, `#opmath_plan.format`, tells the kernel how to decode it.
+    With `opmath.activations = "int8"`, a product with packed integers also gets the ops
+    that round its left operand.
   }];
   let dependentDialects = [
     "::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect",
@@ -27,12 +29,22 @@ def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
   ];
 }
 
+def ChooseSchedulesPass : CPUPass<"opmath-cpu-choose-schedules", "::mlir::func::FuncOp"> {
+  let summary = "Give each product and each attention its schedules";
+  let description = [{
+    Writes `opmath_plan.schedules` on the core of each kernel. Schedules that are there
+    already are kept, and one that does not fit its op or the processor is an error.
+  }];
+  let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
+}
+
 def EmitKernelsPass : CPUPass<"opmath-cpu-emit-kernels", "::mlir::func::FuncOp"> {
   let summary = "Tile and vectorize each kernel";
   let description = [{
     A kernel on tensors becomes loops over 1-D vectors. Its arguments are then a
     flat memref for each argument and result, scratch memory, a status word, and
-    the range of tasks to run.
+    the range of tasks to run. A kernel that uses AMX is also told whether it may.
+    An op with no schedules gets those of `--opmath-cpu-choose-schedules`.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",

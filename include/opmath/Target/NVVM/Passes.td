@@ -18,11 +18,24 @@ def NVVMPrepareProductsPass : Pass<"opmath-nvvm-prepare-products"> {
   ];
 }
 
+def NVVMChooseSchedulesPass : Pass<"opmath-nvvm-choose-schedules", "::mlir::func::FuncOp"> {
+  let summary = "Give each product and each attention its schedules";
+  let description = [{
+    As `--opmath-cpu-choose-schedules`.
+  }];
+  let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89 or sm_90">];
+  let dependentDialects = [
+    "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect",
+  ];
+}
+
 def NVVMEmitKernelsPass : Pass<"opmath-nvvm-emit-kernels", "::mlir::func::FuncOp"> {
   let summary = "Spread each kernel over blocks and threads";
   let description = [{
     A kernel on tensors becomes the code of one thread, in the gpu dialect. Its arguments are then
-    a flat memref for each argument and result, and a status word.
+    a flat memref for each argument and result, and a status word. An op with no schedules gets those
+    of `--opmath-nvvm-choose-schedules`.
   }];
   let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89 or sm_90">];
   let dependentDialects = [

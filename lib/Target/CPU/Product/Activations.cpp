@@ -2,6 +2,7 @@
 
 #include "Activations.h"
 
+#include "../NarrowFloats.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
@@ -18,10 +19,10 @@ Activations::Activations(Kernel &kernel, plan::ProductOp op,
       picked(picked),
       lastRow((picked ? picked->count : kernel.index(getSizes(lhs).end()[-2])) -
               1),
-      sizeK(getTensorType(lhs).getShape().back()) {}
+      sizeK(getSizes(lhs).back()), isBlockScaled(op.isBlockScaled()) {}
 
-void Activations::allocate(int64_t rows, int64_t blockDepth, int64_t paddedK,
-                           int64_t blockRows) {
+void Activations::allocate(int64_t rows, int64_t blockDepth,
+                           const Size &paddedK, int64_t blockRows) {
   depth = blockDepth;
   // More rows than this may not fit the one set of the cache that their stride
   // maps them to.
@@ -45,11 +46,11 @@ Expr Activations::loadStored(Expr m, Expr k, Lanes lanes) const {
   return buffer.load(buffer.locate(coordinates), lanes);
 }
 
-Expr Activations::loadParameter(Value tensor, Expr m, Type type) const {
+Expr Activations::loadParameter(Value tensor, Expr m, Expr k, Type type) const {
   if (!tensor)
     return {};
   Exprs coordinates = batch;
-  coordinates.append({m.atMost(lastRow), m.like(0)});
+  coordinates.append({m.atMost(lastRow), k});
   for (auto [coordinate, block] :
        llvm::zip(coordinates, getBlockSizes(lhs, tensor)))
     coordinate = coordinate.apply<arith::DivUIOp>(block);
@@ -60,12 +61,12 @@ Expr Activations::loadParameter(Value tensor, Expr m, Type type) const {
       type);
 }
 
-Expr Activations::loadScale(Expr m, Type type) const {
-  return loadParameter(scale, m, type);
+Expr Activations::loadScale(Expr m, Expr k, Type type) const {
+  return loadParameter(scale, m, k, type);
 }
 
 Expr Activations::loadByteZero(Expr m) const {
-  Expr zero = loadParameter(zeroPoint, m, step.sumType);
+  Expr zero = loadParameter(zeroPoint, m, m.like(0), step.sumType);
   if (storedType == step.lhsType)
     return zero;
   int64_t shift = storedType.isUnsignedInteger() ? -128 : 128;
@@ -74,21 +75,24 @@ Expr Activations::loadByteZero(Expr m) const {
 
 Expr Activations::subtract(Expr stored, Expr m, Type type) const {
   Expr value = convertElement(stored, storedType, type);
-  return zeroPoint ? value - spread(loadParameter(zeroPoint, m, type), value)
-                   : value;
+  return zeroPoint
+             ? value -
+                   spread(loadParameter(zeroPoint, m, m.like(0), type), value)
+             : value;
 }
 
 Expr Activations::decode(Expr m, Expr k, Type type) const {
   Expr value = subtract(loadStored(m, k, Lanes::scalar()), m, type);
-  return scale ? value * loadScale(m, type) : value;
+  return scale ? value * loadScale(m, k, type) : value;
 }
 
 void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
   // Where blocks start at multiples of it, a whole register.
-  int64_t width =
-      depth >= sizeK ? step.getSpan() : std::gcd(depth, step.getSpan());
-  Expr kEnd = (kBegin + depth).atMost(sizeK);
-  if (sizeK % depth != 0) {
+  int64_t width = sizeK.isStatic() && depth >= sizeK.get()
+                      ? step.getSpan()
+                      : std::gcd(depth, step.getSpan());
+  Expr kEnd = (kBegin + depth).atMost(kernel.index(sizeK));
+  if (!sizeK.isMultipleOf(depth)) {
     Expr zero = step.takesBytes() ? loadByteZero(m) : Expr();
     zero = zero ? zero.resize(8)
                 : Expr::constant(kernel.b, getSignlessType(step.lhsType), 0);
@@ -98,10 +102,17 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
   }
   emitVectorLoop(kBegin, kEnd, sizeK, width, [&](Expr k, Lanes lanes) {
     Expr value = loadStored(m, k, lanes);
-    if (!step.takesBytes())
+    if (step.takesHalves() && scale) {
+      Type f32 = kernel.b.getF32Type();
+      value = subtract(value, m, f32);
+      if (isBlockScaled)
+        value = value * spread(loadScale(m, k, f32), value);
+      value = flushToBF16(value, kernel.cpu);
+    } else if (!step.takesBytes()) {
       value = subtract(value, m, step.lhsType);
-    else if (storedType != step.lhsType)
+    } else if (storedType != step.lhsType) {
       value = value ^ 0x80;
+    }
     block.store(value, block.locate({row, k - kBegin}), lanes);
   });
 }
@@ -116,18 +127,19 @@ void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
   });
 }
 
-Expr Activations::load(Expr row, Expr k, int64_t count) const {
-  Lanes lanes = Lanes::full(count);
-  if (isInPlace)
-    return loadStored((firstRow + row).atMost(lastRow), firstK + k, lanes);
-  return block.load(block.locate({row, k}), lanes);
+Expr Activations::load(Expr row, Expr k, Lanes lanes) const {
+  if (!isInPlace)
+    return block.load(block.locate({row, k}), lanes);
+  return convertElement(
+      loadStored((firstRow + row).atMost(lastRow), firstK + k, lanes),
+      storedType, step.lhsType);
 }
 
 Expr Activations::loadForAllLanes(Expr row, Expr k) const {
   Lanes lanes = Lanes::full(step.lanes);
   if (step.depth == 1)
-    return broadcast(load(row, k, 0), lanes);
-  Expr word = reinterpret(load(row, k, step.depth), step.sumType);
+    return broadcast(load(row, k, Lanes::scalar()), lanes);
+  Expr word = reinterpret(load(row, k, Lanes::full(step.depth)), step.sumType);
   return reinterpret(pickLanes(word, word, SmallVector<int64_t>(step.lanes, 0)),
                      getSignlessType(step.lhsType));
 }

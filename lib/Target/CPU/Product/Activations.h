@@ -19,8 +19,8 @@ public:
               const PickedRows *picked);
 
   /// Makes room for `rows` by `depth` elements. Rows are read up to `paddedK`,
-  /// `blockRows` side by side.
-  void allocate(int64_t rows, int64_t depth, int64_t paddedK,
+  /// `blockRows` side by side. Without this call, all are read in place.
+  void allocate(int64_t rows, int64_t depth, const Size &paddedK,
                 int64_t blockRows);
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
@@ -28,14 +28,15 @@ public:
   /// Copies `count` rows from (mBegin, kBegin) on. A row past the last repeats
   /// it, and elements past the end of a row stand for zero.
   void stage(Expr mBegin, Expr count, Expr kBegin);
-  /// Staged elements, by their position in the block. A count of 0 gives a
-  /// scalar.
-  Expr load(Expr row, Expr k, int64_t count) const;
+  /// Staged elements, by their position in the block.
+  Expr load(Expr row, Expr k, Lanes lanes) const;
+  /// The staged block. Only for rows that are not read in place.
+  const Buffer &getBlock() const { return block; }
   /// The elements that one lane of the step takes, in every lane.
   Expr loadForAllLanes(Expr row, Expr k) const;
 
-  /// The scale of row `m`, as `type`. Null if there is none.
-  Expr loadScale(Expr m, Type type) const;
+  /// The scale of element (m, k), as `type`. Null if there is none.
+  Expr loadScale(Expr m, Expr k, Type type) const;
   /// The i32 that stands for zero among the staged bytes of row `m`. Null if
   /// that is 0.
   Expr loadByteZero(Expr m) const;
@@ -44,7 +45,7 @@ public:
 
 private:
   Expr loadStored(Expr m, Expr k, Lanes lanes) const;
-  Expr loadParameter(Value tensor, Expr m, Type type) const;
+  Expr loadParameter(Value tensor, Expr m, Expr k, Type type) const;
   Expr subtract(Expr stored, Expr m, Type type) const;
   void stageRow(Expr m, Expr row, Expr kBegin);
 
@@ -54,8 +55,9 @@ private:
   Type storedType;
   const PickedRows *picked;
   Expr lastRow;
-  int64_t sizeK, depth = 0;
-  bool isInPlace = false;
+  Size sizeK;
+  int64_t depth = 0;
+  bool isBlockScaled, isInPlace = true;
   Buffer block;
   Expr firstRow, firstK;
   Exprs batch;

@@ -22,21 +22,8 @@ Parameters ColumnReader::loadParameters(Expr k, Expr n) const {
                 : decoder.loadParametersAcross(k, n, step.lanes);
 }
 
-bool ColumnReader::needsNoDecoding() const {
-  return packed && !weight.hasFields() && !weight.hasGroups() &&
-         !weight.hasOffset() && weight.codeType == step.rhsType &&
-         (!weight.zeroPointType || step.takesBytes());
-}
-
 bool ColumnReader::hasZero() const {
   return getShift() != 0 || weight.zeroPointType;
-}
-
-bool ColumnReader::leavesZero(bool isScaled) const {
-  // The sums of narrow activations have bits to spare for what cancels.
-  return step.takesBytes() ||
-         (weight.hasFields() && !isScaled &&
-          isNarrowFloat(getElementTypeOrSelf(product.op.getLhs())));
 }
 
 /// Whether fields are looked up, which adds their `least` at no cost.
@@ -81,7 +68,7 @@ Expr ColumnReader::applyScale(Expr value, const Parameters &parameters) const {
   Expr scale = spread(decoder.getScale(parameters, step.sumType), wide);
   wide = parameters.offset ? wide.fma(scale, spread(parameters.offset, wide))
                            : wide * scale;
-  return step.takesHalves() ? flushToBF16(wide) : wide;
+  return step.takesHalves() ? flushToBF16(wide, product.cpu) : wide;
 }
 
 /// The f32 that each code stands for.
@@ -112,7 +99,7 @@ void ColumnReader::startTile() {
 Expr ColumnReader::lookUpHalves(Expr words, int64_t row) const {
   Expr indices = reinterpret(words, product.kernel.b.getI16Type());
   // vpermw reads five bits of an index, so the table comes twice.
-  Expr table = flushToBF16(concatenate(Exprs(2, getTable())));
+  Expr table = flushToBF16(concatenate(Exprs(2, getTable())), product.cpu);
   return callIntrinsic("llvm.x86.avx512.permvar.hi.512", indices.getType(),
                        {table.bits(), indices.shiftRightUnsigned(2 * row)})
       .bitcast(step.rhsType);
@@ -129,13 +116,8 @@ Expr ColumnReader::scaleHalves(Expr words, int64_t row,
     offset = (-zero).fma(scale, offset);
   Expr indices = spread(words, shifts).shiftRightUnsigned(shifts + 2 * row);
   return flushToBF16(lookUpInRegisters(getTable(), indices, product.kernel.cpu)
-                         .fma(spread(scale, shifts), spread(offset, shifts)));
-}
-
-/// The low nibbles of `words` or the high ones, as bytes.
-static Expr splitNibbles(Expr words, bool isHigh) {
-  return reinterpret(words.shiftRightUnsigned(isHigh ? 4 : 0) & 0x0f0f0f0f,
-                     words.getBuilder().getI8Type());
+                         .fma(spread(scale, shifts), spread(offset, shifts)),
+                     product.cpu);
 }
 
 /// The f32 that the code in `row` stands for, plus `getShift()`.
@@ -153,7 +135,8 @@ Expr ColumnReader::convertField(ArrayRef<Expr> unit, int64_t row) const {
     return (field & (count - 1)).to<arith::SIToFPOp>(step.rhsType);
 
   // One shuffle, where a shift and a mask would be two instructions.
-  Expr half = splitNibbles(unit.front(), row >= 4);
+  Expr half = reinterpret(unit.front().shiftRightUnsigned(row & 4) & 0x0f0f0f0f,
+                          kernel.b.getI8Type());
   SmallVector<int64_t> positions(half.getLanes(), half.getLanes());
   for (int64_t lane : llvm::seq(step.lanes))
     positions[4 * lane] = 4 * lane + row % 4;
@@ -166,14 +149,42 @@ Expr ColumnReader::readField(ArrayRef<Expr> unit, int64_t row,
                              const Parameters &parameters,
                              bool isScaled) const {
   if (step.takesBytes())
-    return splitNibbles(unit.front(), row >= 4);
+    return packed->extractBytes(unit, row);
   if (step.takesHalves())
     return isScaled ? scaleHalves(unit.front(), row, parameters)
                     : lookUpHalves(unit.front(), row);
   Expr value = convertField(unit, row);
-  if (hasZero() && !leavesZero(isScaled))
+  if (hasZero() && !product.leavesZero(step, isScaled))
     value = value - getZero(parameters);
   return isScaled ? applyScale(value, parameters) : value;
+}
+
+/// The operand from `row` on, of a weight that is packed for another step.
+Expr ColumnReader::joinRows(Expr position, int64_t row, Parameters parameters,
+                            bool isScaled) const {
+  const plan::Format &format = packed->format;
+  if (!isScaled)
+    parameters.scale = {};
+  Exprs rows;
+  for (int64_t next : llvm::seq(row, row + step.depth)) {
+    int64_t inUnit = next % format.getUnitRows();
+    Exprs unit = packed->loadUnit(
+        position + packed->skipRows(position.like(next - inUnit)));
+    Expr at = position.like(inUnit), code = packed->shiftCodeDown(unit, at);
+    if (step.takesBytes())
+      rows.push_back(code.resize(8));
+    else if (weight.hasTable() &&
+             format.countTableEntries() <= getMaxRegisterEntries(product.cpu))
+      rows.push_back(packed->applyParameters(
+          lookUpInRegisters(getTable(), code, product.cpu), parameters));
+    else
+      rows.push_back(packed->decode(unit, at, product.batchNumber, parameters));
+  }
+  if (step.takesBytes())
+    return interleave(rows);
+  Expr halves = flushToBF16(concatenate(rows), product.cpu);
+  return interleave(
+      {slice(halves, 0, step.lanes), slice(halves, step.lanes, step.lanes)});
 }
 
 Expr ColumnReader::read(Expr first, Expr offset, int64_t row, Expr n,
@@ -182,9 +193,12 @@ Expr ColumnReader::read(Expr first, Expr offset, int64_t row, Expr n,
     return toOperand(
         decoder.loadAcross(first + offset + row, n, step.lanes, step.depth),
         parameters, isScaled);
-  int64_t rowInUnit = row % getUnitRows();
+  int64_t rowInUnit = row % product.getUnitRows(step);
   Expr position =
       locateUnit(first, n) + packed->skipRows(offset + (row - rowInUnit));
+  if (product.schedule.usesMatrixUnit &&
+      (step.takesHalves() || weight.format->depth != step.depth))
+    return joinRows(position, rowInUnit, parameters, isScaled);
   if (weight.hasFields())
     return readField(packed->loadUnit(position), rowInUnit, parameters,
                      isScaled);
@@ -196,7 +210,7 @@ Exprs ColumnReader::readSquare(Expr k, Expr n, Lanes part,
                                bool isScaled) const {
   Exprs square;
   for (int64_t lane : llvm::seq(step.lanes)) {
-    Expr column = (n + lane).atMost(product.sizeN - 1);
+    Expr column = (n + lane).atMost(product.kernel.index(product.sizeN - 1));
     Expr row = toOperand(decoder.loadCodes(k, column, part),
                          decoder.loadParameters(k, column, part), isScaled);
     square.push_back(reinterpret(row, step.sumType));

@@ -13,31 +13,17 @@ class ColumnReader {
 public:
   explicit ColumnReader(Product &product);
 
-  bool isPacked() const { return weight.format.has_value(); }
-  /// Whether `read` can be used. Otherwise `readSquare` can.
-  bool isDirect() const {
-    return isPacked() || decoder.getDenseAxis() == Axis::N;
-  }
-  /// Whether the packed weight is itself what a panel would hold.
-  bool needsNoDecoding() const;
-  /// The rows that are stored together.
-  int64_t getUnitRows() const {
-    return isPacked() ? weight.format->getUnitRows() : step.depth;
-  }
-
   /// Must come before the reads of each tile.
   void startTile();
   Parameters loadParameters(Expr k, Expr n) const;
-  /// The operand for row `first + offset + row`, which is in the group of
-  /// `first`. Both `first` and `offset` are whole units. It has its scale and
-  /// its offset if `isScaled`.
+  /// For a weight with dense columns, the operand for row `first + offset +
+  /// row`, which is in the group of `first`. Both `first` and `offset` are
+  /// whole units. It has its scale and its offset if `isScaled`.
   Expr read(Expr first, Expr offset, int64_t row, Expr n,
             const Parameters &parameters, bool isScaled) const;
-  /// The operands for `part` of the rows from `k` on, by transposing.
+  /// For any other, the operands for `part` of the rows from `k` on, by
+  /// transposing.
   Exprs readSquare(Expr k, Expr n, Lanes part, bool isScaled) const;
-  /// Whether the sums are corrected by those of the activations: for a zero
-  /// point that the operands still include, or an offset that they lack.
-  bool leavesZero(bool isScaled) const;
   bool hasZero() const;
   /// The operand that then stands for zero in each lane, in the type of the
   /// sums. Null if that is 0.
@@ -56,6 +42,8 @@ private:
   Expr toOperand(Expr codes, const Parameters &parameters, bool isScaled) const;
   Expr readField(ArrayRef<Expr> unit, int64_t row, const Parameters &parameters,
                  bool isScaled) const;
+  Expr joinRows(Expr position, int64_t row, Parameters parameters,
+                bool isScaled) const;
   Expr convertField(ArrayRef<Expr> unit, int64_t row) const;
   Expr getTable() const;
   Expr lookUpHalves(Expr words, int64_t row) const;

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ColumnBlocking.h"
 #include "ColumnReader.h"
+#include "Runs.h"
 
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
@@ -20,8 +20,6 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// The columns of a tile, with a panel and without.
-constexpr int64_t kTileColumns = 256, kWideTileColumns = 2048;
 /// A sum of this many differences of bytes fits 16 bits.
 constexpr int64_t kMaxShortRun = 64;
 
@@ -33,7 +31,7 @@ struct Corrections {
   Expr zero, weightSum;
 };
 
-class ColumnSchedule : ColumnBlocking {
+class ColumnSchedule : Runs {
 public:
   explicit ColumnSchedule(Product &product);
   void emit();
@@ -44,7 +42,7 @@ private:
 
   void sumTile(const Tile &tile);
   Expr countBlocks(const Tile &tile) const;
-  void sumActivations(const Tile &tile, Expr rows, Expr depth);
+  void sumActivations(const Tile &tile, Expr rows, Expr kBegin, Expr depth);
   void sumInRegisters(const Tile &tile, Expr row, Expr kBegin, Expr depth,
                       Expr n);
   void sumByPanel(const Tile &tile, Expr kBegin, Expr depth, Expr n);
@@ -62,12 +60,18 @@ private:
                              Expr length) const;
   void addToTile(const Tile &tile, Expr row, Expr n, Expr run,
                  ArrayRef<Expr> sums, ArrayRef<Corrections> corrections);
+  void addBlocksToTile(const Tile &tile, Expr row, Expr n, Expr run,
+                       ArrayRef<Expr> sums, ArrayRef<Corrections> corrections);
 
   Product &product;
   Kernel &kernel;
   const Weight &weight;
   const MultiplyStep &step;
   ColumnReader reader;
+  const int64_t tileRows, blockRows, blockColumns, blockVectors;
+  const bool leavesZero, needsDecoding;
+  /// Whether a tile's sums are those of a single run.
+  const bool hasOneRun;
 
   /// If both corrections of a run fit 16 bits, the step that makes them at
   /// once.
@@ -76,15 +80,25 @@ private:
   /// For operands with zero points: the negated sums by row and run, and the
   /// zero points by row.
   Buffer activationSums, activationZeros;
+  /// For activations in blocks: the scales by row and run. The sums include
+  /// them.
+  Buffer activationScales;
   /// The panel's corrections, by run and column. Null where there are none.
   Buffer scales, offsets, zeros, weightSums;
 };
 } // namespace
 
 ColumnSchedule::ColumnSchedule(Product &product)
-    : ColumnBlocking(product), product(product), kernel(product.kernel),
-      weight(product.decoder.weight), step(product.step), reader(product) {
-  if (step.takesBytes() && runLength <= kMaxShortRun && kernel.cpu.has("avx2"))
+    : Runs(product, product.schedule), product(product), kernel(product.kernel),
+      weight(product.decoder.weight), step(product.step), reader(product),
+      tileRows(product.schedule.tileM), blockRows(product.schedule.blockM),
+      blockColumns(product.schedule.blockN),
+      blockVectors(blockColumns / step.lanes),
+      leavesZero(product.leavesZero(step, scalesWeights)),
+      needsDecoding(!product.needsNoDecoding(step)),
+      hasOneRun(paddedK.isStatic() && paddedK.get() <= runLength) {
+  if (step.takesBytes() && !product.isBlockScaled &&
+      runLength <= kMaxShortRun && kernel.cpu.has("avx2"))
     correctingStep = MultiplyStep::ofWords(kernel.b.getContext(), kernel.cpu);
 }
 
@@ -96,14 +110,14 @@ static Expr joinWords(Expr low, Expr high) {
 /// `body` gets each run's number, its start and its length.
 void ColumnSchedule::forEachRun(Expr depth,
                                 function_ref<void(Expr, Expr, Expr)> body) {
-  Expr runs = runLength == panelDepth
+  Expr runs = runLength == kStep
                   ? depth.like(1)
                   : (depth + (runLength - 1)).apply<arith::DivUIOp>(runLength);
   emitLoop(kernel.index(0), runs, 1, [&](Expr run) {
     Expr start = run * runLength;
     body(run, start,
-         paddedK % runLength == 0 ? depth.like(runLength)
-                                  : (depth - start).atMost(runLength));
+         paddedK.isMultipleOf(runLength) ? depth.like(runLength)
+                                         : (depth - start).atMost(runLength));
   });
 }
 
@@ -134,7 +148,7 @@ Exprs ColumnSchedule::sumRun(Expr row, int64_t rows, bool sumsWeights,
     return sums;
   };
 
-  bool hasRest = paddedK % unrolled != 0;
+  bool hasRest = !paddedK.isMultipleOf(unrolled);
   Expr whole = hasRest ? length & -unrolled : length;
   Exprs sums(allRows * blockVectors, step.createZero(kernel.b));
   sums = emitLoop(kernel.index(0), whole, unrolled, sums,
@@ -156,7 +170,7 @@ Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
     corrections.scale =
         broadcast(product.decoder.getScale(parameters, product.sumType),
                   Lanes::full(step.lanes));
-  if (reader.leavesZero(scalesWeights)) {
+  if (leavesZero) {
     corrections.zero = reader.getZero(parameters);
     corrections.offset = parameters.offset;
   }
@@ -167,16 +181,50 @@ Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
         corrections.weightSum -
         corrections.zero * spread(length.to<arith::IndexCastOp>(step.sumType),
                                   corrections.zero);
+  if (product.isBlockScaled && corrections.zero)
+    corrections.zero = corrections.zero.to<arith::SIToFPOp>(product.sumType);
   if (correctingStep && corrections.zero)
     corrections.zero =
         joinWords(corrections.zero, std::exchange(corrections.weightSum, {}));
   return corrections;
 }
 
+// sum(sa a (sw (w - zw) + offset)) = sw (sa sum(a w) - zw sa sum(a)) + offset
+// sa sum(a)
+void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
+                                     Expr run, ArrayRef<Expr> sums,
+                                     ArrayRef<Corrections> corrections) {
+  Lanes full = Lanes::full(step.lanes);
+  for (int64_t index : llvm::seq(blockRows)) {
+    auto loadOfRow = [&](const Buffer &buffer) {
+      return broadcast(
+          buffer.load(buffer.locate({row + index, run}), Lanes::scalar()),
+          full);
+    };
+    for (auto [vector, correction] : llvm::enumerate(corrections)) {
+      Expr sum = step.finish(sums[index * blockVectors + vector])
+                     .to<arith::SIToFPOp>(product.sumType);
+      Expr scale = loadOfRow(activationScales);
+      sum = correction.zero
+                ? sum.fma(scale, correction.zero * loadOfRow(activationSums))
+                : sum * scale;
+      Expr at = tile.sums.locate(
+          {row + index, n - tile.nBegin + vector * step.lanes});
+      Expr old = tile.sums.load(at, full);
+      sum = correction.scale ? sum.fma(correction.scale, old) : sum + old;
+      if (correction.offset)
+        sum = (-correction.offset).fma(loadOfRow(activationSums), sum);
+      tile.sums.store(sum, at, full);
+    }
+  }
+}
+
 // sum((a - za) (w - zw)) = sum(a w) - zw sum(a) - za sum(w - zw)
 void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
                                ArrayRef<Expr> sums,
                                ArrayRef<Corrections> corrections) {
+  if (product.isBlockScaled)
+    return addBlocksToTile(tile, row, n, run, sums, corrections);
   Lanes full = Lanes::full(step.lanes);
   for (int64_t index : llvm::seq(blockRows)) {
     for (auto [vector, correction] : llvm::enumerate(corrections)) {
@@ -205,7 +253,7 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
 
       Expr at = tile.sums.locate(
           {row + index, n - tile.nBegin + vector * step.lanes});
-      Expr old = paddedK <= runLength ? Expr() : tile.sums.load(at, full);
+      Expr old = hasOneRun ? Expr() : tile.sums.load(at, full);
       if (correction.scale)
         sum = sum.fma(correction.scale, old ? old : sum.like(0));
       else if (old)
@@ -231,7 +279,7 @@ void ColumnSchedule::sumInRegisters(const Tile &tile, Expr row, Expr kBegin,
                              parameters[vector], scalesWeights);
         },
         [&](Expr offset, int64_t rows) {
-          reader.prefetchAhead(k, offset, n, rows, blockColumns, panelDepth);
+          reader.prefetchAhead(k, offset, n, rows, blockColumns, kStep);
         });
 
     SmallVector<Corrections> corrections;
@@ -251,7 +299,7 @@ Expr ColumnSchedule::locateInPanel(Expr k, Expr column) const {
 
 Expr ColumnSchedule::loadPanel(Expr kBegin, Expr k, Expr n,
                                int64_t vector) const {
-  if (reader.needsNoDecoding())
+  if (!needsDecoding)
     return reader.read(kBegin, k, 0, n + vector * step.lanes, {},
                        /*isScaled=*/false);
   return panel.load(locateInPanel(k, kernel.index(vector * step.lanes)),
@@ -266,11 +314,11 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
                   Lanes::full(step.getSpan()));
   };
 
-  if (!reader.isDirect())
+  if (!product.hasDenseColumns())
     return emitLoop(zero, zero + blockColumns, step.lanes, [&](Expr column) {
       emitVectorLoop(
-          kBegin, (kBegin + depth).atMost(product.sizeK), product.sizeK,
-          step.getSpan(), [&](Expr k, Lanes part) {
+          kBegin, (kBegin + depth).atMost(kernel.index(product.sizeK)),
+          product.sizeK, step.getSpan(), [&](Expr k, Lanes part) {
             store(reader.readSquare(k, n + column, part, scalesWeights),
                   k - kBegin, column);
           });
@@ -279,28 +327,25 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
   auto readUnit = [&](Expr k, Expr offset, Expr column,
                       const Parameters &parameters) {
     Exprs operands;
-    for (int64_t row = 0; row < reader.getUnitRows(); row += step.depth)
+    for (int64_t row = 0; row < product.getUnitRows(step); row += step.depth)
       operands.push_back(
           reader.read(k, offset, row, column, parameters, scalesWeights));
     return operands;
   };
-  int64_t shared = weight.hasGroups()
-                       ? std::gcd(weight.getGroupSize(), panelDepth)
-                       : panelDepth;
-  emitLoop(
-      zero, shared == panelDepth ? zero + 1 : depth, shared, [&](Expr start) {
-        Expr k = kBegin + start;
-        SmallVector<Parameters> parameters;
-        for (int64_t vector : llvm::seq(blockVectors))
-          parameters.push_back(
-              reader.loadParameters(k, n + vector * step.lanes));
-        emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
-                 reader.getUnitRows(), [&](Expr offset) {
-                   for (auto [vector, own] : llvm::enumerate(parameters))
-                     store(readUnit(k, offset, n + vector * step.lanes, own),
-                           start + offset, zero + vector * step.lanes);
-                 });
-      });
+  int64_t shared =
+      weight.hasGroups() ? std::gcd(weight.getGroupSize(), kStep) : kStep;
+  emitLoop(zero, shared == kStep ? zero + 1 : depth, shared, [&](Expr start) {
+    Expr k = kBegin + start;
+    SmallVector<Parameters> parameters;
+    for (int64_t vector : llvm::seq(blockVectors))
+      parameters.push_back(reader.loadParameters(k, n + vector * step.lanes));
+    emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
+             product.getUnitRows(step), [&](Expr offset) {
+               for (auto [vector, own] : llvm::enumerate(parameters))
+                 store(readUnit(k, offset, n + vector * step.lanes, own),
+                       start + offset, zero + vector * step.lanes);
+             });
+  });
 }
 
 void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
@@ -323,8 +368,8 @@ void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
         if (!value)
           continue;
         if (!buffer->memref)
-          *buffer = kernel.allocateScratch(
-              value.getElementType(), {panelDepth / runLength, blockColumns});
+          *buffer = kernel.allocateScratch(value.getElementType(),
+                                           {kStep / runLength, blockColumns});
         buffer->store(value,
                       buffer->locate({run, run.like(vector * step.lanes)}),
                       Lanes::full(step.lanes));
@@ -351,21 +396,19 @@ SmallVector<Corrections> ColumnSchedule::loadCorrections(Expr run) const {
 
 void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
                                 Expr n) {
-  if (!reader.needsNoDecoding())
+  if (needsDecoding)
     decodePanel(kBegin, depth, n);
   storeCorrections(kBegin, depth, n);
 
   Expr isLast = n + blockColumns >= tile.nEnd;
-  Expr wrapsAround = isLast & (kBegin + panelDepth < paddedK);
-  Expr nextK =
-      wrapsAround.select(kBegin + panelDepth, isLast.select(0, kBegin));
+  Expr wrapsAround = isLast & (kBegin + kStep < kernel.index(paddedK));
+  Expr nextK = wrapsAround.select(kBegin + kStep, isLast.select(0, kBegin));
   Expr nextN = wrapsAround.select(tile.nBegin, n + blockColumns);
   Expr blocks = countBlocks(tile);
-  Expr lines =
-      (blocks + (reader.countLines(panelDepth, blockColumns) - 1)) / blocks;
+  Expr lines = (blocks + (reader.countLines(kStep, blockColumns) - 1)) / blocks;
   emitLoop(kernel.index(0), blocks, 1, [&](Expr block) {
     emitLoop(block * lines, (block + 1) * lines, 1, [&](Expr line) {
-      reader.prefetch(nextK, nextN, panelDepth, blockColumns, line);
+      reader.prefetch(nextK, nextN, kStep, blockColumns, line);
     });
     Expr row = block * blockRows;
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
@@ -380,13 +423,14 @@ void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
 }
 
 Expr ColumnSchedule::countBlocks(const Tile &tile) const {
-  if (product.hasStaticRows() && tileRows >= product.sizeM)
-    return kernel.index(tileRows / blockRows);
+  if (product.hasStaticRows && tileRows >= product.sizeM.get())
+    return kernel.index(product.sizeM.ceilDiv(blockRows));
   return (tile.mEnd - tile.mBegin + (blockRows - 1))
       .apply<arith::DivUIOp>(blockRows);
 }
 
-void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
+void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr kBegin,
+                                    Expr depth) {
   Expr zero = kernel.index(0);
   Expr none =
       Expr::constant(kernel.b, VectorType::get(unrolled, step.sumType), 0);
@@ -394,17 +438,30 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
     if (needsWeightSums)
       activationZeros.store(product.activations.loadByteZero(tile.mBegin + row),
                             row, Lanes::scalar());
-    if (!reader.hasZero() && !weight.hasOffset())
+    bool needsSums = leavesZero && (reader.hasZero() || weight.hasOffset());
+    if (!needsSums && !product.isBlockScaled)
       return;
     forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+      Expr scale;
+      if (product.isBlockScaled) {
+        scale = product.activations.loadScale(tile.mBegin + row, kBegin + start,
+                                              product.sumType);
+        activationScales.store(scale, activationScales.locate({row, run}),
+                               Lanes::scalar());
+      }
+      if (!needsSums)
+        return;
       Exprs sum = emitLoop(
           zero, length, unrolled, none.like(0),
           [&](Expr k, ArrayRef<Expr> before) -> Exprs {
-            return {before[0] - convertElement(product.activations.load(
-                                                   row, start + k, unrolled),
-                                               step.lhsType, step.sumType)};
+            return {before[0] -
+                    convertElement(product.activations.load(
+                                       row, start + k, Lanes::full(unrolled)),
+                                   step.lhsType, step.sumType)};
           });
       Expr total = reduceLanes(sum[0], std::plus());
+      if (scale)
+        total = total.to<arith::SIToFPOp>(product.sumType) * scale;
       if (correctingStep)
         total = joinWords(
             total, needsWeightSums
@@ -419,7 +476,7 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr depth) {
 void ColumnSchedule::sumTile(const Tile &tile) {
   Expr zero = kernel.index(0), rows = countBlocks(tile) * blockRows;
   reader.startTile();
-  if (paddedK > runLength)
+  if (!hasOneRun)
     emitLoop(zero, rows, 1, [&](Expr row) {
       emitLoop(zero, tile.nEnd - tile.nBegin, blockColumns, [&](Expr column) {
         tile.sums.store(Expr::constant(kernel.b, product.sumType, 0),
@@ -428,13 +485,13 @@ void ColumnSchedule::sumTile(const Tile &tile) {
       });
     });
 
-  emitLoop(zero, zero + paddedK, panelDepth, [&](Expr kBegin) {
-    Expr depth = paddedK % panelDepth == 0
-                     ? zero + panelDepth
-                     : (zero + paddedK - kBegin).atMost(panelDepth);
+  emitLoop(zero, kernel.index(paddedK), kStep, [&](Expr kBegin) {
+    Expr depth = paddedK.isMultipleOf(kStep)
+                     ? zero + kStep
+                     : (kernel.index(paddedK) - kBegin).atMost(kStep);
     product.activations.stage(tile.mBegin, rows, kBegin);
-    if (reader.leavesZero(scalesWeights))
-      sumActivations(tile, rows, depth);
+    if (leavesZero || product.isBlockScaled)
+      sumActivations(tile, rows, kBegin, depth);
     emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
       // It is a multiple already. This shows it to LLVM.
       n = n & -blockColumns;
@@ -449,18 +506,20 @@ void ColumnSchedule::sumTile(const Tile &tile) {
 }
 
 void ColumnSchedule::emit() {
-  product.activations.allocate(tileRows, panelDepth, paddedK, blockRows);
-  if (usesPanel && !reader.needsNoDecoding())
-    panel = kernel.allocateScratch(step.rhsType, {panelDepth * blockColumns});
-  if (reader.leavesZero(scalesWeights)) {
-    activationSums = kernel.allocateScratch(step.sumType,
-                                            {tileRows, panelDepth / runLength});
+  product.activations.allocate(tileRows, kStep, paddedK, blockRows);
+  if (usesPanel && needsDecoding)
+    panel = kernel.allocateScratch(step.rhsType, {kStep * blockColumns});
+  std::array<int64_t, 2> byRun = {tileRows, kStep / runLength};
+  if (leavesZero) {
+    activationSums = kernel.allocateScratch(
+        product.isBlockScaled ? product.sumType : step.sumType, byRun);
     activationZeros = kernel.allocateScratch(step.sumType, {tileRows});
   }
-  int64_t cost = (std::min(tileRows, product.sizeM) + 2) * blockVectors *
-                 (paddedK / step.depth + 16);
-  product.emitTiles({tileRows, blockColumns,
-                     usesPanel ? kTileColumns : kWideTileColumns, cost},
+  if (product.isBlockScaled)
+    activationScales = kernel.allocateScratch(product.sumType, byRun);
+  int64_t cost = (product.estimateTileRows() + 2) * blockVectors *
+                 (paddedK.estimate() / step.depth + 16);
+  product.emitTiles(blockColumns, cost,
                     [&](const Tile &tile) { sumTile(tile); });
 }
 

@@ -2,6 +2,7 @@
 
 #include "Decoder.h"
 
+#include "../../Common/KernelParts.h"
 #include "../NarrowFloats.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
@@ -11,19 +12,23 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
+Axis cpu::findDenseAxis(const Weight &weight) {
+  if (weight.format)
+    return Axis::N;
+  if (auto generate = weight.codes.getDefiningOp<plan::GenerateOp>())
+    return generate.getVectorDim() + 1 == weight.shape.size() ? Axis::N
+                                                              : Axis::K;
+  Sizes strides = getKernelStrides(weight.codes);
+  return strides.end()[-2] == 1 ||
+                 (strides.back() != 1 && weight.shape.back() != 1)
+             ? Axis::K
+             : Axis::N;
+}
+
 Decoder::Decoder(Kernel &kernel, Weight source, bool readsRows)
     : weight(std::move(source)), kernel(kernel), shape(weight.shape),
-      blocks(weight.blocks) {
-  if (readsRows || weight.format)
-    return;
-  if (auto generate = weight.codes.getDefiningOp<plan::GenerateOp>()) {
-    denseAxis = generate.getVectorDim() + 1 == shape.size() ? Axis::N : Axis::K;
-    return;
-  }
-  Sizes strides = kernel.getBuffer(weight.codes).strides;
-  if (strides.end()[-2] == 1 || (strides.back() != 1 && shape.back() != 1))
-    denseAxis = Axis::K;
-}
+      blocks(weight.blocks),
+      denseAxis(readsRows ? Axis::N : findDenseAxis(weight)) {}
 
 int64_t Decoder::getCodesPerLine() const {
   return plan::kAlignment / getElementBytes(weight.codeType);
@@ -46,6 +51,12 @@ Expr Decoder::loadCodes(Expr k, Expr n, Lanes lanes) const {
 }
 
 Expr Decoder::loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const {
+  if (ShapedType::isDynamic(shape.back())) {
+    Expr left = kernel.index(getSizes(weight.codes).back()) - n;
+    return emitIfElse(
+        left >= lanes, [&] { return loadCodes(k, n, Lanes::full(lanes)); },
+        [&] { return loadCodes(k, n, {lanes, lanes, left.atLeast(0)}); });
+  }
   int64_t rest = shape.back() % lanes, whole = shape.back() - rest;
   Exprs rows;
   for (int64_t row : llvm::seq(depth)) {
@@ -98,6 +109,8 @@ Parameters Decoder::loadParameters(Expr k, Expr n, Lanes lanes,
 }
 
 Parameters Decoder::loadParametersAcross(Expr k, Expr n, int64_t lanes) const {
+  if (!weight.scale)
+    return {};
   return loadParameters(k, n.atMost((shape.back() - 1) / lanes * lanes),
                         Lanes::full(lanes), Axis::N);
 }
@@ -142,11 +155,15 @@ static Expr lookUpBF16(Expr codes) {
 }
 
 Expr Decoder::subtract(Expr codes, Expr zeroPoint, Type type) const {
-  if (type.isBF16() && weight.codeType.isFloat(8))
+  if (type.isBF16() && weight.codeType.isFloat(8) &&
+      kernel.cpu.has("avx512vbmi"))
     return lookUpBF16(codes);
   // Callers ask for bf16 only where it is exact, so nothing is rounded.
   if (type.isBF16() && weight.codeType != type) {
-    Expr wide = subtract(codes, zeroPoint, kernel.b.getF32Type());
+    Type f32 = kernel.b.getF32Type();
+    Expr wide = subtract(codes, zeroPoint, f32);
+    if (getFactor(f32) != 1)
+      wide = wide * getFactor(f32);
     return takeEvery(reinterpret(wide, kernel.b.getI16Type()), 1, 2)
         .bitcast(type);
   }

@@ -13,6 +13,9 @@ namespace mlir::opmath::cpu {
 /// that is kept.
 enum class Axis : uint8_t { K, N };
 
+/// The axis along which the elements of a kernel's `weight` are adjacent.
+Axis findDenseAxis(const Weight &weight);
+
 /// Reads a weight that is not packed, and converts the codes of any weight.
 class Decoder {
 public:
@@ -58,7 +61,7 @@ private:
 
   Kernel &kernel;
   ArrayRef<int64_t> shape, blocks;
-  Axis denseAxis = Axis::N;
+  Axis denseAxis;
   Exprs batch;
 };
 

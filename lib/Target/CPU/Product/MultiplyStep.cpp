@@ -57,7 +57,7 @@ std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context,
 
 std::optional<MultiplyStep> MultiplyStep::ofBytes(MLIRContext *context,
                                                   const Processor &cpu,
-                                                  bool areNibbles,
+                                                  int64_t rhsBits,
                                                   bool prefersUnsignedLeft) {
   MultiplyStep step = ofElements(IntegerType::get(context, 32), cpu);
   step.lhsType = IntegerType::get(context, 8);
@@ -71,14 +71,27 @@ std::optional<MultiplyStep> MultiplyStep::ofBytes(MLIRContext *context,
   } else if (cpu.has("dotprod")) {
     step.rhsType = step.lhsType;
     step.dotIntrinsic = "llvm.aarch64.neon.sdot";
-  } else if (!areNibbles) {
+  } else if (rhsBits == 8) {
     return std::nullopt; // vpmaddubsw would saturate.
+  } else if (cpu.has("avx2") && rhsBits > 4) {
+    step.instruction = Instruction::WidenedBytePairs;
   } else if (cpu.has("avx2")) {
     step.instruction = Instruction::BytePairs;
     step.maxTerms = kMaxNibbleTerms;
   } else {
     step.instruction = Instruction::Portable;
   }
+  return step;
+}
+
+MultiplyStep MultiplyStep::ofMatrices(Type lhs, Type rhs,
+                                      const Processor &cpu) {
+  Builder b(lhs.getContext());
+  MultiplyStep step =
+      ofElements(lhs.isBF16() ? Type(b.getF32Type()) : b.getI32Type(), cpu);
+  step.lhsType = lhs;
+  step.rhsType = rhs;
+  step.depth = 32 / lhs.getIntOrFloatBitWidth();
   return step;
 }
 
@@ -115,6 +128,10 @@ Expr MultiplyStep::multiply(Expr lhs, Expr rhs, Expr partials) const {
   case Instruction::BytePairs:
     // LLVM would regroup a chain of these additions, and run out of registers.
     return pinToRegister(partials + multiplyPairs(rhs, lhs));
+  case Instruction::WidenedBytePairs: {
+    Expr pairs = multiplyPairs(rhs, lhs);
+    return pinToRegister(partials + multiplyPairs(pairs, pairs.like(1)));
+  }
   case Instruction::Portable:
     break;
   }

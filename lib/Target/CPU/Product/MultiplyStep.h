@@ -19,12 +19,15 @@ public:
   /// Pairs of bf16, summed in f32, if that is the faster way on the processor.
   static std::optional<MultiplyStep> ofHalves(MLIRContext *context,
                                               const Processor &cpu);
-  /// Fours of 8-bit integers, if the processor can. `areNibbles` says that
-  /// those on the right are 0 to 15. VNNI needs one side unsigned.
+  /// Fours of 8-bit integers, if the processor can. Those on the right are
+  /// unsigned if `rhsBits` is less than 8. VNNI needs one side unsigned.
   static std::optional<MultiplyStep> ofBytes(MLIRContext *context,
                                              const Processor &cpu,
-                                             bool areNibbles,
+                                             int64_t rhsBits,
                                              bool prefersUnsignedLeft);
+  /// Describes the operands of AMX, which multiplies them itself: pairs of
+  /// bf16, or fours of 8-bit integers.
+  static MultiplyStep ofMatrices(Type lhs, Type rhs, const Processor &cpu);
 
   /// Bytes have no room for a difference, so zero points are applied to sums.
   bool takesBytes() const { return depth == 4; }
@@ -51,6 +54,8 @@ private:
     WordPairs,
     /// vpmaddubsw, with partial sums of 16 bits.
     BytePairs,
+    /// vpmaddubsw, whose sums leave 16 bits no room, and then vpmaddwd.
+    WidenedBytePairs,
   };
 
   Instruction instruction = Instruction::Portable;

@@ -2,6 +2,7 @@
 
 #include "Product.h"
 
+#include "../../Common/Numerics.h"
 #include "../LoopNest.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
@@ -11,160 +12,83 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 using plan::kMaxBlockVectors;
 
-/// With dynamic rows, there is a schedule for a few of them, and one for many.
-constexpr int64_t kFewRows = 4, kMaxFewRows = 16, kManyRows = 96;
-constexpr int64_t kAnyRows = std::numeric_limits<int32_t>::max();
-
-/// With more terms, a sum of products of 8-bit differences might leave an i32.
-constexpr int64_t kMaxIntegerTerms = 1 << 14;
-/// A sum that has become NaN stops within this many terms.
-constexpr int64_t kTermsBetweenTests = 32;
-
-bool cpu::multipliesBytes(plan::ProductOp op, const Weight &weight) {
-  return op.getLhsScale() || (op.getType().getElementType().isInteger(32) &&
-                              getElementTypeOrSelf(op.getLhs()).isInteger(8) &&
-                              weight.codeType.isInteger(8));
-}
-
-/// Whether the operands that `weight` gives can be bf16.
-static bool givesHalves(const Weight &weight, bool mayRound) {
-  if (weight.hasFields())
-    return weight.format->bits == 4 && (mayRound || !weight.hasTable());
-  Type code = weight.codeType;
-  if (weight.hasOffset())
-    return false;
-  return weight.zeroPointType
-             ? code.isInteger(8) && weight.zeroPointType == code
-             : code.isBF16() || code.getIntOrFloatBitWidth() == 8;
-}
-
-/// The step for pairs of bf16, if both operands can be such pairs.
-static std::optional<MultiplyStep>
-findHalves(plan::ProductOp op, const Weight &weight, const Processor &cpu) {
-  // Each group is summed on its own, so it must not be short.
-  constexpr int64_t kMinGroup = 16;
-  if (!givesHalves(weight, op.getMayRound()) ||
-      !getElementTypeOrSelf(op.getLhs()).isBF16() ||
-      !op.getType().getElementType().isF32() ||
-      weight.getGroupSize() % (weight.hasGroups() ? kMinGroup : 2) != 0)
-    return std::nullopt;
-  return MultiplyStep::ofHalves(op.getContext(), cpu);
-}
-
-/// Whether a product has so few rows that it is best to read a weight that is
-/// dense along K in just that order.
-static bool prefersStreaming(plan::ProductOp op, int64_t rows,
-                             const Processor &cpu) {
-  // Beyond these, transposing a panel costs less than it saves.
-  Weight weight = Weight::of(op);
-  int64_t maxRows = multipliesBytes(op, weight) ? 8 : 12;
-  if (cpu.getVectorRegisters() == 32 && !weight.hasGroups())
-    maxRows += maxRows / 2;
-  return rows <= maxRows || op.getType().getShape().back() < 4;
-}
-
-MultiplyStep cpu::chooseColumnStep(plan::ProductOp op, const Weight &weight,
-                                   const Processor &cpu) {
-  if (!multipliesBytes(op, weight))
-    return findHalves(op, weight, cpu)
-        .value_or(MultiplyStep::ofElements(op.getType().getElementType(), cpu));
-  // Shifting either side costs a sum of the other. With many rows, or with a
-  // zero point for them, the weight's sums are the cheaper ones.
-  Size rows = getSizes(op).end()[-2];
-  bool shiftsLeft = op.getLhsZeroPoint() ||
-                    getElementTypeOrSelf(op.getLhs()).isUnsignedInteger() ||
-                    rows.estimate() >= 64;
-  bool isSigned = !weight.hasNibbles() && weight.codeType.isSignlessInteger();
-  return MultiplyStep::ofBytes(op.getContext(), cpu, weight.hasNibbles(),
-                               isSigned && shiftsLeft)
-      .value_or(MultiplyStep::ofWords(op.getContext(), cpu));
-}
-
-/// Streaming waits for memory, so it does without bytes and their corrections.
-static MultiplyStep chooseStreamingStep(plan::ProductOp op, int64_t rows,
-                                        const Processor &cpu) {
-  Type type = op.getType().getElementType();
-  MultiplyStep words = MultiplyStep::ofWords(op.getContext(), cpu);
-  Weight weight = Weight::of(op);
-  // Making halves of integers costs what they save on one row.
-  if (std::optional<MultiplyStep> halves = findHalves(op, weight, cpu);
-      halves && !weight.hasGroups() &&
-      (rows > 1 || isa<FloatType>(weight.codeType)))
-    return *halves;
-  bool fits =
-      weight.hasGroups()
-          ? weight.getGroupSize() % words.getSpan() == 0
-          : isa<IntegerType>(type) || weight.getGroupSize() <= kMaxIntegerTerms;
-  return multipliesBytes(op, weight) && fits
-             ? words
-             : MultiplyStep::ofElements(type, cpu);
-}
-
 Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
-                 int64_t sizeM, int64_t maxRows, const PickedRows *picked)
-    : kernel(kernel), op(op), picked(picked), decoder(kernel, Weight::of(op)),
-      isStreaming(decoder.getDenseAxis() == Axis::K &&
-                  prefersStreaming(op, sizeM, kernel.cpu)),
-      step(isStreaming ? chooseStreamingStep(op, sizeM, kernel.cpu)
-                       : chooseColumnStep(op, decoder.weight, kernel.cpu)),
-      activations(kernel, op, step, picked),
-      sumType(op.getType().getElementType()), sizes(getSizes(op)), sizeM(sizeM),
-      maxRows(maxRows), sizeK(op.getLhs().getType().getShape().back()),
-      sizeN(op.getType().getShape().back()), epilogue(epilogue) {
-  if (decoder.weight.format)
-    packed.emplace(*decoder.weight.format, kernel.getBuffer(op.getRhs()));
+                 const plan::Schedule &schedule, const PickedRows *picked)
+    : Problem(op, kernel.cpu), kernel(kernel), schedule(schedule),
+      picked(picked), decoder(kernel, weight), step(chooseStep(schedule)),
+      activations(kernel, op, step, picked), epilogue(epilogue) {
+  if (weight.format)
+    packed.emplace(*weight.format, kernel.getBuffer(op.getRhs()));
 }
 
-void Product::emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum) {
-  // The schedules of a dynamic product must agree on what a task is.
-  if (!hasStaticRows()) {
-    int64_t factor = kMaxBlockVectors * std::max<int64_t>(step.lanes, 4) /
-                     tiling.taskColumns;
-    tiling.taskColumns *= factor;
-    tiling.taskCost *= factor;
+/// Tells the runtime how to fetch a weight that a thread reads only its part
+/// of.
+void Product::declareStreams() {
+  if (picked || countBatches() != 1 || !sizeK.isStatic() || !sizeN.isStatic())
+    return;
+  if (packed)
+    kernel.setStreams(weight.codes, kMaxBlockVectors,
+                      packed->format.getBytes() / kMaxBlockVectors);
+  else if (denseAxis == Axis::K)
+    kernel.setStreams(weight.codes, 1, getTensorBytes(weight.codes.getType()));
+}
+
+void Product::emitTiles(int64_t taskColumns, int64_t taskCost,
+                        function_ref<void(const Tile &)> sum) {
+  // The schedules of one op must agree on what a task is.
+  plan::Schedules schedules = plan::getSchedules(op);
+  if (schedules.size() > 1) {
+    int64_t shared = kMaxBlockVectors * cpu.getVectorBytes() / 4;
+    taskCost = taskCost * shared / taskColumns;
+    taskColumns = shared;
   }
-  int64_t tasks = llvm::divideCeil(sizeN, tiling.taskColumns);
-  int64_t columns = std::min(tiling.columns, tasks * tiling.taskColumns);
+  int64_t taskRows = schedules.back().tileM, columns = schedule.tileN;
+  Size tasks = sizeN.ceilDiv(taskColumns);
+  if (tasks.isStatic())
+    columns = std::min(columns, tasks.get() * taskColumns);
   // The spare line spreads the rows over the cache's sets.
-  Buffer sums = kernel.allocateScratch(sumType, {tiling.rows, columns + 16});
+  Buffer sums = kernel.allocateScratch(sumType, {schedule.tileM, columns + 16});
+  declareStreams();
+
+  auto emitTasks = [&](Expr mBegin, Expr mEnd, Expr first, Expr end) {
+    Expr nEnd = (end * taskColumns).atMost(kernel.index(sizeN));
+    auto emitRows = [&](Expr m, Expr bound) {
+      emitBand({m, bound, first * taskColumns, nEnd, sums}, taskColumns,
+               columns, sum);
+    };
+    if (!picked && schedule.tileM >= taskRows)
+      return emitRows(mBegin, mEnd);
+    emitLoop(mBegin, mEnd, schedule.tileM,
+             [&](Expr m) { emitRows(m, (m + schedule.tileM).atMost(mEnd)); });
+  };
   Expr first = kernel.getFirstTask(), end = kernel.getEndTask();
 
   // Few matrices may be picked, so a task is some columns of all of them.
   if (picked) {
-    kernel.setTasks(tasks, tiling.taskCost * countBatches().estimate());
+    kernel.setTasks(tasks, taskCost * countBatches().estimate());
     batchNumber = picked->matrix;
     decoder.setBatch(batchNumber);
-    return emitLoop(kernel.index(0), picked->count, tiling.rows, [&](Expr m) {
-      emitBand(tiling,
-               {m, (m + tiling.rows).atMost(picked->count),
-                first * tiling.taskColumns,
-                (end * tiling.taskColumns).atMost(sizeN), sums},
-               columns, sum);
-    });
+    return emitTasks(kernel.index(0), picked->count, first, end);
   }
 
-  Size rows = sizes.end()[-2];
-  std::array<Size, 2> bands = {countBatches(), rows.ceilDiv(tiling.rows)};
-  kernel.setTasks(bands[0] * bands[1] * tasks, tiling.taskCost);
-  emitLoop(first / tasks, (end + (tasks - 1)) / tasks, 1, [&](Expr band) {
+  std::array<Size, 2> bands = {countBatches(), sizeM.ceilDiv(taskRows)};
+  kernel.setTasks(bands[0] * bands[1] * tasks, taskCost);
+  Expr count = kernel.index(tasks);
+  emitLoop(first / count, (end + (count - 1)) / count, 1, [&](Expr band) {
     Exprs position = delinearize(band, bands);
     batchNumber = position[0];
     batch = delinearize(batchNumber, ArrayRef(sizes).drop_back(2));
     decoder.setBatch(batch);
     activations.setBatch(batch);
-    Expr m = position[1] * tiling.rows;
-    emitBand(tiling,
-             {m, (m + tiling.rows).atMost(kernel.index(rows)),
-              (first - band * tasks).atLeast(0) * tiling.taskColumns,
-              ((end - band * tasks) * tiling.taskColumns).atMost(sizeN), sums},
-             columns, sum);
+    Expr m = position[1] * taskRows;
+    emitTasks(m, (m + taskRows).atMost(kernel.index(sizeM)),
+              (first - band * count).atLeast(0), end - band * count);
   });
 }
 
 /// Computes `band` in tiles of up to `columns`.
-void Product::emitBand(const Tiling &tiling, const Tile &band, int64_t columns,
+void Product::emitBand(const Tile &band, int64_t taskColumns, int64_t columns,
                        function_ref<void(const Tile &)> sum) {
-  const Weight &weight = decoder.weight;
   bool needsFinishing =
       sizeK != 0 && sumType.isFloat() &&
       (weight.scaleType || op.getLhsScale() || weight.hasFields());
@@ -177,12 +101,12 @@ void Product::emitBand(const Tiling &tiling, const Tile &band, int64_t columns,
       emitLoop(tile.mBegin, tile.mEnd, 1,
                [&](Expr m) { finishRow(tile, m, isIrregular); });
     if (!picked)
-      return emitEpilogue(tile, tiling.taskColumns);
+      return emitEpilogue(tile, taskColumns);
     emitLoop(tile.mBegin, tile.mEnd, 1, [&](Expr m) {
       batch = {picked->findBatch(m)};
       Tile row{m.like(0), m.like(1), tile.nBegin, tile.nEnd, tile.sums};
       row.sums.offset = tile.sums.locate({m - tile.mBegin, m.like(0)});
-      emitEpilogue(row, tiling.taskColumns);
+      emitEpilogue(row, taskColumns);
     });
   });
 }
@@ -193,8 +117,8 @@ Expr Product::hasIrregularGroups() {
   if (!op.getGroups())
     return none;
   // The rows are sorted, so the first and the last of a group speak for all.
-  int64_t size = decoder.weight.getGroupSize();
-  return emitLoop(kernel.index(0), kernel.index(sizeK / size), 1, none,
+  int64_t size = weight.getGroupSize();
+  return emitLoop(kernel.index(0), kernel.index(sizeK.get() / size), 1, none,
                   [&](Expr group, ArrayRef<Expr> found) -> Exprs {
                     auto strays = [&](int64_t row) {
                       return loadGroup(group * size + row).differs(group);
@@ -221,25 +145,18 @@ Expr Product::decodeRow(Expr k, Expr n) {
 }
 
 Expr Product::sumOneByOne(Expr m, Expr n, Lanes lanes) {
-  auto addTerm = [&](Expr k, ArrayRef<Expr> sum) -> Exprs {
-    return {broadcast(activations.decode(m, k, sumType), lanes)
-                .fma(decodeRow(k, n), sum[0])};
-  };
-  return emitLoop(n.like(0), n.like(sizeK), kTermsBetweenTests,
-                  Expr::constant(kernel.b, lanes.getType(sumType), 0),
-                  [&](Expr k, ArrayRef<Expr> sum) {
-                    Expr end = (k + kTermsBetweenTests).atMost(sizeK);
-                    return emitLoop(k, anyLane(~sum[0].isNaN()).select(end, k),
-                                    1, sum, addTerm);
-                  })
-      .front();
+  return sumInOrder(Expr::constant(kernel.b, lanes.getType(sumType), 0),
+                    sizeK.get(), 1, [&](Expr k, Expr sum) {
+                      return broadcast(activations.decode(m, k, sumType), lanes)
+                          .fma(decodeRow(k, n), sum);
+                    });
 }
 
-/// Applies the factors that are left. An infinite scale does not distribute
-/// over a sum, so a sum that is not finite is taken again, as eager takes it.
-/// So is every sum if the groups are irregular.
+/// Applies the factors that are left. A sum that is not finite is taken again
+/// in order, and so is every sum if the groups are irregular.
 void Product::finishRow(const Tile &tile, Expr m, Expr isIrregular) {
-  Expr scale = activations.loadScale(m, sumType);
+  Expr scale =
+      isBlockScaled ? Expr() : activations.loadScale(m, m.like(0), sumType);
   double factor = decoder.getFactor(step.rhsType);
   auto locate = [&](Expr n) {
     return tile.sums.locate({m - tile.mBegin, n - tile.nBegin});
@@ -318,56 +235,42 @@ void Product::emitEpilogue(const Tile &tile, int64_t alignment) {
 
 /// A product with no terms.
 static void emitZeros(Product &product) {
-  int64_t columns = kMaxBlockVectors * std::max<int64_t>(product.step.lanes, 4);
-  product.emitTiles({1, columns, columns, columns}, [&](const Tile &tile) {
-    tile.sums.store(Expr::constant(product.kernel.b, product.sumType, 0),
-                    tile.sums.offset, Lanes::full(columns));
+  int64_t columns = product.cpu.getVectorBytes();
+  product.emitTiles(columns, columns, [&](const Tile &tile) {
+    Expr zero = product.kernel.index(0);
+    emitLoop(zero, tile.mEnd - tile.mBegin, 1, [&](Expr row) {
+      emitLoop(zero, tile.nEnd - tile.nBegin, columns, [&](Expr column) {
+        tile.sums.store(Expr::constant(product.kernel.b, product.sumType, 0),
+                        tile.sums.locate({row, column}), Lanes::full(columns));
+      });
+    });
   });
 }
 
 static void emitSchedule(Product &&product) {
   if (product.sizeK == 0)
     emitZeros(product);
-  else if (product.isStreaming)
+  else if (product.schedule.usesMatrixUnit)
+    emitMatrixSchedule(product);
+  else if (product.schedule.kind == plan::ScheduleKind::Stream)
     emitStreamingSchedule(product);
   else
     emitColumnSchedule(product);
-}
-
-/// The data decides how many rows each matrix gets, so there is a schedule for
-/// one, for a few and for many.
-static void emitPickedProduct(Kernel &kernel, plan::ProductOp op,
-                              linalg::GenericOp epilogue) {
-  Size total = getSizes(op).front();
-  forEachPickedMatrix(kernel, op, [&](const PickedRows &picked) {
-    int64_t least = 1;
-    for (auto [rows, most] : {std::pair<int64_t, int64_t>(1, 1),
-                              {kFewRows, kMaxFewRows},
-                              {kManyRows, kAnyRows}}) {
-      if (total.isStatic() && total.get() < least)
-        break;
-      emitIf((picked.count >= least) & (picked.count <= most), [&] {
-        emitSchedule({kernel, op, epilogue, rows, most, &picked});
-      });
-      least = most + 1;
-    }
-  });
 }
 
 void cpu::emitProduct(Kernel &kernel, plan::ProductOp op,
                       linalg::GenericOp epilogue) {
   if (llvm::is_contained(op.getType().getShape(), 0))
     return kernel.setTasks(0, 0);
-  if (op.getPicks())
-    return emitPickedProduct(kernel, op, epilogue);
-  Size rows = getSizes(op).end()[-2];
-  if (rows.isStatic())
-    return emitSchedule({kernel, op, epilogue, rows.get(), rows.get()});
-  // Either has all of a few rows in one tile, so the tasks of the second serve
-  // both.
-  Expr isFew = kernel.index(rows) <= kMaxFewRows;
-  emitIf(isFew,
-         [&] { emitSchedule({kernel, op, epilogue, kFewRows, kMaxFewRows}); });
-  emitIf(~isFew,
-         [&] { emitSchedule({kernel, op, epilogue, kManyRows, kAnyRows}); });
+  auto emitRows = [&](Expr rows, const PickedRows *picked) {
+    kernel.emitFirstFit(
+        plan::getSchedules(op), rows, [&](const plan::Schedule &schedule) {
+          emitSchedule({kernel, op, epilogue, schedule, picked});
+        });
+  };
+  if (!op.getPicks())
+    return emitRows(kernel.index(getSizes(op).end()[-2]), nullptr);
+  forEachPickedMatrix(kernel, op, [&](const PickedRows &picked) {
+    emitRows(picked.count, &picked);
+  });
 }

@@ -10,66 +10,52 @@
 #define OPMATH_LIB_TARGET_CPU_PRODUCT_PRODUCT_H
 
 #include "Activations.h"
-#include "Decoder.h"
+#include "Problem.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::opmath::cpu {
-
-/// Whether `op` would multiply 8-bit integers by those of `weight`.
-bool multipliesBytes(plan::ProductOp op, const Weight &weight);
-/// The step of a product that does not stream.
-MultiplyStep chooseColumnStep(plan::ProductOp op, const Weight &weight,
-                              const Processor &cpu);
 
 /// Rows [mBegin, mEnd) by columns [nBegin, nEnd) of the result.
 struct Tile {
   Expr mBegin, mEnd, nBegin, nEnd;
   /// Has the sums, from the tile's corner on. It may be written past `mEnd` and
-  /// `nEnd`, up to the sizes in the Tiling.
+  /// `nEnd`, up to the schedule's tile.
   Buffer sums;
 };
 
-/// A task is `rows` by `taskColumns` of the result. A thread joins those of its
-/// tasks that lie side by side into tiles of up to `columns`.
-struct Tiling {
-  int64_t rows, taskColumns, columns;
-  /// As for Kernel::setTasks.
-  int64_t taskCost;
-};
-
-/// What a schedule works with. C = A @ B, where A is M by K and B is K by N.
-class Product {
+/// What the emitter of a schedule works with.
+class Product : public Problem {
 public:
-  /// `epilogue` may be null. The schedule is made for `sizeM` rows, and there
-  /// are at most `maxRows`. With `picked`, it is for those rows alone.
+  /// `epilogue` may be null. With `picked`, it is for those rows alone.
   Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
-          int64_t sizeM, int64_t maxRows, const PickedRows *picked = nullptr);
+          const plan::Schedule &schedule, const PickedRows *picked = nullptr);
 
   /// Has `sum` fill each tile, with the weight's scales applied. Then does the
-  /// rest, up to the epilogue.
-  void emitTiles(Tiling tiling, function_ref<void(const Tile &)> sum);
+  /// rest, up to the epilogue. A task is `taskColumns` wide, and a thread joins
+  /// those of its tasks that lie side by side into tiles. `taskCost` is as for
+  /// Kernel::setTasks.
+  void emitTiles(int64_t taskColumns, int64_t taskCost,
+                 function_ref<void(const Tile &)> sum);
+
+  /// How many rows a tile typically has.
+  int64_t estimateTileRows() const {
+    return hasStaticRows ? std::min(schedule.tileM, sizeM.get())
+                         : schedule.tileM;
+  }
 
   Kernel &kernel;
-  plan::ProductOp op;
+  const plan::Schedule schedule;
   const PickedRows *picked;
   Decoder decoder;
   std::optional<PackedWeight> packed;
-  const bool isStreaming;
   const MultiplyStep step;
   Activations activations;
-  /// That of C.
-  const Type sumType;
-  const Sizes sizes;
-  const int64_t sizeM, maxRows, sizeK, sizeN;
-  bool hasStaticRows() const { return !picked && sizes.end()[-2].isStatic(); }
-  Size countBatches() const {
-    return multiplyAll(ArrayRef(sizes).drop_back(2));
-  }
   /// Which matrices the current tile is of.
   Expr batchNumber;
 
 private:
-  void emitBand(const Tiling &tiling, const Tile &band, int64_t columns,
+  void declareStreams();
+  void emitBand(const Tile &band, int64_t taskColumns, int64_t columns,
                 function_ref<void(const Tile &)> sum);
   Expr loadGroup(Expr k);
   Expr decodeRow(Expr k, Expr n);
@@ -86,8 +72,10 @@ private:
 void emitStreamingSchedule(Product &product);
 /// For any weight and any rows: the lanes of a vector are columns.
 void emitColumnSchedule(Product &product);
+/// For many rows, on AMX.
+void emitMatrixSchedule(Product &product);
 
-/// Emits `op` with the schedule that suits its shape.
+/// Emits `op` as its `opmath_plan.schedules` say.
 void emitProduct(Kernel &kernel, plan::ProductOp op,
                  linalg::GenericOp epilogue);
 

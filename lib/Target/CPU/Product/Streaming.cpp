@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Product.h"
+#include "Schedules.h"
 
 #include "opmath/Conversion/Elements.h"
 
@@ -15,9 +16,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-constexpr int64_t kTaskColumns = 16, kStreamTileColumns = 1024;
+constexpr int64_t kTaskColumns = 16;
 constexpr int64_t kPrefetchLines = 32;
-constexpr int64_t kMaxTileBlocks = 4;
 constexpr int64_t kMaxUnrolling = 8;
 
 namespace {
@@ -27,7 +27,7 @@ public:
   void emit();
 
 private:
-  Exprs accumulate(Expr row, ArrayRef<Expr> columns, Expr kBegin, int64_t count,
+  Exprs accumulate(Expr row, ArrayRef<Expr> columns, Expr kBegin, Lanes terms,
                    ArrayRef<Expr> before);
   Expr multiply(Expr lhs, Expr weights, const Parameters &parameters, Expr sum);
   Expr decode(Expr k, Expr n, Lanes lanes, const Parameters &parameters);
@@ -47,18 +47,11 @@ private:
 
 StreamingSchedule::StreamingSchedule(Product &product)
     : product(product), kernel(product.kernel), decoder(product.decoder),
-      step(product.step), hasGroups(decoder.weight.hasGroups()) {
-  int64_t registers = kernel.cpu.getVectorRegisters() * 3 / 4;
-  if (hasGroups || step.depth > 1)
-    registers -= 2;
-  // Groups take long to decode, so as many rows as can be share that work.
-  int64_t maxRows =
-      registers / (hasGroups || kernel.cpu.getVectorRegisters() == 16 ? 2 : 4);
-  blockRows =
-      llvm::divideCeil(product.sizeM, llvm::divideCeil(product.sizeM, maxRows));
-  blockColumns = std::min<int64_t>(registers / blockRows >= 4 ? 4 : 2,
-                                   llvm::PowerOf2Ceil(product.sizeN));
-  chains = 2 * blockRows * blockColumns <= registers ? 2 : 1;
+      step(product.step), hasGroups(decoder.weight.hasGroups()),
+      blockRows(product.schedule.blockM),
+      blockColumns(product.schedule.blockN) {
+  chains =
+      2 * blockRows * blockColumns <= countStreamingSums(product, step) ? 2 : 1;
 
   // Floats of 8 bits are decoded in a type of half the width, which would fill
   // half a register.
@@ -92,18 +85,19 @@ Expr StreamingSchedule::multiply(Expr lhs, Expr weights,
                   sum);
 }
 
-/// Adds `count` terms to the sums, which are indexed by chain, row and column.
+/// Adds the active `terms` to the sums, which are indexed by chain, row and
+/// column. Their count may be dynamic only if they are one register.
 Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
-                                    Expr kBegin, int64_t count,
+                                    Expr kBegin, Lanes terms,
                                     ArrayRef<Expr> before) {
   int64_t span = step.getSpan();
   int64_t shared =
       hasGroups ? std::gcd(decoder.weight.getGroupSize(), stride) : stride;
   Exprs sums(before);
   SmallVector<Parameters> parameters(blockColumns);
-  for (int64_t offset = 0; offset < count; offset += width) {
+  for (int64_t offset = 0; offset < terms.active; offset += width) {
     Expr k = kBegin + offset;
-    Lanes lanes{width, std::min(width, count - offset)};
+    Lanes lanes{width, std::min(width, terms.active - offset), terms.count};
     for (auto [column, n] : llvm::enumerate(columns)) {
       if (shared < width || offset % shared == 0)
         parameters[column] = decoder.loadParameters(k, n, lanes);
@@ -112,7 +106,8 @@ Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
         int64_t chain = (offset + part) / span % chains;
         for (int64_t index : llvm::seq(blockRows)) {
           Expr &sum = sums[(chain * blockRows + index) * blockColumns + column];
-          sum = multiply(product.activations.load(row + index, k + part, span),
+          sum = multiply(product.activations.load(row + index, k + part,
+                                                  {span, span, terms.count}),
                          slice(weights, part, span), parameters[column], sum);
         }
       }
@@ -123,9 +118,8 @@ Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
 
 void StreamingSchedule::sumBlock(const Tile &tile, Expr row,
                                  ArrayRef<Expr> columns) {
-
-  int64_t size = blockRows * blockColumns, rest = product.sizeK % stride;
-  Expr whole = kernel.index(product.sizeK - rest);
+  int64_t size = blockRows * blockColumns, span = step.getSpan();
+  Expr end = kernel.index(product.sizeK), whole = end - end % stride;
   Type type = hasGroups ? product.sumType : step.sumType;
   Expr zero = Expr::constant(kernel.b, VectorType::get(step.lanes, type), 0);
   Exprs sums = emitLoop(
@@ -134,9 +128,16 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row,
         for (Expr column : columns)
           decoder.prefetch(k + kPrefetchLines * decoder.getCodesPerLine(),
                            column, /*isFar=*/true);
-        return accumulate(row, columns, k, stride, before);
+        return accumulate(row, columns, k, Lanes::full(stride), before);
       });
-  sums = accumulate(row, columns, whole, rest, sums);
+  if (product.sizeK.isStatic())
+    sums = accumulate(row, columns, whole,
+                      {stride, product.sizeK.get() % stride}, sums);
+  else
+    sums = emitLoop(whole, end, span, sums, [&](Expr k, ArrayRef<Expr> before) {
+      return accumulate(row, columns, k, {span, span, (end - k).atMost(span)},
+                        before);
+    });
 
   for (int64_t index : llvm::seq(size)) {
     Expr sum = chains == 2 ? sums[index] + sums[size + index] : sums[index];
@@ -155,31 +156,31 @@ void StreamingSchedule::sumBlock(const Tile &tile, Expr row,
 }
 
 void StreamingSchedule::emit() {
-  int64_t rows = std::min<int64_t>(llvm::alignTo(product.maxRows, blockRows),
-                                   kMaxTileBlocks * blockRows);
-  int64_t paddedK = llvm::alignTo(product.sizeK, step.getSpan());
-  product.activations.allocate(rows, paddedK, paddedK, blockRows);
-  int64_t cost = std::min(kTaskColumns, product.sizeN) * (rows + 2) *
-                 (product.sizeK / step.lanes + 4);
-  product.emitTiles(
-      {rows, kTaskColumns, kStreamTileColumns, cost}, [&](const Tile &tile) {
-        Expr zero = kernel.index(0);
-        Expr count = product.hasStaticRows()
-                         ? zero + rows
-                         : (tile.mEnd - tile.mBegin + (blockRows - 1)) /
-                               blockRows * blockRows;
-        product.activations.stage(tile.mBegin, count, zero);
-        Expr gap =
-            (tile.nEnd - tile.nBegin + (blockColumns - 1)) / blockColumns;
-        // Rows vary fastest, so that later blocks find the weights in cache.
-        emitLoop(tile.nBegin, tile.nBegin + gap, 1, [&](Expr n) {
-          Exprs columns;
-          for (int64_t column : llvm::seq(blockColumns))
-            columns.push_back((n + gap * column).atMost(tile.nEnd - 1));
-          emitLoop(zero, count, blockRows,
-                   [&](Expr row) { sumBlock(tile, row, columns); });
-        });
-      });
+  int64_t rows = product.schedule.tileM;
+  // Scratch memory is static, so rows of a dynamic length are read in place.
+  if (product.sizeK.isStatic()) {
+    int64_t paddedK = llvm::alignTo(product.sizeK.get(), step.getSpan());
+    product.activations.allocate(rows, paddedK, paddedK, blockRows);
+  }
+  int64_t cost = std::min(kTaskColumns, product.sizeN.estimate()) * (rows + 2) *
+                 (product.sizeK.estimate() / step.lanes + 4);
+  product.emitTiles(kTaskColumns, cost, [&](const Tile &tile) {
+    Expr zero = kernel.index(0);
+    Expr count = product.hasStaticRows && rows < product.sizeM.get() + blockRows
+                     ? zero + rows
+                     : (tile.mEnd - tile.mBegin + (blockRows - 1)) / blockRows *
+                           blockRows;
+    product.activations.stage(tile.mBegin, count, zero);
+    Expr gap = (tile.nEnd - tile.nBegin + (blockColumns - 1)) / blockColumns;
+    // Rows vary fastest, so that later blocks find the weights in cache.
+    emitLoop(tile.nBegin, tile.nBegin + gap, 1, [&](Expr n) {
+      Exprs columns;
+      for (int64_t column : llvm::seq(blockColumns))
+        columns.push_back((n + gap * column).atMost(tile.nEnd - 1));
+      emitLoop(zero, count, blockRows,
+               [&](Expr row) { sumBlock(tile, row, columns); });
+    });
+  });
 }
 
 void cpu::emitStreamingSchedule(Product &product) {

@@ -1,0 +1,31 @@
+//===- Schedule.h - How a kernel arranges its loops -----------------------===//
+
+#ifndef OPMATH_PLAN_SCHEDULE_H
+#define OPMATH_PLAN_SCHEDULE_H
+
+#include "opmath/Plan/Plan.h"
+
+namespace mlir::opmath::plan {
+
+/// The fields of a ScheduleAttr, which can be changed one by one.
+struct Schedule {
+  ScheduleAttr getAttr(MLIRContext *context) const;
+
+  ScheduleKind kind = ScheduleKind::Staged;
+  bool usesMatrixUnit = false;
+  int64_t maxRows = 0, tileM = 0, tileN = 0, blockM = 0, blockN = 0, kStep = 0,
+          stages = 0, splits = 0;
+};
+
+using Schedules = SmallVector<Schedule, 2>;
+
+/// Empty if `op` has none.
+Schedules getSchedules(Operation *op);
+void setSchedules(Operation *op, ArrayRef<Schedule> schedules);
+
+/// Starts an error that the reason why `schedule` cannot run `op` should end.
+InFlightDiagnostic emitMisfit(Operation *op, const Schedule &schedule);
+
+} // namespace mlir::opmath::plan
+
+#endif // OPMATH_PLAN_SCHEDULE_H

@@ -1,0 +1,77 @@
+//===- KernelInterface.cpp - What each kernel op tells the plan -----------===//
+
+#include "opmath/Dialect/Ops.h"
+#include "opmath/Plan/Plan.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::plan;
+
+#include "opmath/Plan/Interfaces.cpp.inc"
+
+namespace {
+struct ProductModel
+    : KernelOpInterface::ExternalModel<ProductModel, ProductOp> {
+  bool canGenerate(Operation *op, OpOperand &operand) const {
+    return operand == cast<ProductOp>(op).getRhsMutable();
+  }
+  SmallVector<int64_t> getDenseDims(Operation *op, OpOperand &operand) const {
+    auto product = cast<ProductOp>(op);
+    if (operand == product.getLhsMutable())
+      return {1};
+    if (operand == product.getRhsMutable() && !product.getFormat())
+      return {1, 2};
+    return {};
+  }
+  bool takesEpilogue(Operation *) const { return true; }
+};
+
+struct PackModel : KernelOpInterface::ExternalModel<PackModel, PackOp> {
+  bool canGenerate(Operation *, OpOperand &) const { return true; }
+};
+
+struct AttentionModel
+    : KernelOpInterface::ExternalModel<AttentionModel, AttentionOp> {
+  bool canGenerate(Operation *op, OpOperand &operand) const {
+    auto attention = cast<AttentionOp>(op);
+    return operand == attention.getKeyMutable() ||
+           operand == attention.getValueMutable();
+  }
+  SmallVector<int64_t> getDenseDims(Operation *, OpOperand &) const {
+    return {1};
+  }
+};
+
+struct BagModel : KernelOpInterface::ExternalModel<BagModel, EmbeddingBagOp> {
+  bool canGenerate(Operation *op, OpOperand &operand) const {
+    return operand == cast<EmbeddingBagOp>(op).getTableMutable();
+  }
+  SmallVector<int64_t> getDenseDims(Operation *op, OpOperand &operand) const {
+    if (operand == cast<EmbeddingBagOp>(op).getTableMutable())
+      return {1};
+    return {};
+  }
+  SmallVector<std::string> getCheckMessages(Operation *op) const {
+    int64_t rows = cast<EmbeddingBagOp>(op).getTable().getType().getDimSize(0);
+    return {EmbeddingBagOp::kOffsetsMessage.str(),
+            llvm::formatv("index out of range for a table of {0} rows", rows)};
+  }
+};
+
+struct ScatterModel
+    : KernelOpInterface::ExternalModel<ScatterModel, ScatterOp> {
+  SmallVector<std::string> getCheckMessages(Operation *) const {
+    return {"index out of range in a scatter"};
+  }
+};
+} // namespace
+
+void PlanDialect::attachKernelInterfaces() {
+  MLIRContext &context = *getContext();
+  ProductOp::attachInterface<ProductModel>(context);
+  PackOp::attachInterface<PackModel>(context);
+  AttentionOp::attachInterface<AttentionModel>(context);
+  EmbeddingBagOp::attachInterface<BagModel>(context);
+  ScatterOp::attachInterface<ScatterModel>(context);
+}

@@ -1,0 +1,102 @@
+//===- LaunchOrder.cpp - Which launches can run together ------------------===//
+
+#include "LaunchOrder.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Plan/Kernels.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+using plan::LaunchGroup;
+
+/// The results of a group are live together, so a long one would cost memory.
+constexpr size_t kMaxGroupSize = 4;
+/// How many groups a product may pass on its way to one that shares its input.
+constexpr size_t kMaxGroupsPassed = 16;
+
+/// Like Layout::of, but a part of a concatenation lies inside the whole.
+static Layout getPlacement(Value value) {
+  auto concat = value.hasOneUse()
+                    ? dyn_cast<tensor::ConcatOp>(*value.user_begin())
+                    : nullptr;
+  if (!concat)
+    return Layout::of(value);
+  Layout layout = Layout::of(concat);
+  int64_t dim = concat.getDim();
+  for (Value part :
+       concat.getInputs().take_front(value.use_begin()->getOperandNumber()))
+    layout.offset += getSizes(part)[dim] * layout.strides[dim];
+  return layout;
+}
+
+SmallVector<Layout, 0> plan::getPlacements(func::CallOp call) {
+  SmallVector<Layout, 0> layouts;
+  for (Value operand : call.getOperands())
+    layouts.push_back(operand.getType().isIndex() ? Layout{operand, 0, {}}
+                                                  : Layout::of(operand));
+  llvm::append_range(layouts, llvm::map_range(call.getResults(), getPlacement));
+  return layouts;
+}
+
+/// Whether `call` writes the memory of an argument of its function.
+static bool updatesArgument(func::CallOp call) {
+  Operation *terminator = call->getBlock()->getTerminator();
+  return llvm::any_of(terminator->getOpOperands(), [&](OpOperand &returned) {
+    return plan::findUpdated(returned) &&
+           Layout::of(returned.get()).owner.getDefiningOp() == call;
+  });
+}
+
+/// Whether `reader` reads what one of `group` writes.
+static bool dependsOn(func::CallOp reader, const LaunchGroup &group) {
+  for (func::CallOp writer : group)
+    for (Value result : writer.getResults())
+      for (Value operand : reader.getOperands())
+        if (!operand.getType().isIndex() &&
+            Layout::of(operand).owner == getPlacement(result).owner)
+          return true;
+  return false;
+}
+
+/// The memory that the product in `kernel` reads as its left operand, if any.
+static Value findMultiplied(func::CallOp call, func::FuncOp kernel) {
+  auto core = llvm::find_if(
+      kernel.front(), [](Operation &op) { return plan::takesEpilogue(&op); });
+  auto lhs = core == kernel.front().end()
+                 ? nullptr
+                 : dyn_cast<BlockArgument>(core->getOperand(0));
+  return lhs ? Layout::of(call.getOperand(lhs.getArgNumber())).owner : nullptr;
+}
+
+SmallVector<LaunchGroup>
+plan::groupLaunches(Block &body,
+                    function_ref<func::FuncOp(func::CallOp)> getKernel) {
+  // Checks must fail in order, and before any argument is updated.
+  auto keepsOrder = [&](func::CallOp call) {
+    return !getChecks(getKernel(call)).empty() || updatesArgument(call);
+  };
+  SmallVector<LaunchGroup> groups;
+  auto findGroup = [&](func::CallOp call) -> LaunchGroup * {
+    if (groups.empty() || keepsOrder(call))
+      return nullptr;
+    Value input = findMultiplied(call, getKernel(call));
+    auto sharesInput = [&](func::CallOp other) {
+      return input && findMultiplied(other, getKernel(other)) == input;
+    };
+    LaunchGroup *found = nullptr;
+    for (LaunchGroup &group : llvm::reverse(
+             MutableArrayRef(groups).take_back(input ? kMaxGroupsPassed : 1))) {
+      if (dependsOn(call, group))
+        break;
+      if (group.size() < kMaxGroupSize &&
+          (&group == &groups.back() || llvm::any_of(group, sharesInput)))
+        found = &group;
+    }
+    return found;
+  };
+  for (auto call : body.getOps<func::CallOp>()) {
+    LaunchGroup *group = findGroup(call);
+    (group ? *group : groups.emplace_back()).push_back(call);
+  }
+  return groups;
+}

@@ -1,0 +1,80 @@
+//===- ChooseSchedules.cpp - Write each kernel's schedules into the IR ----===//
+
+#include "../Common/KernelParts.h"
+#include "Schedules.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "opmath/Target/NVVM/Passes.h"
+
+namespace mlir::opmath::nvvm {
+#define GEN_PASS_DEF_NVVMCHOOSESCHEDULESPASS
+#include "opmath/Target/NVVM/Passes.h.inc"
+} // namespace mlir::opmath::nvvm
+
+using namespace mlir;
+using namespace mlir::opmath;
+using namespace mlir::opmath::nvvm;
+
+static bool isPreparedForGpu(Operation *core) {
+  auto product = dyn_cast<plan::ProductOp>(core);
+  if (product && (product.isBlockScaled() ||
+                  (!product.getFormat() &&
+                   ShapedType::isDynamicShape(
+                       product.getRhs().getType().getShape().take_back(2)))))
+    return false;
+  auto pack = dyn_cast<plan::PackOp>(core);
+  plan::FormatAttr format = product ? product.getFormat()
+                            : pack  ? pack.getFormat()
+                                    : nullptr;
+  return !format || (format.getLanes() == 1 && format.getDepth() == 2);
+}
+
+LogicalResult nvvm::completeSchedules(func::FuncOp function, Chip chip) {
+  FailureOr<KernelParts> original = KernelParts::of(function);
+  if (failed(original) || !original->core)
+    return original;
+  Operation *core = original->core;
+  if (!isPreparedForGpu(core))
+    return core->emitOpError("was prepared for another target");
+  if (!isa<plan::ProductOp, AttentionOp>(core) ||
+      llvm::is_contained(getTensorType(core->getResult(0)).getShape(), 0))
+    return success();
+
+  // What a warp can do depends on its views of the operands' memory. Those are
+  // IR, so they are built in a copy.
+  OwningOpRef<func::FuncOp> copy = function.clone();
+  KernelParts parts = *KernelParts::of(*copy);
+  Kernel kernel(*copy, chip);
+  auto product = dyn_cast<plan::ProductOp>(parts.core);
+  auto attention = dyn_cast<AttentionOp>(parts.core);
+  linalg::GenericOp epilogue =
+      parts.generics.empty() ? nullptr : parts.generics.front();
+
+  if (!core->hasAttr(plan::kSchedulesAttrName)) {
+    plan::setSchedules(core, product
+                                 ? chooseSchedules(kernel, product, epilogue)
+                                 : chooseSchedules(kernel, attention));
+    plan::setSchedules(parts.core, plan::getSchedules(core));
+  }
+  for (const plan::Schedule &schedule : plan::getSchedules(core))
+    if (const char *reason =
+            product ? findMisfit(kernel, product, epilogue, schedule)
+                    : findMisfit(kernel, attention, schedule))
+      return plan::emitMisfit(core, schedule) << reason;
+  return success();
+}
+
+namespace {
+struct ChooseSchedules
+    : nvvm::impl::NVVMChooseSchedulesPassBase<ChooseSchedules> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (!isKernelOnTensors(function))
+      return;
+    FailureOr<Chip> known = Chip::get(chip, function.getLoc());
+    if (failed(known) || failed(completeSchedules(function, *known)))
+      signalPassFailure();
+  }
+};
+} // namespace
