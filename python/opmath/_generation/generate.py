@@ -48,6 +48,9 @@ class CompiledGenerate:
             kwargs["cache_implementation"] = None
         stand_in = copy_shallowly(self._model)
         vars(stand_in).update(forward=_Forward(self.get_decoder()), _compiled_call_impl=None)
+        # `generate` asks for the device twice for each token, which searches for a parameter.
+        first = next(self._model.parameters(), None)
+        stand_in._parameters = {"_first": first, **stand_in._parameters}
         return type(stand_in).generate(stand_in, *args, **kwargs)
 
 

@@ -175,11 +175,8 @@ class _Lowering:
 
     def _finish_run(self) -> None:
         def is_read_later(node: fx.Node) -> bool:
-            # The marker of a layer takes some tensors only for their types.
             return any(
-                user not in self._run
-                and (user.target is not markers.call_layer or node in cast(Any, user.args[1]))
-                for user in node.users
+                x not in self._run and not markers.reads_only_type(x, node) for x in node.users
             )
 
         results = [

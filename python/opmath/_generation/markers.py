@@ -1,7 +1,9 @@
 """Ops that stand in a traced graph for a layer, and for a tensor of the key-value cache."""
 
+from typing import cast
+
 import torch
-from torch import Tensor
+from torch import Tensor, fx
 
 _library = torch.library.Library("opmath", "FRAGMENT")
 _library.define("call_layer(int call, Tensor[] inputs, Tensor[] like) -> Tensor[]")
@@ -18,3 +20,9 @@ def _call_layer(call: int, inputs: list[Tensor], like: list[Tensor]) -> list[Ten
 def _read_state(like: Tensor, state: int, capacity: int) -> Tensor:
     batch, heads, _, size = like.shape
     return like.new_empty(batch, heads, capacity, size)
+
+
+def reads_only_type(user: fx.Node, operand: fx.Node) -> bool:
+    if user.target is call_layer:
+        return operand not in cast(list[fx.Node], user.args[1])
+    return user.target is read_state

@@ -195,6 +195,9 @@ void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
                                      Expr run, ArrayRef<Expr> sums,
                                      ArrayRef<Corrections> corrections) {
   Lanes full = Lanes::full(step.lanes);
+  // The stores come last. LLVM would move no load of a weight past one, and
+  // spill.
+  SmallVector<std::pair<Expr, Expr>> updates;
   for (int64_t index : llvm::seq(blockRows)) {
     auto loadOfRow = [&](const Buffer &buffer) {
       return broadcast(
@@ -214,9 +217,11 @@ void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
       sum = correction.scale ? sum.fma(correction.scale, old) : sum + old;
       if (correction.offset)
         sum = (-correction.offset).fma(loadOfRow(activationSums), sum);
-      tile.sums.store(sum, at, full);
+      updates.emplace_back(sum, at);
     }
   }
+  for (auto [sum, at] : updates)
+    tile.sums.store(sum, at, full);
 }
 
 // sum((a - za) (w - zw)) = sum(a w) - zw sum(a) - za sum(w - zw)
