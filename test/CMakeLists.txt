@@ -23,6 +23,12 @@ if(OPMATH_CUDA_INCLUDE_DIR)
   target_compile_options(OpmathEmulator PRIVATE -O2 -frounding-math -fno-semantic-interposition)
 endif()
 
+# A model of AMX, which executes the tile instructions that a processor traps on.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_library(OpmathTileModel MODULE TileModel/TileModel.cpp)
+  target_compile_options(OpmathTileModel PRIVATE -O2 -mfma)
+endif()
+
 set(fuzz_sources Fuzz/Mutator.cpp Fuzz/Targets.cpp Fuzz/opmath-fuzz.cpp)
 add_executable(opmath-fuzz ${fuzz_sources})
 opmath_use_mlir(opmath-fuzz PRIVATE OpmathPipelines OpmathTensorFiles ZLIB::ZLIB)

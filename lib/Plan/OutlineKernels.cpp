@@ -248,13 +248,17 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
                     func::FuncOp caller, unsigned number) {
   SetVector<Value> used;
   SmallVector<Value> results;
+  auto leaves = [&](Value result) {
+    return llvm::any_of(result.getUsers(), [&](Operation *user) {
+      return !kernel.contains(user);
+    });
+  };
   for (Operation *op : kernel.ops) {
     used.insert_range(op->getOperands());
     getUsedValuesDefinedAbove(op->getRegions(), used);
     for (Value result : op->getResults())
-      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
-            return !kernel.contains(user) || hasDynamicRows(kernel, result);
-          }))
+      if (leaves(result) ||
+          (!result.use_empty() && hasDynamicRows(kernel, result)))
         results.push_back(result);
   }
   used.remove_if(
@@ -285,6 +289,10 @@ static void outline(const Kernel &kernel, SymbolTable &symbols,
         type && !type.hasStaticShape())
       function.setArgAttr(position, OpmathDialect::kSizesAttrName,
                           getSizesAttr(b.getContext(), getSizes(argument)));
+  for (auto [position, result] : llvm::enumerate(results))
+    if (!leaves(result))
+      function.setResultAttr(position, plan::kTemporaryAttrName,
+                             b.getUnitAttr());
   symbols.insert(function, caller->getIterator());
 
   b.setInsertionPointToStart(function.addEntryBlock());

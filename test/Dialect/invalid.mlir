@@ -353,6 +353,11 @@ module attributes {opmath.precision = "fast"} {}
 
 // -----
 
+// expected-error @below {{'opmath.activations' must be on a module, and be}}
+module attributes {opmath.activations = "int4"} {}
+
+// -----
+
 // expected-error @below {{unknown attribute}}
 module attributes {opmath.speed} {}
 

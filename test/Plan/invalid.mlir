@@ -138,3 +138,99 @@ func.func @operands(%codes: tensor<64x32xi32>) {
   %0 = opmath_plan.pack %codes : (tensor<64x32xi32>) -> !packed
   return
 }
+
+// -----
+
+// expected-error @below {{needs a positive 'tile_m'}}
+#schedule = #opmath_plan.schedule<kind = staged, tile_m = 0>
+
+// -----
+
+// expected-error @below {{are limited to 4096}}
+#schedule = #opmath_plan.schedule<kind = staged, tile_m = 8192>
+
+// -----
+
+// expected-error @below {{must consist of whole blocks}}
+#schedule = #opmath_plan.schedule<kind = staged, tile_m = 8, block_m = 3>
+
+// -----
+
+// expected-error @below {{must be on a matrix product or on attention}}
+module attributes {opmath_plan.schedules = [#opmath_plan.schedule<kind = staged, tile_m = 8>]} {}
+
+// -----
+
+func.func @last_schedule(%x: tensor<8x8xf32>) {
+  // expected-error @below {{the last schedule takes all other calls}}
+  %0 = opmath.matmul %x, %x {opmath_plan.schedules = [#opmath_plan.schedule<kind = staged, max_rows = 4, tile_m = 8>]}
+      : (tensor<8x8xf32>, tensor<8x8xf32>) -> tensor<8x8xf32>
+  return
+}
+
+// -----
+
+func.func @dynamic_scaled(%x: tensor<1x8xf32>, %w: tensor<8x?xi8>, %s: tensor<f32>) {
+  // expected-error @below {{can have a dynamic K or N only with two plain operands}}
+  %0 = opmath_plan.product %x, %w scale %s : (tensor<1x8xf32>, tensor<8x?xi8>, tensor<f32>) -> tensor<1x?xf32>
+  return
+}
+
+// -----
+
+func.func @block_scales(%x: tensor<1x64xi8>, %w: tensor<64x4xi8>, %s: tensor<1x2xf32>) {
+  // expected-error @below {{takes several scales for a row only with a packed weight}}
+  %0 = opmath_plan.product %x, %w lhs_scale %s : (tensor<1x64xi8>, tensor<64x4xi8>, tensor<1x2xf32>) -> tensor<1x4xf32>
+  return
+}
+
+// -----
+
+func.func @view_strides(%x: tensor<8xf32>) {
+  // expected-error @below {{needs one offset, and a stride for each dimension}}
+  %0 = opmath_plan.view %x {offset = array<i64: 0>, strides = array<i64: 1>} : (tensor<8xf32>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @view_type(%x: tensor<8xf32>) {
+  // expected-error @below {{must have the element type of its owner}}
+  %0 = opmath_plan.view %x {offset = array<i64: 0>, strides = array<i64: 1>} : (tensor<8xf32>) -> tensor<4xi32>
+  return
+}
+
+// -----
+
+// expected-error @below {{needs the sizes of each argument and result}}
+opmath_plan.entry @main : (tensor<4xf32>) -> () attributes {constants = [], shapes = [], updates = array<i64>, workspace = 0 : i64} {
+^bb0:
+}
+
+// -----
+
+// expected-error @below {{must say which argument each result updates}}
+opmath_plan.entry @main : () -> tensor<4xf32> attributes {constants = [], shapes = [array<i64: 4>], updates = array<i64: 0>, workspace = 0 : i64} {
+^bb0:
+}
+
+// -----
+
+// expected-error @below {{may hold only launches}}
+opmath_plan.entry @main : (tensor<4xf32>) -> () attributes {constants = [], shapes = [array<i64: 4>], updates = array<i64>, workspace = 0 : i64} {
+  %0 = arith.constant 0 : i32
+}
+
+// -----
+
+opmath_plan.entry @main : (tensor<4xf32>) -> () attributes {constants = [], shapes = [array<i64: 4>], updates = array<i64>, workspace = 0 : i64} {
+  // expected-error @below {{but its entry has no such buffer}}
+  opmath_plan.launch @kernel [#opmath_plan.slot<input 1 + 0>]
+}
+
+// -----
+
+opmath_plan.entry @main : (tensor<4xf32>) -> () attributes {constants = [], shapes = [array<i64: 4>], updates = array<i64>, workspace = 0 : i64} {
+  // expected-error @below {{is concurrent, but no launch comes before it}}
+  opmath_plan.launch @kernel [] {concurrent}
+}

@@ -51,3 +51,12 @@ def test_the_scores_are_never_stored(compilations):
     assert_accurate(attend, *inputs)
     plan = run_tool("opmath-opt", "--opmath-to-cpu", text=compilations[0]).stdout
     assert sum(map(int, re.findall(r"(?:workspace|scratch) = (\d+)", plan))) < 1024 * 1024
+
+
+@pytest.mark.parametrize("special", [None, torch.nan, torch.inf])
+def test_blocks_of_keys_that_a_mask_hides(special):
+    q, k, v = make(70, 300, 16)
+    distance = torch.arange(70)[:, None] + 130 - torch.arange(300)
+    if special is not None:
+        k[0, 0, 3, 5], v[1, 1, 10, 2] = special, special
+    assert_accurate(attend, q, k, v, (distance >= 0) & (distance < 50))

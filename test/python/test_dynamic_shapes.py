@@ -101,6 +101,42 @@ def test_each_schedule_of_a_product(dtype, freeze, compilations, each_cpu):
     assert len(compilations) == 1
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, bf16])
+def test_all_sizes_of_a_product(dtype, compilations, each_cpu):
+    def products(x, w, v):
+        return [(rows @ each).relu() + 0 for rows in (x, x[:1]) for each in (w.T, v)]
+
+    run = compiled(products, dynamic=True)
+    for m, k, n in [
+        (7, 9, 11),
+        (2, 2, 2),
+        (3, 300, 65),
+        (16, 64, 32),
+        (17, 31, 300),
+        (140, 513, 7),
+    ]:
+        inputs = [whole(*shape, dtype=dtype) for shape in ((m, k), (n, k), (k, n))]
+        assert_same_bits(run(*inputs), products(*inputs))
+    (text,) = compilations
+    assert (
+        run_tool("opmath-compile", "--emit=report", "-o", "-", text=text).stdout.count("matmul of")
+        == 4
+    )
+
+
+def test_a_softmax_or_a_norm_of_dynamic_rows_is_one_kernel(compilations):
+    def rows(x):
+        return x.softmax(-1), x * x.square().mean(-1, keepdim=True).rsqrt()
+
+    run = compiled(rows, dynamic=True)
+    for size in (5, 16, 47, 1000):
+        x = torch.randn(3, size)
+        for got, eager, exact in zip(run(x), rows(x), rows(x.double()), strict=True):
+            assert_as_accurate(got, eager, exact, exact.abs().max())
+    (text,) = compilations
+    assert run_tool("opmath-opt", "--opmath-to-cpu", text=text).stdout.count("plan.launch") == 2
+
+
 @pytest.mark.parametrize(
     "config",
     [

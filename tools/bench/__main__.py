@@ -1,4 +1,4 @@
-"""Times opmath beside eager, Inductor and the machine's limits. docs/performance.md explains."""
+"""Times opmath beside llama.cpp, eager, Inductor and hardware limits. See docs/performance.md."""
 
 import argparse
 import functools
@@ -12,6 +12,7 @@ from typing import Any
 import torch
 import torch._inductor.config
 from compiling import run_compiling
+from generation import run_generation, run_perplexity
 from matplotlib.figure import Figure
 from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
 from timing import Call, Times, measure, take_turns
@@ -25,6 +26,7 @@ PEERS: dict[str, dict[str, Any]] = {
     "eager": {"disable": True},
     "inductor": {},
     "inductor-frozen": {"options": {"freezing": True}},
+    "inductor-tuned": {"options": {"freezing": True, "max_autotune": True, "cpp_wrapper": True}},
 }
 Sweep = dict[tuple[str, str], list[float]]
 """By the kind of size and the contender, seconds for each billion weights at each row count."""
@@ -36,7 +38,7 @@ def compile_program(program: Program, contenders: dict[str, dict[str, Any]]) -> 
         compiled = torch.compile(program.model, dynamic=False, **how)
         calls[name] = functools.partial(compiled, *program.inputs)
         # Dynamo reads this setting too, and not from the options.
-        with torch._inductor.config.patch(freezing=name == "inductor-frozen"):
+        with torch._inductor.config.patch(freezing="freezing" in how.get("options", {})):
             calls[name]()
     return calls
 
@@ -133,20 +135,34 @@ def run_sweeps(names: Sequence[str], plot: Path) -> None:
 
 def main() -> None:
     sweeps = {f"sweep-{name}": name for name in FORMATS}
-    parts = [*PROGRAMS, "compiling", *sweeps]
+    parts = ["generation", "perplexity", *PROGRAMS, "compiling", *sweeps]
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help="run only what has one of these in its name")
     parser.add_argument("--no-peers", action="store_true", help="skip eager and Inductor")
     parser.add_argument("--plot", type=Path, default=Path("build/bench.png"), help="%(default)s")
+    models = parser.add_argument_group("generation and perplexity, which run only with these")
+    models.add_argument("--llama-cpp", type=Path, help="the folder of llama-bench, llama-quantize")
+    models.add_argument("--gguf", type=Path, action="append", default=[], help="a model's file")
+    models.add_argument("--exact", action="store_true", help="time without rounding activations")
+    models.add_argument("--text", type=Path, help="for the perplexity of each --gguf")
+    models.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     args = parser.parse_args()
     chosen = [n for n in parts if any(part in n for part in args.parts or [""])]
     if not chosen:
         parser.error(f"nothing has such a name. There are: {', '.join(parts)}")
+    if "generation" in args.parts and not args.llama_cpp:
+        parser.error("generation needs --llama-cpp")
+    if "perplexity" in args.parts and not (args.text and args.gguf):
+        parser.error("perplexity needs --text and --gguf")
     warnings.simplefilter("ignore", UserWarning)
     torch.manual_seed(0)
     # A sweep keeps every row count of one model compiled.
     limits = {"recompile_limit": 256, "fail_on_recompile_limit_hit": True}
     with torch.no_grad(), torch._dynamo.config.patch(limits):
+        if "generation" in chosen and args.llama_cpp:
+            run_generation(args.llama_cpp, args.gguf, "keep" if args.exact else "int8")
+        if "perplexity" in chosen and args.text:
+            run_perplexity(args.gguf, args.text, args.tokenizer)
         if names := [name for name in chosen if name in PROGRAMS]:
             run_programs(names, not args.no_peers)
         if "compiling" in chosen:

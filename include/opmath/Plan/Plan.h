@@ -31,6 +31,8 @@ constexpr StringLiteral kInPlaceAttrName =
     PlanDialect::InPlaceAttrHelper::getNameStr();
 /// On a result of `prepare`: see --opmath-digest-prepared.
 constexpr StringLiteral kRecipeAttrName = "opmath_plan.recipe";
+/// On a result of a kernel: only the kernel itself reads it.
+constexpr StringLiteral kTemporaryAttrName = "opmath_plan.temporary";
 constexpr StringLiteral kRequirementsAttrName =
     PlanDialect::RequirementsAttrHelper::getNameStr();
 constexpr StringLiteral kSchedulesAttrName =

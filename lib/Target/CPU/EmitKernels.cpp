@@ -47,6 +47,23 @@ static void prefetchNextRow(Kernel &kernel, LoopNest &nest, GenericOp reader,
   }
 }
 
+/// Has all rows of a temporary result share the memory of the first row that
+/// this call runs, which then stays in cache.
+static void shareTemporaryRows(Kernel &kernel, func::FuncOp function,
+                               ArrayRef<Size> rows) {
+  for (OpOperand &result : function.front().back().getOpOperands()) {
+    if (!function.getResultAttr(result.getOperandNumber(),
+                                plan::kTemporaryAttrName))
+      continue;
+    Buffer buffer = *kernel.findBuffer(result.get());
+    Exprs first = delinearize(kernel.getFirstTask(), rows);
+    first.resize(buffer.strides.size(), kernel.index(0));
+    buffer.offset = buffer.locate(first);
+    std::fill_n(buffer.strides.begin(), rows.size(), 0);
+    kernel.setBuffer(result.get(), buffer);
+  }
+}
+
 /// Runs `ops` in turn on one row at a time. The first is a reduction, whose
 /// parallel loops are the rows. What only the kernel reads stays in a row of
 /// scratch.
@@ -54,6 +71,7 @@ static void emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
   GenericOp first = ops.front();
   Sizes rows = getLoopSizes(first);
   rows.truncate(first.getNumParallelLoops());
+  shareTemporaryRows(kernel, first->getParentOfType<func::FuncOp>(), rows);
 
   int64_t cost = 0;
   Size count = multiplyAll(rows);

@@ -48,7 +48,7 @@ int64_t LoopNest::chooseWidth() const {
     registers = 1;
   // A dynamic loop ends in a masked step of the full width.
   if (!loop->size.isStatic())
-    registers = std::min<int64_t>(registers, 2);
+    registers = std::min<int64_t>(registers, 4);
   auto needed = static_cast<int64_t>(llvm::PowerOf2Ceil(loop->size.estimate()));
   return std::min({registers * kernel.cpu.getVectorBytes() / 4,
                    std::max<int64_t>(needed, 4), maxWidth});

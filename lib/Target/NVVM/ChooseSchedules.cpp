@@ -2,6 +2,7 @@
 
 #include "../Common/KernelParts.h"
 #include "Schedules.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "opmath/Target/NVVM/Passes.h"
 

@@ -26,7 +26,6 @@ class CompiledGenerate:
     def __init__(self, model: Any, max_length: int, options: Options) -> None:
         self._model, self._max_length, self._options = model, max_length, options
         self._decoder: Decoder | None = None
-        self.__doc__ = type(model).generate.__doc__
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._model, self._max_length, self._options)
@@ -47,14 +46,14 @@ class CompiledGenerate:
         if kwargs.get("cache_implementation", config.cache_implementation) in _IN_PLACE_CACHES:
             kwargs["cache_implementation"] = None
         stand_in = copy_shallowly(self._model)
-        vars(stand_in).update(forward=_Forward(self.get_decoder()), _compiled_call_impl=None)
+        vars(stand_in).update(forward=Forward(self.get_decoder()), _compiled_call_impl=None)
         # `generate` asks for the device twice for each token, which searches for a parameter.
         first = next(self._model.parameters(), None)
         stand_in._parameters = {"_first": first, **stand_in._parameters}
         return type(stand_in).generate(stand_in, *args, **kwargs)
 
 
-class _Forward:
+class Forward:
     """For one call of `generate`."""
 
     def __init__(self, decoder: Decoder) -> None:

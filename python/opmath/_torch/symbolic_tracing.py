@@ -11,7 +11,6 @@ from torch import Tensor, fx
 from torch._dispatch.python import enable_python_dispatcher
 from torch._dynamo.source import ConstantSource
 from torch._subclasses.fake_tensor import FakeTensorMode
-from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
 from torch.fx.experimental.proxy_tensor import disable_proxy_modes_tracing, make_fx
 from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv
 
@@ -87,9 +86,7 @@ class SymbolicTracer:
             )(*inputs)
             ops = [x.target for x in graph.graph.nodes if isinstance(x.target, OpOverload)]
             if any(op._schema.is_mutable for op in ops):
-                functional = dispatch_functionalize(
-                    fx.Interpreter(graph).run, FunctionalTensorMode(), True
-                )
+                functional = torch.func.functionalize(fx.Interpreter(graph).run)
                 with torch.fx.traceback.preserve_node_meta():
                     graph = make_fx(lambda *given: functional(*given))(*inputs)
         graph.graph.eliminate_dead_code()

@@ -26,7 +26,7 @@ def NVVMChooseSchedulesPass : Pass<"opmath-nvvm-choose-schedules", "::mlir::func
   let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89 or sm_90">];
   let dependentDialects = [
     "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",
-    "::mlir::memref::MemRefDialect",
+    "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
   ];
 }
 

@@ -1,0 +1,75 @@
+"""Schedules that are written in the IR give the same results as those that are chosen."""
+
+import re
+
+import opmath
+import pytest
+import torch
+import torch.nn.functional as F
+from opmath._run import executable
+from quantized import Quantized
+from support import assert_as_accurate, assert_same_bits, bf16, f32, whole
+
+
+def run_with(schedules, function, *inputs, result):
+    text = opmath.to_mlir(function, *inputs, freeze=True)
+    listed = ", ".join(f"#opmath_plan.schedule<{x}>" for x in schedules)
+    attribute = f"opmath_plan.schedules = [{listed}]"
+    text = re.sub(r"(opmath.matmul \S+ \S+)", rf"\1 {{{attribute}}}", text)
+    text = re.sub(r"(opmath.attention [^{]*{)", rf"\1{attribute}, ", text)
+    assert text.count(attribute) == 1
+    weights = dict(function.named_buffers()) if isinstance(function, Quantized) else {}
+    arguments = [weights[name] for name in re.findall(r' loc\("(\w+)"\)', text)]
+    run = executable.build(text, (), torch.device("cpu"))
+    return run(
+        (), [(tuple(result.shape), result.contiguous().stride(), result.dtype)], *inputs, *arguments
+    )[0]
+
+
+@pytest.mark.parametrize(
+    "schedules",
+    [
+        ["kind = direct, tile_m = 6, tile_n = 64, block_m = 3, block_n = 16, k_step = 64"],
+        ["kind = staged, tile_m = 7, tile_n = 128, block_m = 7, block_n = 8, k_step = 192"],
+        [
+            "kind = staged, max_rows = 50, tile_m = 4, tile_n = 64, block_m = 2, block_n = 32, "
+            "k_step = 64",
+            "kind = direct, tile_m = 30, tile_n = 64, block_m = 1, block_n = 8, k_step = 4096",
+        ],
+    ],
+)
+def test_a_product_on_a_cpu(schedules, monkeypatch):
+    monkeypatch.setenv("OPMATH_CPU", "haswell")
+    model, x = Quantized(4, "zero", "scale", inputs=320, outputs=120), whole(37, 320)
+    assert_same_bits(run_with(schedules, model, x, result=(want := model(x))), want)
+
+
+def test_a_product_on_a_gpu(gpu):
+    schedule = (
+        "kind = staged, matrix = true, tile_m = 16, tile_n = 64, block_m = 16, block_n = 32, "
+        "k_step = 128, stages = 3, splits = 1"
+    )
+    x, w = whole(37, 320, dtype=bf16), whole(70, 320, dtype=bf16)
+    assert_same_bits(run_with([schedule], F.linear, x, w, result=(want := F.linear(x, w))), want)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "dtype"),
+    [
+        ("kind = stream, tile_m = 1", f32),
+        ("kind = staged, tile_m = 24, k_step = 32", f32),
+        ("kind = staged, matrix = true, tile_m = 32, k_step = 64, stages = 3", bf16),
+    ],
+)
+def test_attention(schedule, dtype, monkeypatch, request):
+    monkeypatch.setenv("OPMATH_CPU", "haswell")
+    if "stages" in schedule:
+        request.getfixturevalue("gpu")
+
+    def attend(q, k, v):
+        return F.scaled_dot_product_attention(q, k, v, is_causal=True)
+
+    inputs = [torch.randn(1, 1, 150, 16).to(dtype) for _ in range(3)]
+    eager, exact = attend(*inputs), attend(*(x.double() for x in inputs))
+    got = run_with([schedule], attend, *inputs, result=eager)
+    assert_as_accurate(got, eager, exact, exact.abs().max())
