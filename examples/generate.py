@@ -4,6 +4,7 @@ import argparse
 import time
 from typing import Any
 
+import opmath
 import torch
 import torchao.quantization as ao
 import transformers
@@ -20,7 +21,7 @@ def show(name: str, model: Any, tokenizer: Any, prompt: str, count: int) -> None
     inputs = tokenizer.apply_chat_template(
         [{"role": "user", "content": prompt}], add_generation_prompt=True, return_tensors="pt"
     )
-    model.generate(**inputs, max_new_tokens=4, do_sample=False)  # This compiles.
+    model.generate(**inputs, max_new_tokens=4, do_sample=False)  # This warms up.
     start = time.perf_counter()
     output, peak = measure_peak(
         lambda: model.generate(**inputs, max_new_tokens=count, do_sample=False)
@@ -45,9 +46,7 @@ def main() -> None:
     model = transformers.AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.bfloat16)
     ao.quantize_(model, FORMATS[args.format]())
     show("eager", model, tokenizer, args.prompt, args.tokens)
-    print("\nCompiling. Most of this minute is PyTorch's tracing.")
-    options: dict[str, Any] = {"fallback": False, "freeze": True}
-    model.forward = torch.compile(model.forward, backend="opmath", dynamic=True, options=options)
+    opmath.compile_generation(model, fallback=False)
     show("opmath", model, tokenizer, args.prompt, args.tokens)
 
 

@@ -126,6 +126,14 @@ def test_attention(queries, keys, depth, on_tiles):
     assert_accurate(program, q, k, v, torch.rand(queries, keys) < 0.8)
 
 
+def test_scales_that_would_split_a_pair_of_terms_stay_on_vectors(model):
+    def product(w, scale, x):
+        return x @ (w.to(bf16) * scale) + 0
+
+    weights = whole(64, 64, dtype=i8), powers(64, 1).to(bf16)
+    assert_exact(Bound(product, *weights), whole(32, 64, dtype=bf16))
+
+
 def test_vectors_run_where_linux_refuses_amx(model):
     model.tileModelRefuse(True)
     before = model.tileModelCountProducts()

@@ -58,5 +58,5 @@ def test_blocks_of_keys_that_a_mask_hides(special):
     q, k, v = make(70, 300, 16)
     distance = torch.arange(70)[:, None] + 130 - torch.arange(300)
     if special is not None:
-        k[0, 0, 3, 5], v[1, 1, 10, 2] = special, special
+        k[0, 0, 3, 5], v[1, 1, 10, 2], q[0, 1, 2, 4] = special, special, special
     assert_accurate(attend, q, k, v, (distance >= 0) & (distance < 50))

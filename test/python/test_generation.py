@@ -1,15 +1,16 @@
 """`opmath.compile_generation`."""
 
+import argparse
 import copy
 import pickle
 
+import numpy as np
 import opmath
 import pytest
 import torch
 import transformers as hf
 from checkpoints import EXPERTS, make_model, write_gguf
-from opmath._generation import generate as generate_module
-from opmath._generation import tracing
+from opmath._generation import forward, identity, tracing
 from support import bf16, f32
 
 PROMPT = torch.tensor([[1, 5, 90, 7, 33, 8, 21]])
@@ -70,7 +71,7 @@ def test_one_model_through_the_features_of_generate(pair, compilations, monkeypa
     assert_generates_alike(*pair, PROMPT, cache_implementation="static")
     with torch.inference_mode():
         assert_generates_alike(*pair, PROMPT)
-    monkeypatch.setattr(generate_module, "_CHUNK_TOKENS", 3)
+    monkeypatch.setattr(forward, "_CHUNK_TOKENS", 3)
     assert_generates_alike(*pair, PROMPT)
     assert not compilations
 
@@ -106,6 +107,11 @@ def test_changed_weights_are_seen_and_copies_are_independent(pair):
     assert_generates_alike(pickle.loads(pickle.dumps(model)), eager, PROMPT)
     assert_generates_alike(*pair, PROMPT)
 
+    # PyTorch keeps no record of this write.
+    for each in (model, eager):
+        each.model.layers[0].mlp.down_proj.weight.data.mul_(20)
+    assert_generates_alike(opmath.compile_generation(model), eager, PROMPT)
+
 
 def test_a_plan_is_cached_by_structure_and_code(traces, monkeypatch):
     eager = make(num_hidden_layers=3, rms_norm_eps=1e-3)
@@ -121,12 +127,27 @@ def test_a_plan_is_cached_by_structure_and_code(traces, monkeypatch):
     assert len(traces) == 4
 
 
+def test_layers_that_differ_in_any_attribute_are_not_alike():
+    def describe(setting):
+        module = torch.nn.Identity()
+        module.setting = setting
+        return identity.Describer().describe(module)
+
+    for make_setting in (
+        np.float32,
+        np.arange,
+        lambda n: argparse.Namespace(n=n),
+        lambda n: lambda: n,
+    ):
+        assert describe(make_setting(2)) == describe(make_setting(2)) != describe(make_setting(3))
+
+
 def test_a_layer_that_computes_with_its_index_is_traced_alone(monkeypatch):
     attention = hf.models.llama.modeling_llama.LlamaAttention
-    forward = attention.forward
+    original = attention.forward
 
     def scaled(self, *args, **kwargs):
-        output, weights = forward(self, *args, **kwargs)
+        output, weights = original(self, *args, **kwargs)
         return output * (9 if self.layer_idx == 1 else 1), weights
 
     monkeypatch.setattr(attention, "forward", scaled)

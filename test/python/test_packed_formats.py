@@ -10,6 +10,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 import torchao  # noqa: F401 (it defines the op dequantize_affine)
+from opmath._run.prepared import PreparedWeights
 from quantized import Each, Quantized, powers, spread
 from support import Bound, assert_exact, assert_same_bits, bf16, compiled, e4m3, whole
 
@@ -131,3 +132,17 @@ def test_an_artifact_holds_each_weight_once(tmp_path):
     weights = codes.nbytes // 2 + model.weights[1].nbytes + tied.nbytes
     assert weights < path.stat().st_size < weights + 100_000
     assert_same_bits(opmath.load(path)(*inputs), model(*inputs))
+
+
+def test_all_graphs_share_a_packed_weight_until_a_reset(monkeypatch):
+    packings, compute = [], PreparedWeights._compute
+    monkeypatch.setattr(PreparedWeights, "_compute", lambda *x: packings.append(1) or compute(*x))
+    model = Quantized(4, "centred", "scale")
+    first = compiled(model, freeze=True)
+    for rows in (1, 70):
+        assert_same_bits(first(x := whole(rows, 256)), model(x))
+    assert len(packings) == 1
+
+    model.scale.data.mul_(2)
+    torch.compiler.reset()
+    assert_exact(model, x, freeze=True)

@@ -22,7 +22,7 @@ def run_with(schedules, function, *inputs, result):
     arguments = [weights[name] for name in re.findall(r' loc\("(\w+)"\)', text)]
     run = executable.build(text, (), torch.device("cpu"))
     return run(
-        (), [(tuple(result.shape), result.contiguous().stride(), result.dtype)], *inputs, *arguments
+        (), [(tuple(result.shape), result.contiguous().stride(), result.dtype)], *arguments, *inputs
     )[0]
 
 

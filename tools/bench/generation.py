@@ -66,7 +66,7 @@ def run_generation(llama_cpp: Path, given: Sequence[Path], activations: str) -> 
 
 def run_perplexity(paths: Sequence[Path], text: Path, tokenizer_name: str) -> None:
     import transformers
-    from opmath._generation.generate import Forward
+    from opmath._generation.forward import Forward
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer_name)
     tokens = tokenizer(text.read_text(), return_tensors="pt").input_ids

@@ -81,7 +81,7 @@ static Expr convertPairs(Expr wide) {
   return concatenate(parts).bitcast(b.getBF16Type());
 }
 
-Expr cpu::flushToBF16(Expr wide, const Processor &cpu) {
+Expr cpu::roundBF16Operand(Expr wide, const Processor &cpu) {
   return cpu.has("avx512bf16")
              ? convertPairs(wide)
              : wide.to<arith::TruncFOp>(wide.getBuilder().getBF16Type());

@@ -17,7 +17,7 @@ Expr roundFloat(Expr wide, FloatType type, const Processor &cpu);
 
 /// Whole pairs of registers of f32, rounded for an instruction that takes
 /// subnormals for zero. So they may be flushed here already.
-Expr flushToBF16(Expr wide, const Processor &cpu);
+Expr roundBF16Operand(Expr wide, const Processor &cpu);
 
 } // namespace mlir::opmath::cpu
 

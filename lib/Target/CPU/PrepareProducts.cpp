@@ -57,12 +57,12 @@ struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
         Processor::get(cpu, getOperation()->getLoc());
     if (failed(processor))
       return signalPassFailure();
-    prepareProducts(
-        getOperation(),
-        [&](ProductOp op, plan::Format &format, int64_t storedBytes) {
-          return choosePacking(op, format, storedBytes, *processor);
-        },
-        /*takesDynamicWeights=*/true);
+    auto choose = [&](ProductOp op, plan::Format &format, int64_t storedBytes) {
+      return choosePacking(op, format, storedBytes, *processor);
+    };
+    if (failed(prepareProducts(getOperation(), choose,
+                               /*takesDynamicWeights=*/true)))
+      return signalPassFailure();
     getOperation()->walk([](ProductOp op) {
       if (op.getFormat() &&
           mayRoundActivations(op, plan::Format::of(op.getFormat())))

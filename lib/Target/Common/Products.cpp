@@ -133,8 +133,9 @@ static bool multipliesPlainFloats(FusedMatmulOp op) {
          isa<FloatType>(op.getType().getElementType());
 }
 
-void opmath::prepareProducts(Operation *root, ChoosePacking choosePacking,
-                             bool takesDynamicWeights) {
+LogicalResult opmath::prepareProducts(Operation *root,
+                                      ChoosePacking choosePacking,
+                                      bool takesDynamicWeights) {
   root->walk([&](FusedMatmulOp op) {
     std::optional<Sizes> sizes = findSizes(op);
     ArrayRef<int64_t> matrix = op.getRhs().getType().getShape().take_back(2);
@@ -169,6 +170,13 @@ void opmath::prepareProducts(Operation *root, ChoosePacking choosePacking,
   });
   IRRewriter rewriter(root->getContext());
   (void)runRegionDCE(rewriter, root->getRegions());
+  WalkResult result = root->walk([](FusedMatmulOp op) -> WalkResult {
+    if (op->hasAttr(plan::kSchedulesAttrName))
+      return op.emitOpError("takes no schedule: with these dynamic sizes it is "
+                            "a plain reduction");
+    return success();
+  });
+  return failure(result.wasInterrupted());
 }
 
 Epilogue::Epilogue(ProductOp product, linalg::GenericOp op) {

@@ -19,8 +19,8 @@ using ChoosePacking =
 /// the frozen weights that `choosePacking` wants packed. A product with a
 /// dynamic K or N is left for the lowering to linalg, unless it is one of plain
 /// floats and the target `takesDynamicWeights`.
-void prepareProducts(Operation *root, ChoosePacking choosePacking,
-                     bool takesDynamicWeights);
+LogicalResult prepareProducts(Operation *root, ChoosePacking choosePacking,
+                              bool takesDynamicWeights);
 
 /// Whether strides can describe the codes of the weight of `product`.
 bool isReadInPlace(plan::ProductOp product);

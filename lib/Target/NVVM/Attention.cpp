@@ -20,7 +20,7 @@ using namespace mlir::opmath::nvvm;
 constexpr int64_t kMinCoreQueries = 8;
 /// With longer rows, the sums of a warp's queries would not stay in registers.
 constexpr int64_t kMaxCoreDepth = 128;
-constexpr int64_t kCoreWarps = 4, kMaxWarps = 8, kBlockKeys = 64;
+constexpr int64_t kCoreWarps = 4, kBlockKeys = 64;
 /// The keys that a thread reads before it needs the first.
 constexpr int64_t kKeysInFlight = 4;
 
@@ -273,9 +273,8 @@ const char *Attention::findMisfit(const plan::Schedule &schedule) const {
   if (plan::getSchedules(op).size() != 1 || schedule.tileN || schedule.blockM ||
       schedule.kind == plan::ScheduleKind::Direct ||
       schedule.usesMatrixUnit == isStream)
-    return "attention has one schedule, with no 'tile_n' and no block: a "
-           "stream, "
-           "or staged for tensor cores";
+    return "attention has one schedule, with no 'tile_n' and no block, which "
+           "streams or stages for tensor cores";
   if (isStream)
     return schedule.tileM != 1 || schedule.kStep || schedule.stages ||
                    !isWarps(schedule.splits)

@@ -15,6 +15,7 @@ opmath_library(OpmathNVVM
   Pipeline.cpp
   PrepareProducts.cpp
   Product.cpp
+  ProductSchedules.cpp
   Scatter.cpp
   Stage.cpp
   TensorCores.cpp

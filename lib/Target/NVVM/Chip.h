@@ -9,6 +9,8 @@
 namespace mlir::opmath::nvvm {
 
 constexpr int64_t kWarpLanes = 32;
+/// The most that a schedule may give a block.
+constexpr int64_t kMaxWarps = 8;
 /// What a block may have on every chip that we support.
 constexpr int64_t kMaxSharedBytes = int64_t{99} * 1024;
 /// About as many blocks as keep all multiprocessors busy.

@@ -131,8 +131,8 @@ SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
   if (!half)
     return {toWords(units)};
   // Past the end of a row are codes of zero, but not values of zero.
-  if (matrix.weight.zeroPoint && !problem.isStreamed &&
-      matrix.depth % std::max(depth, kMaxParts * chunk) != 0)
+  if (matrix.weight.zeroPoint && problem.kStep != 0 &&
+      matrix.depth % problem.kStep != 0)
     return {toWords(convertElement(
         matrix.maskTail(matrix.subtract(units, left.firstRow + row, k, f32), k),
         f32, half))};

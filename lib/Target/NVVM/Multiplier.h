@@ -7,9 +7,6 @@
 
 namespace mlir::opmath::nvvm {
 
-/// The most warps of a block that split a staged sum between them.
-constexpr int64_t kMaxParts = 4;
-
 /// The part of an operand that a warp multiplies.
 struct Window {
   const Matrix &matrix;
@@ -49,6 +46,8 @@ struct Problem {
   const Matrix &left, &right;
   /// The rows to plan for.
   int64_t rows;
+  /// The terms that are staged at a time, or 0.
+  int64_t kStep;
   /// Whether the operands are read from global memory, and not from stages.
   bool isStreamed;
   /// Whether the result is only kept rounded to a narrow float.

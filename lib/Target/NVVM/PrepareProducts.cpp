@@ -32,8 +32,9 @@ namespace {
 struct PrepareProducts
     : nvvm::impl::NVVMPrepareProductsPassBase<PrepareProducts> {
   void runOnOperation() override {
-    prepareProducts(getOperation(), choosePacking,
-                    /*takesDynamicWeights=*/false);
+    if (failed(prepareProducts(getOperation(), choosePacking,
+                               /*takesDynamicWeights=*/false)))
+      signalPassFailure();
   }
 };
 } // namespace

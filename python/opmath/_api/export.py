@@ -14,7 +14,7 @@ from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind, OutputKind
 
 from opmath._api import artifact_file, dynamic_dims, structure
-from opmath._api.names import name_inputs, name_results
+from opmath._api.names import make_distinct, name_inputs, name_results
 from opmath._api.stored_weights import compile_with_weights
 from opmath._api.tracing import import_whole, trace_model
 from opmath._backend.options import Options
@@ -85,9 +85,7 @@ def _name_weights(program: ExportedProgram, weights: dict[int, Weight]) -> dict[
     names: dict[object, str] = {}
     for position, weight in weights.items():
         tensor = values[program.graph_signature.input_specs[position].target or ""]
-        name = weight.name.encode(errors="backslashreplace").decode()
-        while name in names.values() or name in ("", "__metadata__"):
-            name += "'"
+        name = make_distinct(weight.name, ["", "__metadata__", *names.values()])
         name = names.setdefault(
             (tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()), name
         )

@@ -2,7 +2,7 @@
 
 import contextlib
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -19,14 +19,19 @@ def _list_paths(value: object, path: tuple[str, ...]) -> Iterator[tuple[str, ...
             yield from _list_paths(part, (*path, str(key)))
 
 
+def make_distinct(name: str, taken: Container[str]) -> str:
+    """`name` as valid UTF-8, with primes added until it is not `taken`."""
+    name = name.encode(errors="backslashreplace").decode()
+    while name in taken:
+        name += "'"
+    return name
+
+
 def _make_unique(names: Iterable[str], taken: Iterable[str]) -> list[str]:
-    used, unique = set(taken), []
+    used, unique = set(taken), list[str]()
     for name in names:
-        name = name.encode(errors="backslashreplace").decode()
-        while name and name in used:
-            name += "'"
-        used.add(name)
-        unique.append(name)
+        unique.append(name and make_distinct(name, used))
+        used.add(unique[-1])
     return unique
 
 

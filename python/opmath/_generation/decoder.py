@@ -2,15 +2,15 @@
 
 import concurrent.futures
 import hashlib
-import operator
 import os
 import threading
 import warnings
+import weakref
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from opmath._backend.options import Options
 from opmath._errors import CompileError, FallbackWarning
@@ -18,43 +18,12 @@ from opmath._generation.identity import identify
 from opmath._generation.kv_cache import ReservedLayer
 from opmath._generation.plan import LayerStep, NativeStep, Plan, Variant
 from opmath._generation.replay import Binding
-from opmath._generation.weights import join, list_own_tensors
+from opmath._generation.snapshot import Snapshot
 from opmath._run import cache, devices, executable, progress
-from opmath._torch.trees import is_wrapper, list_parts
-from opmath._torch.writes import get_stamps
+from opmath._run.prepared import SharedResults
 
 _CACHE_LAYER_TYPES = {"full_attention", "sliding_attention", "chunked_attention"}
 _VECTOR_BYTES = 16
-
-
-class Snapshot:
-    """What a model consists of. It differs from an earlier one if compiled programs are stale."""
-
-    def __init__(self, model: nn.Module) -> None:
-        self.tensors: dict[str, Tensor] = {}
-        self._wrappers: list[Tensor] = []
-        self._modules: list[object] = []
-        self._add(model, "")
-        plain = list(self.tensors.values())
-        with torch._C.DisableTorchFunctionSubclass():
-            self._stamps = get_stamps([*plain, *self._wrappers]), list(map(Tensor.data_ptr, plain))
-
-    def _add(self, module: nn.Module, path: str) -> None:
-        hooks = (*module._forward_hooks, *module._forward_pre_hooks)
-        self._modules.append((module, module.training, hooks))
-        for name, tensor in list_own_tensors(module):
-            if type(tensor) in (Tensor, nn.Parameter) or not is_wrapper(tensor):
-                self.tensors[join(path, name)] = tensor
-                continue
-            self._wrappers.append(tensor)
-            for part in list_parts(tensor):
-                self.tensors[f"{join(path, name)}.{part}"] = operator.attrgetter(part)(tensor)
-        for name, child in module._modules.items():
-            if child is not None:
-                self._add(child, join(path, name))
-
-    def matches(self, other: "Snapshot") -> bool:
-        return (self._modules, self._stamps) == (other._modules, other._stamps)
 
 
 def _check_servable(model: Any, tensors: Iterable[Tensor]) -> None:
@@ -87,6 +56,7 @@ class Decoder:
         self._options, self._lock = options, threading.Lock()
         self._plans: dict[Variant, Plan] = {}
         self._programs: dict[str, executable.Executable] = {}
+        self._packed: SharedResults = weakref.WeakValueDictionary()
         self._identity = identify(model, max_length, options)
         self._weights = {name: _make_readable(x) for name, x in snapshot.tensors.items()}
         self._place = model.device
@@ -125,7 +95,9 @@ class Decoder:
                 for text in (x.text for x in steps if isinstance(x, NativeStep)):
                     if text not in builds and text not in self._programs:
                         flags = self._options.flags
-                        builds[text] = pool.submit(executable.load, text, flags, self._place)
+                        builds[text] = pool.submit(
+                            executable.load, text, flags, self._place, self._packed
+                        )
         self._programs |= {text: build.result() for text, build in builds.items()}
         self._plans |= plans
 

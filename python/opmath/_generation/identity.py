@@ -3,13 +3,15 @@
 The values of tensors are no part of it, because programs take them as arguments.
 """
 
-import dataclasses
 import enum
 import functools
 import hashlib
+import inspect
+import logging
+import pickle
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,13 @@ def _list_names(code: types.CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from _list_names(constant)
+
+
+def _read_source(module: types.ModuleType) -> bytes:
+    try:
+        return Path(inspect.getfile(module)).read_bytes()
+    except (OSError, TypeError):
+        raise UndescribableError(module) from None
 
 
 class Describer:
@@ -98,14 +107,20 @@ class Describer:
                 return self._split_function(value)
             case type():
                 return self._split_class(value)
+            case types.ModuleType() if not _is_library(value.__name__):
+                return [value.__name__, _read_source(value)]
             case types.ModuleType() | types.BuiltinFunctionType():
                 return [value.__name__]
-        if dataclasses.is_dataclass(value) or not _is_library(type(value).__module__):
-            if not hasattr(value, "__dict__"):
-                raise UndescribableError
+            case logging.Logger():
+                return []
+            case Mapping():
+                return [dict(value)]
+        if hasattr(value, "__dict__"):
             return [type(value), vars(value)]
-        # Such as a logger, or a registry of attention functions.
-        return [type(value)]
+        try:
+            return [pickle.dumps(value)]
+        except (pickle.PicklingError, TypeError):
+            raise UndescribableError(type(value)) from None
 
     def _split_function(self, function: types.FunctionType) -> list[Any]:
         module = function.__globals__.get("__name__")

@@ -20,13 +20,13 @@ class _FilledPart:
 
     def __set__(self, layer: "ReservedLayer", value: Tensor | None) -> None:
         if value is None or value.ndim != 4:
-            layer.memory = {k: x for k, x in layer.memory.items() if k != self._name}
+            layer.memory.pop(self._name, None)
             layer.lengths[self._name] = 0
             return
         memory = layer.memory.get(self._name)
         part = None if memory is None else memory[:, :, : value.shape[2]]
         if part is None or (part.shape, part.dtype) != (value.shape, value.dtype):
-            layer.memory = layer.memory | {self._name: value.clone()}
+            layer.memory[self._name] = value.clone()
         elif not part.is_set_to(value):
             part.copy_(value)
         layer.lengths[self._name] = value.shape[2]
@@ -39,7 +39,6 @@ class ReservedLayer(cache_utils.DynamicLayer):  # type: ignore[misc]
 
     def __init__(self, source: Any = None) -> None:
         self.memory: dict[str, Tensor] = {}
-        """It is replaced, and not changed, when a tensor moves."""
         self.lengths: dict[str, int] = {}
         super().__init__()
         if source is not None and source.get_seq_length():
@@ -71,7 +70,7 @@ class ReservedLayer(cache_utils.DynamicLayer):  # type: ignore[misc]
                     f"but this call needs {list(part.shape)}"
                 )
             part.copy_(filled)
-        self.memory, self.is_initialized = self.memory | {name: memory}, True
+        self.memory[name], self.is_initialized = memory, True
         return memory
 
 

@@ -5,7 +5,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -31,7 +31,7 @@ Action = Callable[[], object]
 
 
 class Binding:
-    """The memory of calls of one batch and one length, up to a `total` of `longest`."""
+    """The memory of calls of one batch and one length, up to a greatest `total`."""
 
     def __init__(
         self,
@@ -51,12 +51,16 @@ class Binding:
         self._main = plan.routines[-1]
         self._arguments = [self._allocate(self._main.types[x]) for x in self._main.arguments]
         self._results: list[Tensor] = []
-        self._filled: list[tuple[ReservedLayer, str]] = []
+        self._states: list[tuple[ReservedLayer, str, Tensor]] = []
         self._actions: list[Action] | None = None
 
     def keep_bound(self) -> None:
         """For repeated calls. Otherwise a step's memory is freed once its readers have run."""
         self._actions = list(self._bind_main())
+
+    def has_lost_cache(self) -> bool:
+        """Whether the cache has moved a tensor since it was bound."""
+        return any(layer.memory.get(name) is not tensor for layer, name, tensor in self._states)
 
     def call(self, total: int, *inputs: Tensor) -> Tensor:
         self._sizes[-1] = total
@@ -64,7 +68,7 @@ class Binding:
             memory[: tensor.numel()].view(tensor.shape).copy_(tensor)
         for action in self._actions or self._bind_main():
             action()
-        for layer, name in self._filled:
+        for layer, name, _ in self._states:
             layer.lengths[name] = total
         return self._view(self._results[0], self._main.types[self._main.results[0]]).clone()
 
@@ -94,10 +98,11 @@ class Binding:
         tensors = dict(zip(routine.arguments, arguments, strict=True)) | routine.constants
         tensors |= {n: self._weights[join(path, name)] for n, name in routine.weights.items()}
         for number, (index, name) in routine.states.items():
-            owner, state = self._layers[layer if index is None else index], routine.types[number]  # type: ignore[index]
+            owner = self._layers[cast(int, layer if index is None else index)]
+            state = routine.types[number]
             shape = state.get_shape(self._largest)
             tensors[number] = owner.reserve(name, shape, state.dtype, self._place)
-            self._filled.append((owner, name))
+            self._states.append((owner, name, tensors[number]))
 
         last_readers = {number: step for step in routine.steps for number in step.inputs}
         for step in routine.steps:

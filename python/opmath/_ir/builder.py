@@ -217,6 +217,12 @@ class Builder(Function):
         )
         return self.cat([*first, *[kept] * (kept.shape[dim] != 0), *last] or [kept], dim)
 
+    def find_nearest_step(self, distance: Value, step: int, count: int) -> tuple[Value, Value]:
+        """Which of `count` places, `step` apart from 0 on, is last reached, and whether exactly."""
+        steps = self.pointwise("trunc_divide", self.pointwise("maximum", distance, 0), step)
+        nearest = self.pointwise("minimum", steps, count - 1)
+        return nearest, self.pointwise("eq", self.pointwise("mul", nearest, step), distance)
+
     def gather(self, x: Value, indices: Sequence[Value]) -> Value:
         indices = [self.cast(index, torch.int64) for index in indices]
         return self.add_op("gather", [x, *indices], broadcast_shapes(*indices), x.dtype)

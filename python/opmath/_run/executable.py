@@ -16,19 +16,23 @@ Allocation = tuple[Sequence[int], Sequence[int], torch.dtype]
 _VECTOR_BYTES = 16
 
 
-def load(text: str, flags: Sequence[str], place: torch.device) -> "Executable":
-    """Compiles `text`. The result shares packed weights with all others for the same target."""
+def load(
+    text: str, flags: Sequence[str], place: torch.device, shared: SharedResults
+) -> "Executable":
+    """Compiles `text`."""
     device = devices.get_device(place)
     artifact = compiler.compile_to_artifact(text, (*device.get_flags(), *flags))
-    return Executable(Program(artifact), device, get_shared_results(device.get_flags()))
+    return Executable(Program(artifact), device, shared)
 
 
 def build(text: str, flags: Sequence[str], place: torch.device) -> Callable[..., list[Tensor]]:
     """Compiles `text`, and returns what runs it, as `Executable.call` does."""
-    aligned = load(text, flags, place)
-    if isinstance(devices.get_device(place), devices.Cpu):
+    device = devices.get_device(place)
+    shared = get_shared_results(device.get_flags())
+    aligned = load(text, flags, place, shared)
+    if isinstance(device, devices.Cpu):
         return aligned.call
-    load_unaligned = functools.cache(lambda: load(text, (*flags, "--unaligned"), place))
+    load_unaligned = functools.cache(lambda: load(text, (*flags, "--unaligned"), place, shared))
 
     def call(sizes: Sequence[int], layouts: Sequence[Allocation], *inputs: Tensor) -> list[Tensor]:
         # Dynamo does not guard on where a view starts.

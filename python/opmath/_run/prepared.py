@@ -23,7 +23,7 @@ _MADV_PAGEOUT = 21
 
 @functools.cache
 def get_shared_results(target: object) -> SharedResults:
-    """Those of all programs that this process compiles for `target`."""
+    """Those of all graphs that `torch.compile` gives us for `target`."""
     return weakref.WeakValueDictionary()
 
 
@@ -66,6 +66,8 @@ class PreparedWeights:
         read = {index - prepare.size_count for memory, index, _ in slots if memory == "input"}
         self._positions = sorted(position for position in read if position >= 0)
         self._entries: dict[tuple[int, ...], _Entry] = {}
+        # The watchers refer to the entries, so only the garbage collector would free those.
+        weakref.finalize(self, self._entries.clear)
 
     def get(self, sizes: Sequence[int], inputs: Sequence[Tensor]) -> list[Tensor]:
         weights = list(map(inputs.__getitem__, self._positions))

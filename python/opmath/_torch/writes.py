@@ -33,6 +33,12 @@ def get_stamps(tensors: Sequence[torch.Tensor]) -> tuple[Sequence[object], ...]:
     return ids, _get_versions(tensors), list(map(wrappers.get, ids)) if wrappers else ()
 
 
+def stamp_wrappers(wrappers: Sequence[torch.Tensor]) -> list[tuple[int, int]]:
+    """The `id` and the version of each tensor subclass."""
+    with torch._C.DisableTorchFunctionSubclass():
+        return list(zip(map(id, wrappers), _get_versions(wrappers), strict=True))
+
+
 def watch_wrappers(function: Callable[..., Any], examples: Sequence[Any]) -> Callable[..., Any]:
     """A write to a tensor subclass raises only the wrapper's version, and a graph sees only the
     tensors inside. While `function` runs, `get_stamps` sees the wrappers' versions too."""
@@ -44,14 +50,9 @@ def watch_wrappers(function: Callable[..., Any], examples: Sequence[Any]) -> Cal
 
     def call(*inputs: Any) -> Any:
         wrappers = [inputs[i] for i in positions]
-        with torch._C.DisableTorchFunctionSubclass():
-            versions = _get_versions(wrappers)
+        stamped = zip(wrappers, stamp_wrappers(wrappers), readers, strict=True)
         token = _wrapper_versions.set(
-            {
-                id(read(wrapper)): (id(wrapper), version)
-                for wrapper, version, parts in zip(wrappers, versions, readers, strict=True)
-                for read in parts
-            }
+            {id(read(wrapper)): stamp for wrapper, stamp, parts in stamped for read in parts}
         )
         try:
             return function(*inputs)

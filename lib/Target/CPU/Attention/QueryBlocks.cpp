@@ -127,7 +127,7 @@ void QueryBlocks::stageTransposed(Value matrix, Expr firstRow, Expr column,
 }
 
 /// Whether the mask hides `count` keys from all of the task's queries, so that
-/// they change nothing. An infinity or a NaN among them would, as in eager.
+/// they change nothing. An infinity or a NaN in any operand would, as in eager.
 Expr QueryBlocks::isMaskedOut(Expr row, Expr first, Expr count) {
   Expr no = Expr::constant(kernel.b, kernel.b.getI1Type(), 0);
   if (!op.getMask())
@@ -159,6 +159,11 @@ Expr QueryBlocks::isMaskedOut(Expr row, Expr first, Expr count) {
         }
       return special;
     });
+    found = collect(zero, zero + sizeE * vectors * lanes, lanes, found,
+                    [&](Expr at) {
+                      Expr elements = queries.load(at, full);
+                      return (elements - elements).bits();
+                    });
     return ~anyLane(found.differs(0));
   };
   // The last query and the first key are the likeliest to see each other.
@@ -338,7 +343,7 @@ OnMatrices::OnMatrices(Kernel &kernel, AttentionOp op,
 
 /// Two vectors of f32 as bf16, with a lane of each in each word.
 Expr OnMatrices::pairUp(Expr even, Expr odd) const {
-  Expr halves = flushToBF16(concatenate({even, odd}), kernel.cpu);
+  Expr halves = roundBF16Operand(concatenate({even, odd}), kernel.cpu);
   return interleave({slice(halves, 0, lanes), slice(halves, lanes, lanes)});
 }
 

@@ -107,7 +107,7 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
       value = subtract(value, m, f32);
       if (isBlockScaled)
         value = value * spread(loadScale(m, k, f32), value);
-      value = flushToBF16(value, kernel.cpu);
+      value = roundBF16Operand(value, kernel.cpu);
     } else if (!step.takesBytes()) {
       value = subtract(value, m, step.lhsType);
     } else if (storedType != step.lhsType) {

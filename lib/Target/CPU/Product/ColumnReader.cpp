@@ -68,7 +68,7 @@ Expr ColumnReader::applyScale(Expr value, const Parameters &parameters) const {
   Expr scale = spread(decoder.getScale(parameters, step.sumType), wide);
   wide = parameters.offset ? wide.fma(scale, spread(parameters.offset, wide))
                            : wide * scale;
-  return step.takesHalves() ? flushToBF16(wide, product.cpu) : wide;
+  return step.takesHalves() ? roundBF16Operand(wide, product.cpu) : wide;
 }
 
 /// The f32 that each code stands for.
@@ -99,7 +99,7 @@ void ColumnReader::startTile() {
 Expr ColumnReader::lookUpHalves(Expr words, int64_t row) const {
   Expr indices = reinterpret(words, product.kernel.b.getI16Type());
   // vpermw reads five bits of an index, so the table comes twice.
-  Expr table = flushToBF16(concatenate(Exprs(2, getTable())), product.cpu);
+  Expr table = roundBF16Operand(concatenate(Exprs(2, getTable())), product.cpu);
   return callIntrinsic("llvm.x86.avx512.permvar.hi.512", indices.getType(),
                        {table.bits(), indices.shiftRightUnsigned(2 * row)})
       .bitcast(step.rhsType);
@@ -115,9 +115,10 @@ Expr ColumnReader::scaleHalves(Expr words, int64_t row,
   if (Expr zero = getZero(parameters))
     offset = (-zero).fma(scale, offset);
   Expr indices = spread(words, shifts).shiftRightUnsigned(shifts + 2 * row);
-  return flushToBF16(lookUpInRegisters(getTable(), indices, product.kernel.cpu)
-                         .fma(spread(scale, shifts), spread(offset, shifts)),
-                     product.cpu);
+  return roundBF16Operand(
+      lookUpInRegisters(getTable(), indices, product.kernel.cpu)
+          .fma(spread(scale, shifts), spread(offset, shifts)),
+      product.cpu);
 }
 
 /// The f32 that the code in `row` stands for, plus `getShift()`.
@@ -182,7 +183,7 @@ Expr ColumnReader::joinRows(Expr position, int64_t row, Parameters parameters,
   }
   if (step.takesBytes())
     return interleave(rows);
-  Expr halves = flushToBF16(concatenate(rows), product.cpu);
+  Expr halves = roundBF16Operand(concatenate(rows), product.cpu);
   return interleave(
       {slice(halves, 0, step.lanes), slice(halves, step.lanes, step.lanes)});
 }

@@ -189,8 +189,8 @@ Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
   return corrections;
 }
 
-// sum(sa a (sw (w - zw) + offset)) = sw (sa sum(a w) - zw sa sum(a)) + offset
-// sa sum(a)
+// With the scales sa and sw, and S = sa sum(a):
+// sum(sa a (sw (w - zw) + offset)) = sw (sa sum(a w) - zw S) + offset S
 void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
                                      Expr run, ArrayRef<Expr> sums,
                                      ArrayRef<Corrections> corrections) {

@@ -128,7 +128,7 @@ std::optional<MultiplyStep> Problem::findMatrixStep() const {
   bool canRound = mayRound && (weight.format || givesHalves(weight, mayRound));
   Type half = BFloat16Type::get(product.getContext());
   if (sumType.isF32() && hasHalves && (isExact || canRound) &&
-      sizeK.isMultipleOf(32))
+      sizeK.isMultipleOf(32) && weight.getGroupSize() % 2 == 0)
     return MultiplyStep::ofMatrices(half, half, cpu);
   return std::nullopt;
 }

@@ -223,9 +223,7 @@ static const char *findMisfit(const Problem &problem,
   if (schedule.usesMatrixUnit && !problem.cpu.hasAMX())
     return "the processor has no AMX";
   if (schedule.usesMatrixUnit && !problem.findMatrixStep())
-    return "AMX cannot keep the numerics of these operands, or K is no "
-           "multiple "
-           "of its 64 bytes";
+    return "AMX cannot keep the numerics of these operands, or take their K";
   if (problem.sizeK == 0 || llvm::is_contained(problem.sizes, 0))
     return nullptr;
   if (schedule.blockM == 0 || schedule.blockN == 0)
@@ -251,6 +249,7 @@ static const char *findMisfit(const Problem &problem,
   if (schedule.kind == ScheduleKind::Direct && !problem.hasDenseColumns())
     return "the weight is neither packed nor dense along N";
 
+  // The step that would be chosen follows the weight's groups, and always fits.
   Schedule free = schedule;
   free.kStep = 0;
   bool isChosen =

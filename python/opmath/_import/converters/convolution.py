@@ -120,9 +120,7 @@ def _overlap_add(
         zip(strides, padding, dilation, strict=True), start=1
     ):
         distance = b.pointwise("fma", axes[dim + rank], -gap, b.pointwise("add", axes[dim], before))
-        nearest = b.pointwise("trunc_divide", b.pointwise("maximum", distance, 0), stride)
-        axes[dim] = b.pointwise("minimum", nearest, parts.shape[dim] - 1)
-        is_exact = b.pointwise("eq", b.pointwise("mul", axes[dim], stride), distance)
+        axes[dim], is_exact = b.find_nearest_step(distance, stride, parts.shape[dim])
         is_reached = b.pointwise("bitwise_and", is_reached, is_exact)
     terms = b.pointwise("where", is_reached, b.gather(parts, axes), 0)
     dtype = parts.dtype if parts.dtype.is_floating_point else torch.int64

@@ -37,9 +37,7 @@ def _replace_lane(b: Builder, x: Value, source: Value, dim: int, lane: int, step
 def _select_by_position(b: Builder, x: Value, source: Value, dim: int, taken: range) -> Value:
     indices = [b.iota(size, d, x.rank) for d, size in enumerate(x.shape)]
     distance = b.pointwise("sub", indices[dim], taken.start)
-    nearest = b.pointwise("trunc_divide", b.pointwise("maximum", distance, 0), taken.step)
-    indices[dim] = b.pointwise("minimum", nearest, len(taken) - 1)
-    is_written = b.pointwise("eq", b.pointwise("mul", indices[dim], taken.step), distance)
+    indices[dim], is_written = b.find_nearest_step(distance, taken.step, len(taken))
     return b.pointwise("where", is_written, b.gather(source, indices), x)
 
 
