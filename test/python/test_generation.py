@@ -3,6 +3,7 @@
 import argparse
 import copy
 import pickle
+import threading
 
 import numpy as np
 import opmath
@@ -142,6 +143,13 @@ def test_layers_that_differ_in_any_attribute_are_not_alike():
         assert describe(make_setting(2)) == describe(make_setting(2)) != describe(make_setting(3))
 
 
+def test_what_cannot_be_described_is_refused_each_time():
+    describer, parts = identity.Describer(), [threading.Lock()]
+    for _ in range(2):
+        with pytest.raises(identity.UndescribableError):
+            describer.describe(parts)
+
+
 def test_a_layer_that_computes_with_its_index_is_traced_alone(monkeypatch):
     attention = hf.models.llama.modeling_llama.LlamaAttention
     original = attention.forward
@@ -201,7 +209,7 @@ def test_torchao_weights_in_bf16():
 
     eager = make(dtype=bf16)
     ao.quantize_(eager, ao.Int8WeightOnlyConfig())
-    got, want = (generate(x, PROMPT, max_new_tokens=1).logits for x in (compile_copy(eager), eager))
+    got, want = (generate(x, PROMPT).logits for x in (compile_copy(eager), eager))
     assert (got[0] - want[0]).norm() < 0.02 * want[0].norm()
 
 

@@ -15,6 +15,7 @@ from compiling import run_compiling
 from generation import run_generation, run_perplexity
 from matplotlib.figure import Figure
 from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
+from startup import run_startup
 from timing import Call, Times, measure, take_turns
 from tqdm import tqdm
 
@@ -135,12 +136,12 @@ def run_sweeps(names: Sequence[str], plot: Path) -> None:
 
 def main() -> None:
     sweeps = {f"sweep-{name}": name for name in FORMATS}
-    parts = ["generation", "perplexity", *PROGRAMS, "compiling", *sweeps]
+    parts = ["generation", "startup", "perplexity", *PROGRAMS, "compiling", *sweeps]
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help="run only what has one of these in its name")
     parser.add_argument("--no-peers", action="store_true", help="skip eager and Inductor")
     parser.add_argument("--plot", type=Path, default=Path("build/bench.png"), help="%(default)s")
-    models = parser.add_argument_group("generation and perplexity, which run only with these")
+    models = parser.add_argument_group("generation, startup and perplexity run only with these")
     models.add_argument("--llama-cpp", type=Path, help="the folder of llama-bench, llama-quantize")
     models.add_argument("--gguf", type=Path, action="append", default=[], help="a model's file")
     models.add_argument("--exact", action="store_true", help="time without rounding activations")
@@ -152,6 +153,8 @@ def main() -> None:
         parser.error(f"nothing has such a name. There are: {', '.join(parts)}")
     if "generation" in args.parts and not args.llama_cpp:
         parser.error("generation needs --llama-cpp")
+    if "startup" in args.parts and not args.gguf:
+        parser.error("startup needs --gguf")
     if "perplexity" in args.parts and not (args.text and args.gguf):
         parser.error("perplexity needs --text and --gguf")
     warnings.simplefilter("ignore", UserWarning)
@@ -161,6 +164,8 @@ def main() -> None:
     with torch.no_grad(), torch._dynamo.config.patch(limits):
         if "generation" in chosen and args.llama_cpp:
             run_generation(args.llama_cpp, args.gguf, "keep" if args.exact else "int8")
+        if "startup" in chosen and args.gguf:
+            run_startup(args.gguf)
         if "perplexity" in chosen and args.text:
             run_perplexity(args.gguf, args.text, args.tokenizer)
         if names := [name for name in chosen if name in PROGRAMS]:

@@ -3,6 +3,7 @@
 The values of tensors are no part of it, because programs take them as arguments.
 """
 
+import contextvars
 import enum
 import functools
 import hashlib
@@ -71,7 +72,11 @@ class Describer:
             return repr(value)
         if id(value) not in self._known:
             self._known[id(value)] = value, "a cycle"
-            text = f"{type(value).__qualname__}({','.join(map(self.describe, self._split(value)))})"
+            try:
+                parts = ",".join(map(self.describe, self._split(value)))
+            finally:
+                del self._known[id(value)]
+            text = f"{type(value).__qualname__}({parts})"
             self._known[id(value)] = value, hashlib.sha256(text.encode()).hexdigest()
         return self._known[id(value)][1]
 
@@ -111,6 +116,8 @@ class Describer:
                 return [value.__name__, _read_source(value)]
             case types.ModuleType() | types.BuiltinFunctionType():
                 return [value.__name__]
+            case contextvars.ContextVar():
+                return [value.name, value.get(None)]
             case logging.Logger():
                 return []
             case Mapping():
