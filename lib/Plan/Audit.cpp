@@ -1,8 +1,8 @@
 //===- Audit.cpp - Count the bytes that are made from weights -------------===//
 //
 // The audit compares each buffer of the finished plan with the data that it is
-// made from. It does not look at what a kernel computes, or at element types,
-// so it finds a widening however it is spelt.
+// made from. It does not look at what a kernel computes, or at a weight's
+// element type, so it finds a widening however it is spelt.
 //
 //===----------------------------------------------------------------------===//
 
@@ -62,6 +62,7 @@ private:
            owner.getParentBlock() == &function.front();
   }
   void trace(Operation *op);
+  bool isPlainFloatInput(Value source);
   bool isReadAsWeight(Value buffer);
   bool isParameterOf(Operation *reader, Value buffer);
   void judge(Value buffer, const Origin &origin);
@@ -133,6 +134,12 @@ void Audit::trace(Operation *op) {
   origins[op] = std::move(origin);
 }
 
+/// Other inputs may be quantized matrices, such as a key-value cache.
+bool Audit::isPlainFloatInput(Value source) {
+  auto type = dyn_cast<FloatType>(getTensorType(source).getElementType());
+  return !isWeight(source) && type && type.getWidth() >= 16;
+}
+
 bool Audit::isReadAsWeight(Value buffer) {
   return llvm::any_of(readers.lookup(buffer), [&](OpOperand *reader) {
     return llvm::any_of(findInnerUses(*reader, symbols),
@@ -159,8 +166,8 @@ void Audit::judge(Value buffer, const Origin &origin) {
       static_cast<double>(bytes) < kMaxGrowth * static_cast<double>(stored) ||
       bytes > kMaxDecodingGrowth * stored)
     return;
-  auto weight = dyn_cast<BlockArgument>(
-      llvm::max_element(origin.sources, llvm::less_second())->first);
+  Value largest = llvm::max_element(origin.sources, llvm::less_second())->first;
+  auto weight = dyn_cast<BlockArgument>(largest);
   Operation *op = buffer.getDefiningOp();
   SmallVector<OpOperand *> uses = readers.lookup(buffer);
   bool isMatrix = isReadAsWeight(buffer);
@@ -168,7 +175,7 @@ void Audit::judge(Value buffer, const Origin &origin) {
   auto call = dyn_cast<func::CallOp>(op);
   bool isActivation =
       !origin.isStored &&
-      (!isMatrix ||
+      (!isMatrix || isPlainFloatInput(largest) ||
        (call &&
         llvm::any_of(symbols.lookup<func::FuncOp>(call.getCallee()).front(),
                      [](Operation &inner) { return isKernelOp(&inner); })));

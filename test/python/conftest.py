@@ -8,13 +8,19 @@ from opmath._run import compiler
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="every OpInfo, and 10,000 random graphs")
+    parser.addoption("--all", action="store_true", help="also the long sweeps")
     parser.addoption("--chip", type=int, help="compile for this GPU, such as 80, and emulate it")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "sweep: runs only with --all")
     if hasattr(config, "workerinput"):  # The workers already fill the cores.
         torch.set_num_threads(1)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("sweep") and not item.config.getoption("--all"):
+        pytest.skip("needs --all")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -70,17 +76,23 @@ def compilations(monkeypatch):
     return texts
 
 
+def choose_cpu(name, monkeypatch):
+    if name == "haswell" and torch.backends.cpu.get_cpu_capability() != "AVX512":
+        pytest.skip("the native run covers it")
+    monkeypatch.setenv("OPMATH_CPU", name)
+
+
 @pytest.fixture(params=["native", "haswell"])
 def each_cpu(request, monkeypatch):
     """Runs the test with this processor's vectors, and with AVX2's."""
-    if request.param != "native" and torch.backends.cpu.get_cpu_capability() != "AVX512":
-        pytest.skip("the native run covers it")
-    monkeypatch.setenv("OPMATH_CPU", request.param)
+    choose_cpu(request.param, monkeypatch)
 
 
-@pytest.fixture(params=["native", "haswell", "neoverse-n1", "cortex-a53"])
+@pytest.fixture(
+    params=["native", "haswell", "neoverse-n1", pytest.param("cortex-a53", marks=pytest.mark.sweep)]
+)
 def each_multiply_step(request, monkeypatch, tmp_path):
     """Also runs it on AArch64, with dot products and with the portable step."""
-    monkeypatch.setenv("OPMATH_CPU", request.param)
+    choose_cpu(request.param, monkeypatch)
     if request.param not in ("native", "haswell"):
         aarch64.install(monkeypatch, tmp_path)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from opmath._run import cache, compiler
+from opmath._run import cache, compiler, progress
 from support import assert_exact
 
 
@@ -92,6 +92,6 @@ def test_writers_and_readers_at_once(folder):
 def test_progress_is_shown_on_a_terminal(is_terminal, monkeypatch):
     monkeypatch.setattr(sys, "stderr", io.StringIO())
     sys.stderr.isatty = lambda: is_terminal
-    with compiler._showing_progress("compiling"):
+    with progress.showing("compiling"):
         time.sleep(1.5)
     assert ("opmath: compiling, " in sys.stderr.getvalue()) == is_terminal

@@ -4,8 +4,8 @@ import opmath
 import pytest
 import torch
 import torch.nn.functional as F
+from quantized import Each, octets, powers
 from support import Bound, assert_accurate, assert_exact, assert_same_bits, bf16, compiled, whole
-from test_packed_formats import Each, octets, powers
 
 N, K = 100, 264
 
@@ -131,3 +131,11 @@ def test_rows_pick_their_expert(freeze):
 def test_rows_pick_their_expert_on_a_gpu(freeze):
     inputs = whole(3, 64, dtype=bf16, bound=1), torch.tensor([4, 0, -1])
     assert_exact(make_experts(bf16), *inputs, freeze=freeze)
+
+
+def test_an_input_of_plain_floats_is_no_quantized_weight():
+    def twice_read(x):
+        wide = x.double()
+        return (wide.softmax(0) @ wide.T).float()
+
+    assert_accurate(twice_read, whole(256, 256, dtype=bf16))

@@ -22,6 +22,9 @@ def powers(*shape):
     return 2.0 ** whole(*shape, bound=1)
 
 
+@pytest.mark.parametrize(
+    "each_multiply_step", ["native", "haswell", "neoverse-n1", "cortex-a53"], indirect=True
+)
 @pytest.mark.parametrize("freeze", [False, True])
 def test_the_extremes_do_not_saturate(freeze, each_multiply_step):
     w = torch.tensor([-128, 127], dtype=i8).repeat(32)[:, None].repeat(1, 1030)

@@ -15,7 +15,7 @@ def call(model, inputs, dtype):
 
 
 @pytest.mark.parametrize("name", models.MODELS)
-@pytest.mark.parametrize("kind", ["f32", "bf16", "int8"])
+@pytest.mark.parametrize("kind", ["f32", pytest.param("bf16", marks=pytest.mark.sweep), "int8"])
 @torch.no_grad()
 def test_within_twice_eagers_error(name, kind):
     if name in ("t5", "whisper"):

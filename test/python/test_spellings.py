@@ -84,9 +84,8 @@ def test_uses(name, weight):
     check(WEIGHTS[weight], USES[name], freeze=weight == "affine")
 
 
-def test_all_pairs(request):
-    if not request.config.getoption("--all"):
-        pytest.skip("needs --all")
+@pytest.mark.sweep
+def test_all_pairs():
     for make_weight in WEIGHTS.values():
         for use in USES.values():
             torch.compiler.reset()
