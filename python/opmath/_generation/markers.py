@@ -11,15 +11,17 @@ _library.define("read_state(Tensor like, int state, int capacity) -> Tensor")
 call_layer, read_state = torch.ops.opmath.call_layer.default, torch.ops.opmath.read_state.default
 
 
-@torch.library.register_fake(call_layer, lib=_library)
 def _call_layer(call: int, inputs: list[Tensor], like: list[Tensor]) -> list[Tensor]:
     return [x.new_empty(x.shape) for x in like]
 
 
-@torch.library.register_fake(read_state, lib=_library)
 def _read_state(like: Tensor, state: int, capacity: int) -> Tensor:
     batch, heads, _, size = like.shape
     return like.new_empty(batch, heads, capacity, size)
+
+
+torch.library.register_fake(call_layer, _call_layer, lib=_library)
+torch.library.register_fake(read_state, _read_state, lib=_library)
 
 
 def reads_only_type(user: fx.Node, operand: fx.Node) -> bool:

@@ -168,7 +168,7 @@ class _Tracer:
         for leaf in leaves:
             if not isinstance(leaf, (Tensor, _TracedCache, *_CONSTANTS)):
                 raise CompileError(f"it passes a {type(leaf).__name__} to its layers")
-        indices = {x.layer_idx for x in layer.modules() if hasattr(x, "layer_idx")} - {None}
+        indices = {getattr(x, "layer_idx", None) for x in layer.modules()} - {None}
         index = indices.pop() if len(indices) == 1 else None
 
         trace = None

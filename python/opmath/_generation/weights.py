@@ -12,7 +12,8 @@ _TENSOR_HOLDERS = ("_parameters", "_buffers")
 
 def list_own_tensors(module: nn.Module) -> Iterator[tuple[str, Tensor]]:
     """Its parameters, its buffers and its plain attributes."""
-    for holder in (module._parameters, module._buffers, vars(module)):
+    holders: tuple[dict[str, Any], ...] = module._parameters, module._buffers, vars(module)
+    for holder in holders:
         # `isinstance` would run Python code for each value that is no tensor.
         yield from ((name, x) for name, x in holder.items() if Tensor in type(x).__mro__)
 
