@@ -12,6 +12,7 @@ from typing import Any
 import torch
 import torch._inductor.config
 from compiling import run_compiling
+from dynamic import run_dynamic
 from generation import run_generation, run_perplexity
 from matplotlib.figure import Figure
 from programs import FORMATS, PROGRAMS, SWEEP_ROWS, SWEEP_SIZES, Program, matmuls
@@ -136,7 +137,7 @@ def run_sweeps(names: Sequence[str], plot: Path) -> None:
 
 def main() -> None:
     sweeps = {f"sweep-{name}": name for name in FORMATS}
-    parts = ["generation", "startup", "perplexity", *PROGRAMS, "compiling", *sweeps]
+    parts = ["generation", "startup", "perplexity", *PROGRAMS, "dynamic", "compiling", *sweeps]
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help="run only what has one of these in its name")
     parser.add_argument("--no-peers", action="store_true", help="skip eager and Inductor")
@@ -170,6 +171,8 @@ def main() -> None:
             run_perplexity(args.gguf, args.text, args.tokenizer)
         if names := [name for name in chosen if name in PROGRAMS]:
             run_programs(names, not args.no_peers)
+        if "dynamic" in chosen:
+            run_dynamic()
         if "compiling" in chosen:
             run_compiling(not args.no_peers)
         if names := [sweeps[name] for name in chosen if name in sweeps]:
