@@ -1,3 +1,4 @@
+import gc
 import os
 
 import aarch64
@@ -5,6 +6,7 @@ import emulator
 import pytest
 import torch
 from opmath._run import compiler
+from support import swept
 
 
 def pytest_addoption(parser):
@@ -16,6 +18,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "sweep: runs only with --all")
     if hasattr(config, "workerinput"):  # The workers already fill the cores.
         torch.set_num_threads(1)
+
+
+def pytest_collection_finish():
+    # Tracing allocates so much that the collector would keep walking all that was imported.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_runtest_setup(item):
@@ -32,6 +40,9 @@ def private_cache(tmp_path_factory):
 def fresh_state():
     torch.compiler.reset()
     torch.manual_seed(0)
+    # On PyTorch 2.11, threads that compile at once leave `dynamic=False` set for the process.
+    with torch._dynamo.config.patch(automatic_dynamic_shapes=True):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +53,7 @@ def chosen_chip(request, monkeypatch):
 
 @pytest.fixture
 def gpu(request, monkeypatch, tmp_path):
-    """Runs the test on the emulator. Then ptxas must take its kernels for every chip."""
+    """Runs the test on the emulator. Then ptxas must take its kernels, with no spills."""
     device, sources = emulator.install(monkeypatch, getattr(request, "param", 80)), []
     compile_to_artifact = compiler.compile_to_artifact
 
@@ -59,7 +70,7 @@ def gpu(request, monkeypatch, tmp_path):
     monkeypatch.setattr(compiler, "compile_to_artifact", record)
     device.get_ptx = lambda: "".join(emit(device.chip))
     yield device
-    for chip in emulator.CHIPS:
+    for chip in emulator.CHIPS if request.config.getoption("--all") else {device.chip, 90}:
         assert not any(emulator.assemble(ptx, chip, tmp_path) for ptx in emit(chip)), "spills"
 
 
@@ -88,9 +99,7 @@ def each_cpu(request, monkeypatch):
     choose_cpu(request.param, monkeypatch)
 
 
-@pytest.fixture(
-    params=["native", "haswell", "neoverse-n1", pytest.param("cortex-a53", marks=pytest.mark.sweep)]
-)
+@pytest.fixture(params=["native", "haswell", "neoverse-n1", *swept("cortex-a53")])
 def each_multiply_step(request, monkeypatch, tmp_path):
     """Also runs it on AArch64, with dot products and with the portable step."""
     choose_cpu(request.param, monkeypatch)

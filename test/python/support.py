@@ -20,6 +20,11 @@ def skip_on_old_torch(lack):
         pytest.skip(f"with PyTorch {torch.__version__}, {lack}")
 
 
+def swept(*cases):
+    """Cases for `parametrize` that run only with `--all`."""
+    return [pytest.param(case, marks=pytest.mark.sweep) for case in cases]
+
+
 def compiled(function, dynamic=False, **options):
     options = {"fallback": False, **options}
     return torch.compile(

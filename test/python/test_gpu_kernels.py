@@ -19,6 +19,7 @@ from support import (
     f32,
     f64,
     steps_apart,
+    swept,
     whole,
 )
 
@@ -136,7 +137,7 @@ def test_scatters_keep_their_order(gpu):
     assert_exact(scatter, torch.randn(13, 8), torch.randint(13, (40,)), torch.randn(40, 8))
 
 
-@pytest.mark.parametrize("dynamic", [False, True])
+@pytest.mark.parametrize("dynamic", [*swept(False), True])
 @torch.no_grad()
 def test_llama(dynamic, gpu):
     model, inputs = models.llama()

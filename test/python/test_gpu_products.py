@@ -17,6 +17,7 @@ from support import (
     f16,
     f32,
     f64,
+    swept,
     whole,
 )
 from test_formats import FORMATS
@@ -78,7 +79,7 @@ def test_every_code_is_decoded_exactly(gpu):
     assert gpu.get_ptx().count("e4m3x2") > 0 if gpu.chip == 90 else "e4m3" not in gpu.get_ptx()
 
 
-@pytest.mark.parametrize("dtype", [f16, bf16, f32])
+@pytest.mark.parametrize("dtype", [f16, f32, *swept(bf16)])
 @pytest.mark.parametrize("freeze", [False, True])
 @torch.no_grad()
 def test_groups_and_zero_points_are_exact(dtype, freeze, gpu):
@@ -131,7 +132,7 @@ def test_long_sums_of_f32_are_as_accurate_as_eagers(weight, gpu):
     )
 
 
-@pytest.mark.parametrize("depth", [128, 512, 1024])
+@pytest.mark.parametrize("depth", [128, *swept(512, 1024)])
 @pytest.mark.parametrize("weight", [torch.int8, e4m3, bf16])
 def test_short_sums_of_f32_are_as_accurate_as_eagers(weight, depth, gpu):
     codes = (40 * torch.randn(72, depth)).clamp(-127, 127).to(weight)

@@ -6,7 +6,7 @@ import torch
 import torch.ao.quantization.fx._decomposed
 import torch.nn.functional as F
 import torchao.quantization  # noqa: F401 (registers its ops)
-from support import Bound, assert_exact, bf16, compiled, e4m3, e5m2, f16, whole
+from support import Bound, assert_exact, bf16, compiled, e4m3, e5m2, f16, swept, whole
 
 ao, qd = torch.ops.torchao, torch.ops.quantized_decomposed
 i8, u8 = torch.int8, torch.uint8
@@ -112,7 +112,7 @@ def test_groups_that_eager_rounds_to_bf16(group, freeze):
     assert_exact(Bound(products, *weights), whole(70, 320, dtype=bf16), freeze=freeze)
 
 
-@pytest.mark.parametrize("dtype", [i8, u8, e4m3, e5m2, bf16])
+@pytest.mark.parametrize("dtype", [i8, e4m3, bf16, *swept(u8, e5m2)])
 @pytest.mark.parametrize("k", [2, 78, 1100])
 @pytest.mark.parametrize("freeze", [False, True])
 def test_pairs_of_bf16(dtype, k, freeze):

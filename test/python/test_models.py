@@ -4,7 +4,7 @@ import models
 import pytest
 import torch
 import torchao.quantization as ao
-from support import bf16, compiled, f32, f64, skip_on_old_torch
+from support import bf16, compiled, f32, f64, skip_on_old_torch, swept
 from torch.utils import _pytree as pytree
 
 
@@ -15,7 +15,7 @@ def call(model, inputs, dtype):
 
 
 @pytest.mark.parametrize("name", models.MODELS)
-@pytest.mark.parametrize("kind", ["f32", pytest.param("bf16", marks=pytest.mark.sweep), "int8"])
+@pytest.mark.parametrize("kind", ["f32", "int8", *swept("bf16")])
 @torch.no_grad()
 def test_within_twice_eagers_error(name, kind):
     if name in ("t5", "whisper"):

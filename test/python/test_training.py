@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 import torch.nn.functional as F
-from support import assert_as_accurate, assert_same_bits, bf16, compiled, f16, f32
+from support import assert_as_accurate, assert_same_bits, bf16, compiled, f16, f32, swept
 from torch import nn
 
 
@@ -94,7 +94,7 @@ def differentiate(function, dtype, x, t, weights):
     return [result.detach() for result in results]
 
 
-@pytest.mark.parametrize("dtype", [f32, f16, bf16])
+@pytest.mark.parametrize("dtype", [f32, bf16, *swept(f16)])
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_gradients(name, dtype):
     x, t = (torch.randn(8, 12) * 2).to(dtype), (torch.rand(8, 12) * 0.9 + 0.05).to(dtype)
