@@ -102,6 +102,18 @@ void Kernel::finish() {
   replaceBody();
 }
 
+Expr cpu::pinToIteration(Expr index, Expr iteration) {
+  ImplicitLocOpBuilder &b = index.getBuilder();
+  Type word = b.getI64Type();
+  auto assembly = LLVM::InlineAsmOp::create(
+      b, word,
+      ValueRange{index.to<arith::IndexCastOp>(word),
+                 iteration.to<arith::IndexCastOp>(word)},
+      "", "=r,0,r", /*has_side_effects=*/false, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
+  return Expr(b, assembly.getResult(0)).to<arith::IndexCastOp>(index.getType());
+}
+
 Expr cpu::pinToRegister(Expr value) {
   ImplicitLocOpBuilder &b = value.getBuilder();
   // Empty assembly. On AArch64 too, "x" is a class of vector registers.

@@ -58,9 +58,10 @@ private:
                function_ref<void(Expr, int64_t)> prefetch = nullptr);
   Corrections getCorrections(const Parameters &parameters, Expr weightSum,
                              Expr length) const;
+  Buffer getBlockOfTile(const Tile &tile, Expr row, Expr n, Expr run) const;
   void addToTile(const Tile &tile, Expr row, Expr n, Expr run,
                  ArrayRef<Expr> sums, ArrayRef<Corrections> corrections);
-  void addBlocksToTile(const Tile &tile, Expr row, Expr n, Expr run,
+  void addScaledToTile(const Buffer &block, Expr row, Expr run,
                        ArrayRef<Expr> sums, ArrayRef<Corrections> corrections);
 
   Product &product;
@@ -189,10 +190,20 @@ Corrections ColumnSchedule::getCorrections(const Parameters &parameters,
   return corrections;
 }
 
+Buffer ColumnSchedule::getBlockOfTile(const Tile &tile, Expr row, Expr n,
+                                      Expr run) const {
+  Buffer block = tile.sums;
+  block.offset = tile.sums.locate({row, n - tile.nBegin});
+  // LLVM would carry the tile's sums from run to run, even if it must spill.
+  if ((2 * blockRows + 1) * blockVectors >= kernel.cpu.getVectorRegisters())
+    block.offset = pinToIteration(block.offset, run);
+  return block;
+}
+
 // With the scales sa and sw, and S = sa sum(a):
 // sum(sa a (sw (w - zw) + offset)) = sw (sa sum(a w) - zw S) + offset S
-void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
-                                     Expr run, ArrayRef<Expr> sums,
+void ColumnSchedule::addScaledToTile(const Buffer &block, Expr row, Expr run,
+                                     ArrayRef<Expr> sums,
                                      ArrayRef<Corrections> corrections) {
   Lanes full = Lanes::full(step.lanes);
   // The stores come last. LLVM would move no load of a weight past one, and
@@ -211,9 +222,8 @@ void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
       sum = correction.zero
                 ? sum.fma(scale, correction.zero * loadOfRow(activationSums))
                 : sum * scale;
-      Expr at = tile.sums.locate(
-          {row + index, n - tile.nBegin + vector * step.lanes});
-      Expr old = tile.sums.load(at, full);
+      Expr at = block.locate({row.like(index), row.like(vector * step.lanes)});
+      Expr old = block.load(at, full);
       sum = correction.scale ? sum.fma(correction.scale, old) : sum + old;
       if (correction.offset)
         sum = (-correction.offset).fma(loadOfRow(activationSums), sum);
@@ -221,15 +231,16 @@ void ColumnSchedule::addBlocksToTile(const Tile &tile, Expr row, Expr n,
     }
   }
   for (auto [sum, at] : updates)
-    tile.sums.store(sum, at, full);
+    block.store(sum, at, full);
 }
 
 // sum((a - za) (w - zw)) = sum(a w) - zw sum(a) - za sum(w - zw)
 void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
                                ArrayRef<Expr> sums,
                                ArrayRef<Corrections> corrections) {
+  Buffer block = getBlockOfTile(tile, row, n, run);
   if (product.isBlockScaled)
-    return addBlocksToTile(tile, row, n, run, sums, corrections);
+    return addScaledToTile(block, row, run, sums, corrections);
   Lanes full = Lanes::full(step.lanes);
   for (int64_t index : llvm::seq(blockRows)) {
     for (auto [vector, correction] : llvm::enumerate(corrections)) {
@@ -256,16 +267,15 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
       if (sum.getElementType() != product.sumType)
         sum = sum.to<arith::SIToFPOp>(product.sumType);
 
-      Expr at = tile.sums.locate(
-          {row + index, n - tile.nBegin + vector * step.lanes});
-      Expr old = hasOneRun ? Expr() : tile.sums.load(at, full);
+      Expr at = block.locate({row.like(index), row.like(vector * step.lanes)});
+      Expr old = hasOneRun ? Expr() : block.load(at, full);
       if (correction.scale)
         sum = sum.fma(correction.scale, old ? old : sum.like(0));
       else if (old)
         sum = sum + old;
       if (correction.offset)
         sum = (-correction.offset).fma(negated, sum);
-      tile.sums.store(sum, at, full);
+      block.store(sum, at, full);
     }
   }
 }
