@@ -3,6 +3,7 @@
 import opmath
 import pytest
 import torch
+import torchao.quantization as ao
 from quantized import Each, Quantized
 from support import assert_exact, assert_same_bits, bf16, compiled, whole
 
@@ -54,6 +55,17 @@ def test_rows_sorted_by_group_and_bf16():
     model, x = Quantized(4, "zero", "scale", "groups"), torch.randn(3, 256).to(bf16)
     assert "activations rounded" in opmath.explain(model, x, **OPTIONS)
     got, want = compiled(model, **OPTIONS)(x).float(), model(x.float())
+    assert (got - want).norm() < 0.02 * want.norm()
+
+
+@torch.no_grad()
+def test_torchaos_four_bits_keep_zero_points_of_one_byte():
+    model, x = torch.nn.Linear(256, 64).to(bf16), torch.randn(3, 256).to(bf16)
+    asymmetric = ao.MappingType.ASYMMETRIC
+    ao.quantize_(model, ao.IntxWeightOnlyConfig(torch.int4, ao.PerGroup(32), asymmetric))
+    report = opmath.explain(model, x, **OPTIONS)
+    assert "i8 zero point" in report and "activations rounded" in report
+    got, want = compiled(model, **OPTIONS)(x).float(), model(x).float()
     assert (got - want).norm() < 0.02 * want.norm()
 
 

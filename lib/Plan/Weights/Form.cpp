@@ -48,6 +48,29 @@ void FormFinder::multiply(Form &form, Expr factor) {
     form.offset = form.offset * factor;
 }
 
+/// A zero point that all codes share only says where they start.
+static void foldConstantZeroPoint(Form &form) {
+  FloatAttr number;
+  if (!form.zeroPoint ||
+      !matchPattern(Value(form.zeroPoint), m_Constant(&number)))
+    return;
+  if (form.tableEntry) {
+    form.tableEntry = form.tableEntry - std::exchange(form.zeroPoint, {});
+    return;
+  }
+  double zero = number.getValueAsDouble();
+  if (form.code.isFloat() || !number.getValue().isInteger() ||
+      std::abs(zero) > UINT8_MAX || !form.codes.isWithin(INT8_MIN, UINT8_MAX))
+    return;
+  auto shift = static_cast<int64_t>(zero);
+  Interval shifted{form.codes.least - shift, form.codes.greatest - shift};
+  if (!shifted.findType(number.getContext()).isInteger(8))
+    return;
+  form.code = form.code - shift;
+  form.codes = shifted;
+  form.zeroPoint = {};
+}
+
 void FormFinder::add(Form &form, Expr addend) {
   if (matchPattern(Value(addend), m_AnyZeroFloat()))
     return;
@@ -55,6 +78,7 @@ void FormFinder::add(Form &form, Expr addend) {
     form.offset = form.offset ? form.offset + addend : addend;
   else
     form.zeroPoint = form.zeroPoint ? form.zeroPoint - addend : -addend;
+  foldConstantZeroPoint(form);
 }
 
 /// Takes `value` for an entry of a table if one integer of fewer than

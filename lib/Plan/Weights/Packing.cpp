@@ -111,7 +111,6 @@ public:
 
 private:
   bool describeCodes(Format &format);
-  void foldConstantZeroPoint();
   void describeParameters(Format &format);
   void trySplitting(Format &format, Parameter whole, Parameter ofBlock);
   Expr &getParameter(Parameter which) {
@@ -133,29 +132,6 @@ private:
   std::array<Expr, 5> parameters;
 };
 } // namespace
-
-/// A zero point that all codes share only says where they start.
-void Encoder::foldConstantZeroPoint() {
-  FloatAttr number;
-  if (!form.zeroPoint ||
-      !matchPattern(Value(form.zeroPoint), m_Constant(&number)))
-    return;
-  if (form.tableEntry) {
-    form.tableEntry = form.tableEntry - std::exchange(form.zeroPoint, {});
-    return;
-  }
-  double zero = number.getValueAsDouble();
-  if (form.code.isFloat() || !number.getValue().isInteger() ||
-      std::abs(zero) > UINT8_MAX || !form.codes.isWithin(INT8_MIN, UINT8_MAX))
-    return;
-  auto shift = static_cast<int64_t>(zero);
-  Interval shifted{form.codes.least - shift, form.codes.greatest - shift};
-  if (!shifted.findType(weight.getContext()).isInteger(8))
-    return;
-  form.code = form.code - shift;
-  form.codes = shifted;
-  form.zeroPoint = {};
-}
 
 bool Encoder::describeCodes(Format &format) {
   if (form.code.isFloat()) {
@@ -221,7 +197,6 @@ void Encoder::describeParameters(Format &format) {
 std::optional<Format> Encoder::describe() {
   Format format;
   format.shape.assign(weight.getType().getShape());
-  foldConstantZeroPoint();
   if (!describeCodes(format))
     return std::nullopt;
   describeParameters(format);
