@@ -87,6 +87,20 @@ def test_loading_into_a_tensor_subclass_is_seen():
 
 
 @torch.no_grad()
+def test_a_write_is_seen_after_a_part_of_a_subclass_was_replaced():
+    models = [nn.Linear(32, 16).bfloat16() for _ in range(3)]
+    for model in models:
+        quantization.quantize_(model, quantization.Int8WeightOnlyConfig())
+    first, second, third = models
+    run, x = compiled(first, freeze=True), torch.randn(40, 32).bfloat16()
+    run(x)
+    first.weight.qdata = second.weight.qdata.clone()
+    torch.testing.assert_close(run(x), first(x), atol=0.02, rtol=0.02)
+    first.load_state_dict(third.state_dict())
+    torch.testing.assert_close(run(x), third(x), atol=0.02, rtol=0.02)
+
+
+@torch.no_grad()
 def test_packed_copies_go_when_the_model_does():
     def count_copies():
         gc.collect()

@@ -47,13 +47,18 @@ def watch_wrappers(function: Callable[..., Any], examples: Sequence[Any]) -> Cal
         return function
     # Flattening takes too long to do on each call.
     readers = [list(map(operator.attrgetter, list_parts(examples[i]))) for i in positions]
+    last: tuple[object, Mapping[int, tuple[int, int]]] = None, {}
 
     def call(*inputs: Any) -> Any:
-        wrappers = [inputs[i] for i in positions]
-        stamped = zip(wrappers, stamp_wrappers(wrappers), readers, strict=True)
-        token = _wrapper_versions.set(
-            {id(read(wrapper)): stamp for wrapper, stamp, parts in stamped for read in parts}
-        )
+        nonlocal last
+        wrappers = list(map(inputs.__getitem__, positions))
+        stamps, (known, versions) = stamp_wrappers(wrappers), last
+        # A part that is replaced shows by its own `id`, so only a write outdates the mapping.
+        if stamps != known:
+            stamped = zip(wrappers, stamps, readers, strict=True)
+            versions = {id(read(x)): stamp for x, stamp, parts in stamped for read in parts}
+            last = stamps, versions
+        token = _wrapper_versions.set(versions)
         try:
             return function(*inputs)
         finally:
