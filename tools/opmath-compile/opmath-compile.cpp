@@ -6,6 +6,7 @@
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Support/Timing.h"
 #include "opmath/Pipelines/Compile.h"
+#include "opmath/Pipelines/Pipelines.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
@@ -73,6 +74,7 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg(
       "opmath-compile crashed. Please report this, with its input.\n");
+  opmath::registerPasses(); // For --mlir-print-ir-after.
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
   registerPassManagerCLOptions();
