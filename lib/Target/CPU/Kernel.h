@@ -54,8 +54,8 @@ private:
 /// `fence` for a register of integers, which that does not take.
 Expr pinToRegister(Expr value);
 
-/// `index`, which LLVM then takes to change with `iteration`. So what it locates
-/// stays in memory during that loop.
+/// `index`, which LLVM then takes to change with `iteration`. So what it
+/// locates stays in memory during that loop.
 Expr pinToIteration(Expr index, Expr iteration);
 
 } // namespace mlir::opmath::cpu

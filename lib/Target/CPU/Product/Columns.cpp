@@ -195,7 +195,8 @@ Buffer ColumnSchedule::getBlockOfTile(const Tile &tile, Expr row, Expr n,
   Buffer block = tile.sums;
   block.offset = tile.sums.locate({row, n - tile.nBegin});
   // LLVM would carry the tile's sums from run to run, even if it must spill.
-  if ((2 * blockRows + 1) * blockVectors >= kernel.cpu.getVectorRegisters())
+  if (runLength < kStep &&
+      (2 * blockRows + 1) * blockVectors >= kernel.cpu.getVectorRegisters())
     block.offset = pinToIteration(block.offset, run);
   return block;
 }
