@@ -124,6 +124,14 @@ def test_all_sizes_of_a_product(dtype, compilations, each_cpu):
     )
 
 
+def test_an_odd_dynamic_depth_takes_nothing_from_the_next_row():
+    run = compiled(lambda x, w: x @ w.T, dynamic=True)
+    for k in (33, 64, 301):
+        x, w = whole(40, k, dtype=bf16), whole(70, k, dtype=bf16)
+        x[1::2, 0] = w[1::2, 0] = torch.nan
+        assert_same_bits(run(x, w), x @ w.T)
+
+
 def test_a_softmax_or_a_norm_of_dynamic_rows_is_one_kernel(compilations):
     def rows(x):
         return x.softmax(-1), x * x.square().mean(-1, keepdim=True).rsqrt()

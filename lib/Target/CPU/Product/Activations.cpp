@@ -28,7 +28,8 @@ void Activations::allocate(int64_t rows, int64_t blockDepth,
   // maps them to.
   constexpr int64_t kMaxRowsInPlace = 6;
   isInPlace = blockRows <= kMaxRowsInPlace && paddedK == sizeK &&
-              storedType == step.lhsType && (step.takesBytes() || !zeroPoint);
+              sizeK.isMultipleOf(step.depth) && storedType == step.lhsType &&
+              (step.takesBytes() || !zeroPoint);
   if (isInPlace)
     return;
   // An odd number of cache lines spreads the rows over the cache's sets.

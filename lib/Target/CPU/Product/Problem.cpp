@@ -45,10 +45,14 @@ static std::optional<MultiplyStep>
 findHalves(plan::ProductOp op, const Weight &weight, const Processor &cpu) {
   // Each group is summed on its own, so it must not be short.
   constexpr int64_t kMinGroup = 16;
-  if (!hasStaticMatrices(weight) || !givesHalves(weight, op.getMayRound()) ||
+  // A masked load along K fills the last pair with zero, whatever K turns out.
+  bool hasPairs =
+      hasStaticMatrices(weight)
+          ? weight.getGroupSize() % (weight.hasGroups() ? kMinGroup : 2) == 0
+          : findDenseAxis(weight) == Axis::K;
+  if (!hasPairs || !givesHalves(weight, op.getMayRound()) ||
       !getElementTypeOrSelf(op.getLhs()).isBF16() ||
-      !op.getType().getElementType().isF32() ||
-      weight.getGroupSize() % (weight.hasGroups() ? kMinGroup : 2) != 0)
+      !op.getType().getElementType().isF32())
     return std::nullopt;
   return MultiplyStep::ofHalves(op.getContext(), cpu);
 }
@@ -78,7 +82,7 @@ static MultiplyStep chooseStreamingStep(const Problem &problem, int64_t rows) {
   MultiplyStep words = MultiplyStep::ofWords(op.getContext(), problem.cpu);
   // Making halves of integers costs what they save on one row.
   if (std::optional<MultiplyStep> halves = findHalves(op, weight, problem.cpu);
-      halves && !weight.hasGroups() &&
+      halves && !weight.hasGroups() && hasStaticMatrices(weight) &&
       (rows > 1 || isa<FloatType>(weight.codeType)))
     return *halves;
   bool fits = weight.hasGroups()
