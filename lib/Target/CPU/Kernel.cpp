@@ -102,25 +102,30 @@ void Kernel::finish() {
   replaceBody();
 }
 
-Expr cpu::pinToIteration(Expr index, Expr iteration) {
-  ImplicitLocOpBuilder &b = index.getBuilder();
-  Type word = b.getI64Type();
-  auto assembly = LLVM::InlineAsmOp::create(
-      b, word,
-      ValueRange{index.to<arith::IndexCastOp>(word),
-                 iteration.to<arith::IndexCastOp>(word)},
-      "", "=r,0,r", /*has_side_effects=*/false, /*is_align_stack=*/false,
-      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
-  return Expr(b, assembly.getResult(0)).to<arith::IndexCastOp>(index.getType());
-}
-
-Expr cpu::pinToRegister(Expr value) {
+/// `value`, through empty assembly that LLVM cannot see into. The assembly also
+/// reads `others`.
+static Expr makeOpaque(Expr value, StringRef constraints,
+                       ValueRange others = {}) {
   ImplicitLocOpBuilder &b = value.getBuilder();
-  // Empty assembly. On AArch64 too, "x" is a class of vector registers.
+  SmallVector<Value> operands = {value};
+  llvm::append_range(operands, others);
   auto assembly = LLVM::InlineAsmOp::create(
-      b, value.getType(), ValueRange(value), "",
-      value.getLanes() * value.getWidth() == 512 ? "=v,0" : "=x,0",
+      b, value.getType(), operands, "", constraints,
       /*has_side_effects=*/false, /*is_align_stack=*/false,
       LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
   return {b, assembly.getResult(0)};
+}
+
+Expr cpu::pinToRegister(Expr value) {
+  // On AArch64 too, "x" is a class of vector registers.
+  return makeOpaque(value, value.getLanes() * value.getWidth() == 512 ? "=v,0"
+                                                                      : "=x,0");
+}
+
+Expr cpu::pinToIteration(Expr index, Expr iteration) {
+  Type word = index.getBuilder().getI64Type();
+  Expr position = index.to<arith::IndexCastOp>(word);
+  Value counter = iteration.to<arith::IndexCastOp>(word);
+  return makeOpaque(position, "=r,0,r", counter)
+      .to<arith::IndexCastOp>(index.getType());
 }
