@@ -18,6 +18,9 @@ if(OPMATH_CUDA_INCLUDE_DIR)
     Emulator/Memory.cpp
     Emulator/Parse.cpp
     Emulator/Run.cpp
+    Emulator/TensorCores.cpp
+    Emulator/Thread.cpp
+    Emulator/Transactions.cpp
     Emulator/Warp.cpp)
   target_include_directories(OpmathEmulator SYSTEM PRIVATE ${OPMATH_CUDA_INCLUDE_DIR})
   target_compile_options(OpmathEmulator PRIVATE -O2 -frounding-math -fno-semantic-interposition)

@@ -129,11 +129,11 @@ static json::Value describeRequirement(ArrayAttr parts) {
                      describeText(cast<StringAttr>(parts[2]))};
 }
 
-/// The kernel's symbols are the entry's that its first slots name.
-static json::Value describeTasks(LaunchOp launch, Attribute tasks) {
-  auto map = dyn_cast<AffineMapAttr>(tasks);
+/// Sizes of a kernel, whose symbols are the entry's that its first slots name.
+static json::Array describeKernelSizes(LaunchOp launch, Attribute sizes) {
+  auto map = dyn_cast<AffineMapAttr>(sizes);
   if (!map)
-    return cast<DenseI64ArrayAttr>(tasks)[0];
+    return describeSizes(sizes);
   ArrayRef<Type> inputs = launch.getParentOp().getType().getInputs();
   SmallVector<AffineExpr> symbols;
   for (Attribute slot :
@@ -142,7 +142,21 @@ static json::Value describeTasks(LaunchOp launch, Attribute tasks) {
         llvm::count_if(inputs.take_front(cast<SlotAttr>(slot).getIndex()),
                        llvm::IsaPred<IndexType>),
         launch.getContext()));
-  return describeNumber(map.getValue().getResult(0).replaceSymbols(symbols));
+  return json::Array(
+      llvm::map_range(map.getValue().getResults(), [&](AffineExpr size) -> json::Value {
+        return describeNumber(size.replaceSymbols(symbols));
+      }));
+}
+
+static json::Object describeTensorMap(LaunchOp launch, DictionaryAttr map) {
+  json::Object description;
+  for (NamedAttribute field : map) {
+    auto number = dyn_cast<IntegerAttr>(field.getValue());
+    description[field.getName().getValue()] =
+        number ? json::Value(number.getInt())
+               : describeKernelSizes(launch, field.getValue());
+  }
+  return description;
 }
 
 static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
@@ -163,7 +177,7 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
   };
   json::Object description{
       {"kernel", launch.getKernel()},
-      {"tasks", describeTasks(launch, kernel->getAttr(kTasksAttrName))},
+      {"tasks", describeKernelSizes(launch, kernel->getAttr(kTasksAttrName))[0]},
       {"grain", number(kGrainAttrName)},
       {"scratch", number(kScratchAttrName)},
       {"slots", std::move(slots)},
@@ -172,6 +186,18 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
     description["concurrent"] = true;
   if (Attribute weight = kernel->getAttr(kPrefetchAttrName))
     description["prefetch"] = describeSizes(weight);
+  if (kernel->hasAttr(kEarlyAttrName))
+    description["early"] = true;
+  if (kernel->hasAttr(kPersistentAttrName))
+    description["persistent"] = true;
+  if (Attribute condition = kernel->getAttr(kConditionAttrName))
+    description["condition"] = describeKernelSizes(launch, condition);
+  if (auto maps = kernel->getAttrOfType<ArrayAttr>(kTensorMapsAttrName)) {
+    json::Array list;
+    for (auto map : maps.getAsRange<DictionaryAttr>())
+      list.push_back(describeTensorMap(launch, map));
+    description["tensor_maps"] = std::move(list);
+  }
   return description;
 }
 

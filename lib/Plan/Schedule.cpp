@@ -10,7 +10,7 @@ using namespace mlir::opmath::plan;
 
 ScheduleAttr Schedule::getAttr(MLIRContext *context) const {
   return ScheduleAttr::get(context, kind, usesMatrixUnit, maxRows, tileM, tileN,
-                           blockM, blockN, kStep, stages, splits);
+                           blockM, blockN, kStep, stages, splits, cluster);
 }
 
 Schedules plan::getSchedules(Operation *op) {
@@ -20,7 +20,7 @@ Schedules plan::getSchedules(Operation *op) {
       schedules.push_back({attr.getKind(), attr.getMatrix(), attr.getMaxRows(),
                            attr.getTileM(), attr.getTileN(), attr.getBlockM(),
                            attr.getBlockN(), attr.getKStep(), attr.getStages(),
-                           attr.getSplits()});
+                           attr.getSplits(), attr.getCluster()});
   return schedules;
 }
 
@@ -41,10 +41,10 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                    ScheduleKind, bool, int64_t maxRows,
                                    int64_t tileM, int64_t tileN, int64_t blockM,
                                    int64_t blockN, int64_t kStep,
-                                   int64_t stages, int64_t splits) {
+                                   int64_t stages, int64_t splits, int64_t cluster) {
   constexpr int64_t kMaxTileSize = 4096;
   if (tileM < 1 ||
-      std::min({maxRows, tileN, blockM, blockN, kStep, stages, splits}) < 0)
+      std::min({maxRows, tileN, blockM, blockN, kStep, stages, splits, cluster}) < 0)
     return emitError() << "a schedule needs a positive 'tile_m', and no "
                           "negative field";
   if (std::max({tileM, tileN, stages, splits}) > kMaxTileSize)

@@ -1,7 +1,7 @@
 //===- CAPI.cpp - The runtime's C API -------------------------------------===//
 
+#include "Graph.h"
 #include "opmath-c/Runtime.h"
-#include "opmath/Runtime/Program.h"
 
 using namespace mlir::opmath::runtime;
 
@@ -73,3 +73,45 @@ OpmathStatus opmathLaunch(OpmathProgram *program, size_t function,
 }
 
 const char *opmathGetError() { return lastError.c_str(); }
+
+// The rest is for the Python package alone, and may change in any release.
+
+namespace {
+/// The first arguments of `opmathLaunch`.
+struct GraphCall {
+  OpmathProgram *program;
+  size_t function;
+  void *const *buffers;
+};
+} // namespace
+
+extern "C" {
+Graph *opmathPrivateCreateGraph() { return new Graph; }
+
+void opmathPrivateDestroyGraph(Graph *graph) { delete graph; }
+
+/// The calls of a graph share one workspace.
+OpmathStatus opmathPrivateGetGraphWorkspaceBytes(const GraphCall *calls,
+                                                 size_t count, size_t *bytes) {
+  return catchErrors([&] {
+    *bytes = 0;
+    for (const GraphCall &call : std::span(calls, count)) {
+      const Function &function = getFunction(*call.program, call.function);
+      *bytes = std::max<size_t>(
+          *bytes, function.getWorkspaceBytes(function.readSizes(call.buffers)));
+    }
+  });
+}
+
+OpmathStatus opmathPrivateLaunchGraph(Graph *graph, const GraphCall *calls,
+                                      size_t count, void *workspace, int device,
+                                      void *stream) {
+  return catchErrors([&] {
+    std::vector<GpuCall> bound;
+    for (const GraphCall &call : std::span(calls, count))
+      bound.push_back(call.program->bind(getFunction(*call.program, call.function),
+                                         call.buffers, workspace, device, stream));
+    graph->launch(bound, stream);
+  });
+}
+}

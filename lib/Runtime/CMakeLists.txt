@@ -5,6 +5,8 @@ add_library(OpmathRuntime SHARED
   Features.cpp
   Formula.cpp
   Gpu.cpp
+  Graph.cpp
+  KernelCall.cpp
   Launch.cpp
   Library.cpp
   Load.cpp

@@ -23,6 +23,14 @@ static Driver openDriver() {
           std::string("NVIDIA's driver is too old: it lacks ") + name);
   };
   Driver driver{};
+  bind(driver.getVersion, "cuDriverGetVersion");
+  // The version that reads our PTX.
+  constexpr int kLeastVersion = 12010;
+  if (int version = 0; driver.getVersion(&version) == 0 && version < kLeastVersion)
+    throw std::runtime_error("NVIDIA's driver is too old: it is for CUDA " +
+                             std::to_string(version / 1000) + "." +
+                             std::to_string(version % 1000 / 10) +
+                             ", and opmath needs 12.1");
   bind(driver.init, "cuInit");
   bind(driver.getErrorString, "cuGetErrorString");
   bind(driver.getDevice, "cuDeviceGet");
@@ -36,7 +44,8 @@ static Driver openDriver() {
   bind(driver.unloadModule, "cuModuleUnload");
   bind(driver.getFunction, "cuModuleGetFunction");
   bind(driver.setFunctionAttribute, "cuFuncSetAttribute");
-  bind(driver.launchKernel, "cuLaunchKernel");
+  bind(driver.launchKernel, "cuLaunchKernelEx");
+  bind(driver.encodeTensorMap, "cuTensorMapEncodeTiled");
   bind(driver.allocate, "cuMemAlloc_v2");
   bind(driver.free, "cuMemFree_v2");
   bind(driver.copyToDevice, "cuMemcpyHtoDAsync_v2");
@@ -49,6 +58,16 @@ static Driver openDriver() {
   bind(driver.recordEvent, "cuEventRecord");
   bind(driver.synchronizeEvent, "cuEventSynchronize");
   bind(driver.destroyEvent, "cuEventDestroy_v2");
+  bind(driver.createStream, "cuStreamCreate");
+  bind(driver.destroyStream, "cuStreamDestroy_v2");
+  bind(driver.beginCapture, "cuStreamBeginCapture_v2");
+  bind(driver.getCaptureInfo, "cuStreamGetCaptureInfo_v2");
+  bind(driver.endCapture, "cuStreamEndCapture");
+  bind(driver.destroyGraph, "cuGraphDestroy");
+  bind(driver.instantiateGraph, "cuGraphInstantiateWithFlags");
+  bind(driver.updateNode, "cuGraphExecKernelNodeSetParams_v2");
+  bind(driver.launchInstance, "cuGraphLaunch");
+  bind(driver.destroyInstance, "cuGraphExecDestroy");
   driver.check(driver.init(0), "start NVIDIA's driver");
   return driver;
 }

@@ -3,6 +3,7 @@
 #ifndef OPMATH_LIB_RUNTIME_DRIVER_H
 #define OPMATH_LIB_RUNTIME_DRIVER_H
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -12,21 +13,50 @@ namespace mlir::opmath::runtime {
 /// The functions of cuda.h that we call, so that no toolkit is needed to build.
 struct Driver {
   using Result = int;
-  /// A context, a module, a function, a stream or an event.
+  /// A context, a module, a function, a stream, an event, a graph or a node.
   using Handle = void *;
   using Address = uint64_t;
 
+  struct LaunchAttribute {
+    int id;
+    alignas(8) std::array<int, 16> value;
+  };
+  struct LaunchConfig {
+    std::array<unsigned, 3> grid, block;
+    unsigned sharedBytes;
+    Handle stream;
+    LaunchAttribute *attributes;
+    unsigned attributeCount;
+  };
+  struct KernelNode {
+    Handle function;
+    std::array<unsigned, 3> grid, block;
+    unsigned sharedBytes;
+    void **parameters;
+    std::array<void *, 3> unused = {};
+  };
+  struct alignas(128) TensorMap {
+    bool operator==(const TensorMap &) const = default;
+    std::array<uint64_t, 16> opaque;
+  };
+
+  static constexpr int kMultiprocessors = 16;
   static constexpr int kCapabilityMajor = 75, kCapabilityMinor = 76;
   static constexpr int kErrorLog = 5, kErrorLogBytes = 6;
   static constexpr int kMaxDynamicSharedBytes = 8;
   static constexpr unsigned kMapToDevice = 2, kDisableTiming = 2;
+  static constexpr int kProgrammaticSerialization = 6;
+  static constexpr int kPromoteTo256Bytes = 3;
+  static constexpr unsigned kNonBlocking = 1;
+  static constexpr int kRelaxedCapture = 2;
 
-  /// Throws if there is none, or if it finds no GPU.
+  /// Throws if there is none, if it is too old, or if it finds no GPU.
   static const Driver &get();
   /// Throws "cannot `action`", with the driver's reason, unless all went well.
   void check(Result result, std::string_view action) const;
 
   Result (*init)(unsigned flags);
+  Result (*getVersion)(int *);
   Result (*getErrorString)(Result, const char **);
   Result (*getDevice)(int *device, int ordinal);
   Result (*getDeviceAttribute)(int *value, int attribute, int device);
@@ -40,10 +70,12 @@ struct Driver {
   Result (*unloadModule)(Handle);
   Result (*getFunction)(Handle *, Handle module, const char *name);
   Result (*setFunctionAttribute)(Handle, int attribute, int value);
-  Result (*launchKernel)(Handle, unsigned gridX, unsigned gridY, unsigned gridZ,
-                         unsigned blockX, unsigned blockY, unsigned blockZ,
-                         unsigned sharedBytes, Handle stream, void **parameters,
+  Result (*launchKernel)(const LaunchConfig *, Handle, void **parameters,
                          void **extra);
+  Result (*encodeTensorMap)(TensorMap *, int type, uint32_t rank, Address,
+                            const uint64_t *sizes, const uint64_t *strides,
+                            const uint32_t *box, const uint32_t *steps,
+                            int interleave, int swizzle, int promotion, int fill);
   Result (*allocate)(Address *, size_t bytes);
   Result (*free)(Address);
   Result (*copyToDevice)(Address, const void *, size_t bytes, Handle stream);
@@ -56,6 +88,32 @@ struct Driver {
   Result (*recordEvent)(Handle, Handle stream);
   Result (*synchronizeEvent)(Handle);
   Result (*destroyEvent)(Handle);
+  Result (*createStream)(Handle *, unsigned flags);
+  Result (*destroyStream)(Handle);
+  Result (*beginCapture)(Handle stream, int mode);
+  Result (*getCaptureInfo)(Handle stream, int *status, uint64_t *id,
+                           Handle *graph, const Handle **lastNodes, size_t *count);
+  Result (*endCapture)(Handle stream, Handle *graph);
+  Result (*destroyGraph)(Handle);
+  Result (*instantiateGraph)(Handle *instance, Handle graph, uint64_t flags);
+  Result (*updateNode)(Handle instance, Handle node, const KernelNode *);
+  Result (*launchInstance)(Handle, Handle stream);
+  Result (*destroyInstance)(Handle);
+};
+
+/// Makes a context current, and then the caller's own again.
+class ContextScope {
+public:
+  explicit ContextScope(Driver::Handle context) {
+    Driver::get().check(Driver::get().pushContext(context),
+                        "enter the GPU's context");
+  }
+  ContextScope(const ContextScope &) = delete;
+  ContextScope &operator=(const ContextScope &) = delete;
+  ~ContextScope() {
+    Driver::Handle left = nullptr;
+    Driver::get().popContext(&left);
+  }
 };
 
 } // namespace mlir::opmath::runtime

@@ -3,6 +3,7 @@
 // A call only enqueues kernels, unless one of them checks its data. Then the
 // call enqueues them all, and waits for the last that checks. So the GPU has
 // work meanwhile, and a bad index is still an error of the call that had it.
+// Nothing waits for a graph, so there it is an error of a later call.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,26 +14,9 @@
 
 using namespace mlir::opmath::runtime;
 
-namespace {
-/// Makes a context current, and then the caller's own again.
-class ContextScope {
-public:
-  ContextScope(const Driver &driver, Driver::Handle context) : driver(driver) {
-    driver.check(driver.pushContext(context), "enter the GPU's context");
-  }
-  ContextScope(const ContextScope &) = delete;
-  ContextScope &operator=(const ContextScope &) = delete;
-  ~ContextScope() {
-    Driver::Handle left = nullptr;
-    driver.popContext(&left);
-  }
+static bool hasChecks(const Launch &launch) { return !launch.checks.empty(); }
 
-private:
-  const Driver &driver;
-};
-} // namespace
-
-Gpu::Gpu(int ordinal, int capability, const std::string &code,
+Gpu::Gpu(int ordinal, GpuTarget target, const std::string &code,
          const Allocation &data, std::span<const Function> functions,
          void *stream) {
   driver.check(driver.getDevice(&device, ordinal),
@@ -45,16 +29,22 @@ Gpu::Gpu(int ordinal, int capability, const std::string &code,
   };
   if (int own =
           10 * ask(Driver::kCapabilityMajor) + ask(Driver::kCapabilityMinor);
-      own < capability)
-    throw std::runtime_error(
-        "the artifact needs sm_" + std::to_string(capability) + ", and GPU " +
-        std::to_string(ordinal) + " is sm_" + std::to_string(own));
+      own < target.capability || (target.isExact && own != target.capability))
+    throw std::runtime_error("the artifact needs sm_" +
+                             std::to_string(target.capability) +
+                             (target.isExact ? "a" : "") + ", and GPU " +
+                             std::to_string(ordinal) + " is sm_" + std::to_string(own));
+  multiprocessors = ask(Driver::kMultiprocessors);
 
   driver.check(driver.retainContext(&context, device),
                "open the GPU's context");
   try {
-    ContextScope scope(driver, context);
+    ContextScope scope(context);
     loadCode(code, functions);
+    for (const Function &function : functions)
+      if (Report &report = lateReports.emplace_back();
+          std::ranges::any_of(function.launches, hasChecks))
+        allocateWords(report);
     size_t padded = (data.size() + kAlignment - 1) / kAlignment * kAlignment;
     driver.check(driver.allocate(&constants, padded + sizeof(int32_t)),
                  "allocate the constants");
@@ -86,8 +76,7 @@ void Gpu::setUp(const Function &function, size_t number, void *stream) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto *pointer = reinterpret_cast<void *>(address);
   std::unique_ptr<void, decltype(discard)> workspace(pointer, discard);
-  std::array<void *, 3> buffers = {nullptr, workspace.get(), nullptr};
-  launch(function, number, buffers, {}, stream);
+  launch({*this, function, number, {nullptr, workspace.get(), nullptr}, {}}, stream);
 }
 
 void Gpu::loadCode(const std::string &code,
@@ -123,6 +112,7 @@ void Gpu::release() {
   if (driver.pushContext(context) == 0) {
     // Kernels may still be running.
     driver.synchronizeContext();
+    reports.insert(reports.end(), lateReports.begin(), lateReports.end());
     for (const Report &report : reports) {
       if (report.event)
         driver.destroyEvent(report.event);
@@ -166,19 +156,24 @@ void Gpu::releaseRetired() {
   getRetired().waiting.clear();
 }
 
+void Gpu::allocateWords(Report &report) {
+  void *words = nullptr;
+  driver.check(driver.allocateHost(&words, maxLaunches * sizeof(int32_t),
+                                   Driver::kMapToDevice),
+               "allocate status words");
+  report.words = static_cast<int32_t *>(words);
+  std::fill_n(report.words, maxLaunches, 0);
+  driver.check(driver.getHostAddress(&report.address, words, 0),
+               "map status words");
+}
+
 Gpu::Report &Gpu::takeReport() {
   std::scoped_lock lock(mutex);
   auto idle = std::ranges::find(reports, false, &Report::isBusy);
   Report &report = idle == reports.end() ? reports.emplace_back() : *idle;
   report.isBusy = true;
   if (!report.event) {
-    void *words = nullptr;
-    driver.check(driver.allocateHost(&words, maxLaunches * sizeof(int32_t),
-                                     Driver::kMapToDevice),
-                 "allocate status words");
-    report.words = static_cast<int32_t *>(words);
-    driver.check(driver.getHostAddress(&report.address, words, 0),
-                 "map status words");
+    allocateWords(report);
     driver.check(driver.createEvent(&report.event, Driver::kDisableTiming),
                  "create an event");
   }
@@ -186,34 +181,68 @@ Gpu::Report &Gpu::takeReport() {
   return report;
 }
 
+/// The message of the first check that has failed, or null. Clears its word and
+/// those of all others.
+static const std::string *takeFailure(volatile int32_t *words,
+                                      const Function &function) {
+  const std::string *first = nullptr;
+  for (const Launch &launch : function.launches) {
+    if (size_t status = *words; status > 0 && status <= launch.checks.size()) {
+      first = first ? first : &launch.checks[status - 1];
+      *words = 0;
+    }
+    ++words;
+  }
+  return first;
+}
+
 void Gpu::waitFor(Report &report, const Function &function) {
   driver.check(driver.synchronizeEvent(report.event), "run the kernels");
   std::scoped_lock lock(mutex);
   report.isBusy = false;
-  for (const int32_t *word = report.words;
-       const Launch &launch : function.launches)
-    if (size_t status = *word++; status > 0 && status <= launch.checks.size())
-      throw CheckFailure(launch.checks[status - 1]);
+  if (const std::string *message = takeFailure(report.words, function))
+    throw CheckFailure(*message);
 }
 
-void Gpu::launch(const Function &function, size_t number,
-                 std::span<void *> buffers, std::span<const int64_t> sizes,
-                 void *stream) {
-  ContextScope scope(driver, context);
-  const Launch *lastChecked = nullptr;
-  for (const Launch &launch : function.launches)
-    lastChecked = launch.checks.empty() ? lastChecked : &launch;
-  // A stream that is captured into a graph cannot be waited for.
+void Gpu::reportLate(const GpuCall &call) {
+  int32_t *words = lateReports[call.number].words;
+  if (!words)
+    return;
+  std::scoped_lock lock(mutex);
+  if (const std::string *message = takeFailure(words, call.function))
+    throw CheckFailure(*message + " (in an earlier replay of a CUDA graph)");
+}
+
+bool Gpu::noteCapture(void *stream) {
   int capture = 0;
   driver.check(driver.isCapturing(stream, &capture), "query the stream");
   if (capture != 0)
     wasCaptured = true;
-  if (!lastChecked || capture != 0)
-    return enqueue(function, number, buffers, sizes, stream, nullptr, nullptr);
+  return capture != 0;
+}
+
+void Gpu::launch(const GpuCall &call, void *stream) {
+  ContextScope scope(context);
+  bool isCaptured = noteCapture(stream);
+  if (!isCaptured)
+    reportLate(call);
+  if (isCaptured || std::ranges::none_of(call.function.launches, hasChecks)) {
+    for (const KernelCall &kernel : listUnwaited(call))
+      kernel.enqueue(stream);
+    return;
+  }
 
   Report &report = takeReport();
   try {
-    enqueue(function, number, buffers, sizes, stream, &report, lastChecked);
+    std::vector<KernelCall> all = listKernels(call, report.address);
+    auto unchecked =
+        std::find_if(all.rbegin(), all.rend(), [](const KernelCall &kernel) {
+          return hasChecks(*kernel.launch);
+        }).base();
+    auto enqueue = [&](const KernelCall &kernel) { kernel.enqueue(stream); };
+    std::for_each(all.begin(), unchecked, enqueue);
+    driver.check(driver.recordEvent(report.event, stream), "record an event");
+    std::for_each(unchecked, all.end(), enqueue);
   } catch (...) {
     // Kernels that did start may still write to it.
     driver.synchronizeStream(stream);
@@ -221,46 +250,46 @@ void Gpu::launch(const Function &function, size_t number,
     report.isBusy = false;
     throw;
   }
-  waitFor(report, function);
+  waitFor(report, call.function);
 }
 
-void Gpu::enqueue(const Function &function, size_t number,
-                  std::span<void *> buffers, std::span<const int64_t> sizes,
-                  void *stream, Report *report, const Launch *lastChecked) {
+std::vector<KernelCall> Gpu::listKernels(const GpuCall &call,
+                                         Driver::Address status) const {
+  const Function &function = call.function;
   size_t constantsBuffer = function.inputs.size() + function.outputs.size();
-  std::vector<uint64_t> arguments;
-  std::vector<void *> parameters;
+  auto evaluate = [&](const Formula &formula) {
+    return formula.evaluate(call.sizes);
+  };
+  std::vector<KernelCall> all;
+  all.reserve(function.launches.size());
   for (const Launch &launch : function.launches) {
-    size_t position = &launch - function.launches.data();
-    arguments.clear();
-    for (const Launch::Slot &slot : launch.slots) {
-      void *buffer = buffers[slot.buffer];
-      if (slot.buffer < function.inputs.size() &&
-          function.inputs[slot.buffer].isSize())
-        arguments.push_back(*static_cast<const int64_t *>(buffer));
-      else
-        arguments.push_back((slot.buffer == constantsBuffer
-                                 ? constants
-                                 : reinterpret_cast<uintptr_t>(buffer)) +
-                            slot.offset.evaluate(sizes));
-    }
-    arguments.push_back(report ? report->address + position * sizeof(int32_t)
-                               : unreadStatus);
-    parameters.clear();
-    for (uint64_t &argument : arguments)
-      parameters.push_back(&argument);
-
-    int64_t blocks = launch.tasks.evaluate(sizes);
-    if (blocks > std::numeric_limits<int32_t>::max())
+    int64_t blocks = evaluate(launch.tasks);
+    if (blocks == 0 || !std::ranges::is_sorted(launch.condition, {}, evaluate))
+      continue;
+    if (launch.isPersistent)
+      blocks = std::min<int64_t>(blocks, multiprocessors);
+    if (blocks < 0 || blocks > std::numeric_limits<int32_t>::max())
       throw std::runtime_error("cannot launch " + launch.name + ": it needs " +
                                std::to_string(blocks) + " blocks");
-    if (blocks > 0)
-      if (Driver::Result result = driver.launchKernel(
-              kernels[number][position], blocks, 1, 1, launch.grain, 1, 1,
-              launch.scratchBytes, stream, parameters.data(), nullptr))
-        driver.check(result, "launch " + launch.name);
-    if (&launch == lastChecked)
-      driver.check(driver.recordEvent(report->event, stream),
-                   "record an event");
+
+    size_t position = &launch - function.launches.data();
+    KernelCall &kernel = all.emplace_back(KernelCall{
+        &launch, kernels[call.number][position], static_cast<unsigned>(blocks)});
+    kernel.arguments.reserve(launch.slots.size() + 1);
+    for (const Launch::Slot &slot : launch.slots) {
+      void *buffer = call.buffers[slot.buffer];
+      if (slot.buffer < function.inputs.size() &&
+          function.inputs[slot.buffer].isSize())
+        kernel.arguments.push_back(*static_cast<const int64_t *>(buffer));
+      else
+        kernel.arguments.push_back((slot.buffer == constantsBuffer
+                                        ? constants
+                                        : reinterpret_cast<uintptr_t>(buffer)) +
+                                   evaluate(slot.offset));
+    }
+    kernel.arguments.push_back(status ? status + position * sizeof(int32_t)
+                                      : unreadStatus);
+    kernel.addTensorMaps(call.sizes, unreadStatus);
   }
+  return all;
 }

@@ -3,17 +3,27 @@
 #ifndef OPMATH_LIB_RUNTIME_GPU_H
 #define OPMATH_LIB_RUNTIME_GPU_H
 
-#include "Driver.h"
-#include "opmath/Runtime/Program.h"
+#include "KernelCall.h"
 
 #include <deque>
 
 namespace mlir::opmath::runtime {
 
+/// A function of a loaded program, with its arguments.
+struct GpuCall {
+  Gpu &gpu;
+  /// It is the program's `number`th.
+  const Function &function;
+  size_t number;
+  /// As a slot counts them, but for the constants.
+  std::vector<void *> buffers;
+  std::vector<int64_t> sizes;
+};
+
 class Gpu {
 public:
   /// Loads into the device's primary context, which PyTorch uses too.
-  Gpu(int ordinal, int capability, const std::string &code,
+  Gpu(int ordinal, GpuTarget target, const std::string &code,
       const Allocation &data, std::span<const Function> functions,
       void *stream);
   Gpu(const Gpu &) = delete;
@@ -27,11 +37,17 @@ public:
   static void retire(std::unique_ptr<Gpu> gpu);
   static void releaseRetired();
 
-  /// `function` is the `number`th. `buffers` are as a slot counts them, but for
-  /// the constants.
-  void launch(const Function &function, size_t number,
-              std::span<void *> buffers, std::span<const int64_t> sizes,
-              void *stream);
+  void launch(const GpuCall &call, void *stream);
+
+  Driver::Handle getContext() const { return context; }
+  /// Whether `stream` is being captured. The graph then has this program.
+  bool noteCapture(void *stream);
+  /// The kernels of `call`, for a graph. Nobody waits for their checks.
+  std::vector<KernelCall> listUnwaited(const GpuCall &call) const {
+    return listKernels(call, lateReports[call.number].address);
+  }
+  /// Throws if one of those checks has failed since the last time.
+  void reportLate(const GpuCall &call);
 
 private:
   /// Where the kernels of one call report: a word of host memory for each
@@ -45,15 +61,16 @@ private:
 
   void loadCode(const std::string &code, std::span<const Function> functions);
   void setUp(const Function &function, size_t number, void *stream);
-  void enqueue(const Function &function, size_t number,
-               std::span<void *> buffers, std::span<const int64_t> sizes,
-               void *stream, Report *report, const Launch *lastChecked);
+  /// The kernels report to the words at `status`, if that is not 0.
+  std::vector<KernelCall> listKernels(const GpuCall &call,
+                                      Driver::Address status) const;
+  void allocateWords(Report &report);
   Report &takeReport();
   void waitFor(Report &report, const Function &function);
   void release();
 
   const Driver &driver = Driver::get();
-  int device = 0;
+  int device = 0, multiprocessors = 0;
   Driver::Handle context = nullptr, module = nullptr;
   /// By function and launch.
   std::vector<std::vector<Driver::Handle>> kernels;
@@ -64,6 +81,8 @@ private:
   std::atomic<bool> wasCaptured = false;
   std::mutex mutex;
   std::deque<Report> reports;
+  /// By function, with words only if it has checks.
+  std::vector<Report> lateReports;
 };
 
 } // namespace mlir::opmath::runtime

@@ -12,7 +12,7 @@ static void checkAlignment(const void *buffer, int64_t alignment,
                              std::to_string(alignment) + " bytes");
 }
 
-void Program::launch(const Function &function, void *const *buffers,
+GpuCall Program::bind(const Function &function, void *const *buffers,
                      void *workspace, int device, void *stream) {
   if (library)
     throw std::runtime_error(
@@ -38,9 +38,15 @@ void Program::launch(const Function &function, void *const *buffers,
   std::unique_ptr<Gpu> &gpu = gpus[device];
   if (!gpu) {
     Gpu::releaseRetired();
-    gpu = std::make_unique<Gpu>(device, capability, ptx, constants, functions,
+    gpu = std::make_unique<Gpu>(device, gpuTarget, ptx, constants, functions,
                                 stream);
   }
-  lock.unlock();
-  gpu->launch(function, &function - functions.data(), all, sizes, stream);
+  return {*gpu, function, static_cast<size_t>(&function - functions.data()),
+          std::move(all), std::move(sizes)};
+}
+
+void Program::launch(const Function &function, void *const *buffers,
+                     void *workspace, int device, void *stream) {
+  GpuCall call = bind(function, buffers, workspace, device, stream);
+  call.gpu.launch(call, stream);
 }

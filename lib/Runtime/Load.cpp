@@ -67,6 +67,13 @@ static Formula readFormula(const json &formula, int64_t sizeCount) {
            readFormula(formula.at(2), sizeCount)}};
 }
 
+static std::vector<Formula> readFormulas(const json &list, int64_t sizeCount) {
+  std::vector<Formula> formulas;
+  for (const json &item : list)
+    formulas.push_back(readFormula(item, sizeCount));
+  return formulas;
+}
+
 static Requirement readRequirement(const json &item, int64_t sizeCount) {
   if (item.at(1) != "==" && item.at(1) != "<=")
     throw std::runtime_error("the manifest has a bad requirement: " +
@@ -80,12 +87,10 @@ static std::vector<Parameter> readParameters(const json &tensors,
   std::vector<Parameter> parameters;
   for (const json &tensor : tensors) {
     Parameter parameter{tensor.at("type"),
-                        {},
+                        readFormulas(tensor.at("shape"), sizeCount),
                         {},
                         tensor.value("name", ""),
                         tensor.value("bits_of", "")};
-    for (const json &size : tensor.at("shape"))
-      parameter.shape.push_back(readFormula(size, sizeCount));
     if (tensor.contains("updates"))
       parameter.updates = readCount(tensor.at("updates"));
     parameters.push_back(std::move(parameter));
@@ -117,6 +122,19 @@ static Launch::Prefetch readPrefetch(const json &item, const Launch &launch) {
   if (prefetch.slot >= launch.slots.size() || prefetch.streams > kMaxStreams)
     throw std::runtime_error("the manifest has a bad prefetch: " + item.dump());
   return prefetch;
+}
+
+static Launch::TensorMap readTensorMap(const json &item, const Launch &launch,
+                                       int64_t sizeCount) {
+  Launch::TensorMap map{static_cast<size_t>(readCount(item.at("slot"))),
+                        readCount(item.at("offset")),
+                        readFormulas(item.at("sizes"), sizeCount),
+                        readFormulas(item.at("strides"), sizeCount),
+                        item.at("box")};
+  if (map.slot >= launch.slots.size() || map.box.size() != map.sizes.size() ||
+      map.strides.size() + 1 != map.sizes.size())
+    throw std::runtime_error("the manifest has a bad tensor map: " + item.dump());
+  return map;
 }
 
 static Function readFunction(const json &entry, const Library *library) {
@@ -161,6 +179,12 @@ static Function readFunction(const json &entry, const Library *library) {
       launch.slots.push_back(readSlot(slot, function, sizeCount));
     if (item.contains("prefetch"))
       launch.prefetch = readPrefetch(item.at("prefetch"), launch);
+    launch.isEarly = item.value("early", false);
+    launch.isPersistent = item.value("persistent", false);
+    launch.condition =
+        readFormulas(item.value("condition", json::array()), sizeCount);
+    for (const json &map : item.value("tensor_maps", json::array()))
+      launch.tensorMaps.push_back(readTensorMap(map, launch, sizeCount));
     function.scratchBytes =
         std::max(function.scratchBytes, launch.scratchBytes);
     function.launches.push_back(std::move(launch));
@@ -174,7 +198,8 @@ Program::Program(std::string_view artifact) try {
   std::string target = root.at("target");
   if (target == "cuda") {
     ptx = code;
-    capability = static_cast<int>(readCount(root.at("capability")));
+    gpuTarget = {static_cast<int>(readCount(root.at("capability"))),
+ root.value("exact", false)};
   } else if (target == kProcessor) {
     std::vector<std::string> features = root.at("features");
     checkFeatures(features);

@@ -15,6 +15,8 @@ using Op = const Instruction &;
 static int countMantissaBits(Type type) {
   if (type.kind == Type::E4M3)
     return 3;
+  if (type.kind == Type::E5M2)
+    return 2;
   return type.kind == Type::BFloat ? 7 : 10;
 }
 
@@ -285,6 +287,7 @@ static const std::map<std::string, Compute> kOtherOps = {
     {"selp", BITS(c & 1 ? a : b)},
     {"setp", compare},
     {"cvt", convert},
+    {"mapa", BITS(a % kRankStep + (b + 1) * kRankStep)},
     {"cvta",
      BITS(op.has("to") ? a - getWindow(op.space) : a + getWindow(op.space))},
 };

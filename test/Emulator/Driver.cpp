@@ -8,11 +8,11 @@
 
 #include "Machine.h"
 
-#include <chrono>
 #include <cstring>
 #include <cuda.h>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <utility>
 
 using namespace emulator;
@@ -30,8 +30,21 @@ struct CUmod_st : Module {
   std::deque<CUfunc_st> functions;
   CUcontext context = nullptr;
 };
-struct CUevent_st {
-  std::chrono::steady_clock::time_point time;
+struct CUevent_st {};
+struct CUgraphNode_st {
+  size_t position;
+};
+struct CUgraph_st {
+  std::vector<Launch> launches;
+  std::deque<CUgraphNode_st> nodes;
+};
+struct CUgraphExec_st {
+  std::vector<Launch> launches;
+};
+struct CUstream_st {
+  /// While it is captured.
+  std::unique_ptr<CUgraph_st> graph;
+  CUgraphNode lastNode = nullptr;
 };
 
 namespace {
@@ -40,7 +53,9 @@ struct State {
   std::array<CUctx_st, 2> contexts;
   Allocations allocations;
   std::string calls, taken;
-  int capability = 90;
+  std::set<CUstream> streams;
+  int capability = 90, version = CUDA_VERSION;
+  size_t maxAllocation = SIZE_MAX;
   bool isReversed = false, isCapturing = false;
 };
 
@@ -109,6 +124,7 @@ static void forbid(const void *start) {
 
 static void *allocate(size_t bytes) {
   require(bytes > 0, CUDA_ERROR_INVALID_VALUE, "invalid argument");
+  require(bytes <= state.maxAllocation, CUDA_ERROR_OUT_OF_MEMORY, "out of memory");
   void *memory = std::memset(std::aligned_alloc(256, bytes / 256 * 256 + 256),
                              0xff, bytes);
   allow(memory, bytes);
@@ -124,6 +140,24 @@ static void *toPointer(CUdeviceptr address) {
   return reinterpret_cast<void *>(address);
 }
 
+static Launch describeLaunch(CUfunction function, std::array<unsigned, 6> sizes,
+                             unsigned sharedBytes, bool isEarly, void **parameters) {
+  const Kernel &kernel = function->kernel;
+  auto [gridX, gridY, gridZ, blockX, blockY, blockZ] = sizes;
+  require(function->context == contextStack.back(), CUDA_ERROR_INVALID_HANDLE,
+          "invalid resource handle");
+  require(gridX > 0 && gridY * gridZ * blockY * blockZ == 1 && blockX > 0 &&
+              blockX <= kernel.maxThreads && sharedBytes <= kernel.maxSharedBytes,
+          CUDA_ERROR_INVALID_VALUE, "invalid argument");
+  Launch launch{&kernel, gridX, blockX, sharedBytes, isEarly};
+  for (bool isMap : kernel.parameters)
+    if (void *parameter = *parameters++; isMap)
+      launch.tensorMaps.push_back(*static_cast<TensorMap *>(parameter));
+    else
+      launch.parameters.push_back(*static_cast<uint64_t *>(parameter));
+  return launch;
+}
+
 extern "C" {
 
 //===- What the tests control ---------------------------------------------===//
@@ -132,6 +166,11 @@ void emulatorConfigure(int capability, bool isReversed, bool isCapturing) {
   state.capability = capability;
   state.isReversed = isReversed;
   state.isCapturing = isCapturing;
+}
+
+void emulatorLimit(int version, size_t maxAllocation) {
+  state.version = version;
+  state.maxAllocation = maxAllocation;
 }
 
 /// Host memory that kernels may touch, as if it were the device's.
@@ -155,6 +194,11 @@ const char *emulatorTakeCalls() {
 
 CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
 
+CUresult cuDriverGetVersion(int *version) {
+  *version = state.version;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuGetErrorString(CUresult, const char **text) {
   *text = lastReason.c_str();
   return CUDA_SUCCESS;
@@ -168,19 +212,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   });
 }
 
-CUresult cuDeviceGetName(char *name, int length, CUdevice) {
-  std::snprintf(name, length, "an emulator");
-  return CUDA_SUCCESS;
-}
-
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
                               CUdevice) {
   return serve("cuDeviceGetAttribute", [&] {
-    bool isMajor = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
-    require(isMajor ||
-                attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-            CUDA_ERROR_INVALID_VALUE, "invalid argument");
-    *value = isMajor ? state.capability / 10 : state.capability % 10;
+    // With few multiprocessors, a persistent block gets several tasks.
+    *value = std::map<CUdevice_attribute, int>{
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, state.capability / 10},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, state.capability % 10},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 3}}.at(attribute);
   });
 }
 
@@ -220,8 +259,8 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
                 options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
             CUDA_ERROR_INVALID_VALUE, "invalid argument");
     auto parsed = std::make_unique<CUmod_st>(static_cast<const char *>(image));
-    require(parsed->capability <= state.capability, CUDA_ERROR_INVALID_PTX,
-            "the PTX is for a newer chip");
+    require(parsed->isExact ? parsed->capability == state.capability : parsed->capability <= state.capability, CUDA_ERROR_INVALID_PTX,
+            "the PTX is for another chip");
     for (const std::vector<uint64_t> &array : parsed->arrays)
       allow(array.data(), array.size() * sizeof(uint64_t));
     parsed->context = contextStack.back();
@@ -250,33 +289,136 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
                             int value) {
   return serveInContext("cuFuncSetAttribute", [&] {
-    // The limit of sm_86 and sm_89, which is the least.
+    // Before sm_90, the least limit is that of sm_86 and sm_89.
     require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
-                value >= 0 && value <= 99 * 1024,
+                value >= 0 && value <= (state.capability == 90 ? 227 : 99) * 1024,
             CUDA_ERROR_INVALID_VALUE, "invalid argument");
     function->kernel.maxSharedBytes = value;
   });
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY,
-                        unsigned gridZ, unsigned blockX, unsigned blockY,
-                        unsigned blockZ, unsigned sharedBytes, CUstream stream,
-                        void **parameters, void **) {
-  return serveInContext(
-      "cuLaunchKernel " + std::to_string(reinterpret_cast<uintptr_t>(stream)),
-      [&] {
-        const Kernel &kernel = function->kernel;
-        require(function->context == contextStack.back(),
-                CUDA_ERROR_INVALID_HANDLE, "invalid resource handle");
-        require(gridX > 0 && gridY * gridZ * blockY * blockZ == 1 &&
-                    blockX > 0 && blockX <= kernel.maxThreads &&
-                    sharedBytes <= kernel.maxSharedBytes,
-                CUDA_ERROR_INVALID_VALUE, "invalid argument");
-        Launch launch{kernel, gridX, blockX, sharedBytes, {}, state.isReversed};
-        for (void *parameter : std::span(parameters, kernel.parameterCount))
-          launch.parameters.push_back(*static_cast<uint64_t *>(parameter));
-        run(launch, state.allocations);
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
+                          void **parameters, void **) {
+  CUstream stream = config->hStream;
+  bool isRecorded = state.streams.contains(stream);
+  std::string where = isRecorded ? "into a graph"
+                                 : std::to_string(reinterpret_cast<uintptr_t>(stream));
+  return serveInContext("cuLaunchKernelEx " + where, [&] {
+    for (const CUlaunchAttribute &attribute : std::span(config->attrs, config->numAttrs))
+      require(attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+                  attribute.value.programmaticStreamSerializationAllowed == 1 &&
+                  state.capability >= 90,
+              CUDA_ERROR_INVALID_VALUE, "invalid argument");
+    Launch launch = describeLaunch(
+        function,
+        {config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
+         config->blockDimY, config->blockDimZ},
+        config->sharedMemBytes, config->numAttrs != 0, parameters);
+    if (!isRecorded)
+      return run(launch, state.allocations, state.isReversed);
+    stream->lastNode = &stream->graph->nodes.emplace_back(stream->graph->launches.size());
+    stream->graph->launches.push_back(launch);
+  });
+}
+
+CUresult cuTensorMapEncodeTiled(CUtensorMap *result, CUtensorMapDataType type,
+                                cuuint32_t rank, void *address, const cuuint64_t *sizes,
+                                const cuuint64_t *strides, const cuuint32_t *box,
+                                const cuuint32_t *steps, CUtensorMapInterleave interleave,
+                                CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
+                                CUtensorMapFloatOOBfill fill) {
+  return serve("cuTensorMapEncodeTiled", [&] {
+    static const std::map<unsigned, CUtensorMapSwizzle> swizzles = {
+        {32, CU_TENSOR_MAP_SWIZZLE_32B},
+        {64, CU_TENSOR_MAP_SWIZZLE_64B},
+        {128, CU_TENSOR_MAP_SWIZZLE_128B}};
+    *result = {};
+    auto &map = *reinterpret_cast<TensorMap *>(result);
+    map.address = reinterpret_cast<uintptr_t>(address);
+    map.rank = rank;
+    bool isValid = type == CU_TENSOR_MAP_DATA_TYPE_UINT8 && rank >= 2 && rank <= 5 &&
+                   map.address % 16 == 0 && swizzles.at(box[0]) == swizzle &&
+                   interleave == CU_TENSOR_MAP_INTERLEAVE_NONE &&
+                   promotion == CU_TENSOR_MAP_L2_PROMOTION_L2_256B &&
+                   fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE;
+    for (size_t dim = 0; isValid && dim < rank; ++dim) {
+      map.sizes[dim] = sizes[dim];
+      map.box[dim] = box[dim];
+      map.strides[dim] = dim == 0 ? 0 : strides[dim - 1];
+      isValid = sizes[dim] > 0 && map.strides[dim] % 16 == 0 && steps[dim] == 1 &&
+                box[dim] > 0 && box[dim] <= (dim < 2 ? 256 : 1);
+    }
+    require(isValid, CUDA_ERROR_INVALID_VALUE, "invalid argument");
+  });
+}
+
+//===- Graphs -------------------------------------------------------------===//
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+  return serveInContext("cuStreamCreate", [&] {
+    require(flags == CU_STREAM_NON_BLOCKING, CUDA_ERROR_INVALID_VALUE, "invalid argument");
+    state.streams.insert(*stream = new CUstream_st);
+  });
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+  return serveInContext("cuStreamDestroy", [&] {
+    state.streams.erase(stream);
+    delete stream;
+  });
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  return serveInContext("cuStreamBeginCapture", [&] {
+    require(mode == CU_STREAM_CAPTURE_MODE_RELAXED, CUDA_ERROR_INVALID_VALUE,
+            "invalid argument");
+    stream->graph = std::make_unique<CUgraph_st>();
+  });
+}
+
+// CUDA 13 no longer declares this version, but its drivers have it.
+CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *,
+                                   cuuint64_t *, CUgraph *,
+                                   const CUgraphNode **lastNodes, size_t *count) {
+  *lastNodes = &stream->lastNode;
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+  return serveInContext("cuStreamEndCapture", [&] { *graph = stream->graph.release(); });
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+  return serve("cuGraphDestroy", [&] { delete graph; });
+}
+
+CUresult cuGraphInstantiate(CUgraphExec *instance, CUgraph graph, unsigned long long) {
+  return serveInContext("cuGraphInstantiate",
+                        [&] { *instance = new CUgraphExec_st{graph->launches}; });
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec instance, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS *kernel) {
+  return serveInContext("cuGraphExecKernelNodeSetParams", [&] {
+    Launch &launch = instance->launches.at(node->position);
+    launch = describeLaunch(kernel->func,
+                            {kernel->gridDimX, kernel->gridDimY, kernel->gridDimZ,
+                             kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
+                            kernel->sharedMemBytes, launch.isEarly, kernel->kernelParams);
+  });
+}
+
+CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream) {
+  return serveOutsideCapture(
+      "cuGraphLaunch " + std::to_string(reinterpret_cast<uintptr_t>(stream)), [&] {
+        for (const Launch &launch : instance->launches)
+          run(launch, state.allocations, state.isReversed);
       });
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec instance) {
+  return serve("cuGraphExecDestroy", [&] { delete instance; });
 }
 
 //===- Memory -------------------------------------------------------------===//
@@ -317,18 +459,6 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes,
                         [&] { std::memcpy(toPointer(to), from, bytes); });
 }
 
-CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
-  return serveInContext("cuMemcpyDtoH",
-                        [&] { std::memcpy(to, toPointer(from), bytes); });
-}
-
-CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes,
-                           CUstream) {
-  return serveInContext("cuMemcpyDtoDAsync", [&] {
-    std::memcpy(toPointer(to), toPointer(from), bytes);
-  });
-}
-
 //===- Streams and events -------------------------------------------------===//
 
 CUresult cuStreamSynchronize(CUstream) {
@@ -344,27 +474,18 @@ CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus *status) {
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
   return serveInContext("cuEventCreate", [&] {
-    require(flags == CU_EVENT_DEFAULT || flags == CU_EVENT_DISABLE_TIMING,
+    require(flags == CU_EVENT_DISABLE_TIMING,
             CUDA_ERROR_INVALID_VALUE, "invalid argument");
     *event = new CUevent_st;
   });
 }
 
-CUresult cuEventRecord(CUevent event, CUstream) {
-  return serveInContext(
-      "cuEventRecord", [&] { event->time = std::chrono::steady_clock::now(); });
+CUresult cuEventRecord(CUevent, CUstream) {
+  return serveInContext("cuEventRecord", [] {});
 }
 
 CUresult cuEventSynchronize(CUevent) {
   return serveOutsideCapture("cuEventSynchronize", [] {});
-}
-
-// CUDA 13 calls this one _v2, and drivers of all versions have the old name.
-#undef cuEventElapsedTime
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
-  *milliseconds =
-      std::chrono::duration<float, std::milli>(end->time - start->time).count();
-  return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent event) {

@@ -30,9 +30,10 @@ static std::optional<Type> parseType(std::string word) {
   word.resize(word.size() - (isPair ? 2 : 0));
   if (word == "pred")
     return Type{Type::Unsigned, 1};
-  if (word == "bf16" || word == "e4m3")
-    return word == "bf16" ? Type{Type::BFloat, 16, isPair}
-                          : Type{Type::E4M3, 8, isPair};
+  if (word == "bf16")
+    return Type{Type::BFloat, 16, isPair};
+  if (word == "e4m3" || word == "e5m2")
+    return Type{word == "e4m3" ? Type::E4M3 : Type::E5M2, 8, isPair};
   size_t letter = std::string_view("busf").find(word[0]);
   if (letter == word.npos || word.size() < 2 ||
       word.find_first_not_of("0123456789", 1) != word.npos)
@@ -61,7 +62,7 @@ static void decodeModifiers(Instruction &instruction) {
   for (size_t count = 0; const std::string &word : instruction.words) {
     if (std::optional<Type> type = parseType(word))
       instruction.types.at(count++) = *type;
-    if (auto space = spaces.find(word); space != spaces.end())
+    if (auto space = spaces.find(word.substr(0, word.find(':'))); space != spaces.end())
       instruction.space = space->second;
     auto rounding = roundings.find(word.substr(0, 2));
     if (rounding != roundings.end() &&
@@ -81,7 +82,13 @@ static Instruction::Kind classify(const Instruction &instruction,
       {"st", Instruction::Store},
       {"bra", Instruction::Branch},
       {"ret", Instruction::Return},
+      {"exit", Instruction::Return},
       {"bar", Instruction::Barrier},
+      {"barrier", Instruction::ClusterBarrier},
+      {"fence", Instruction::NoEffect},
+      {"setmaxnreg", Instruction::NoEffect},
+      {"wgmma", Instruction::GroupMma},
+      {"vote", Instruction::Vote},
       {"shfl", Instruction::Shuffle},
       {"ldmatrix", Instruction::LoadMatrix},
       {"mma", Instruction::Mma}};
@@ -89,6 +96,15 @@ static Instruction::Kind classify(const Instruction &instruction,
   if (instruction.has("cc") || opcode == "addc" || opcode == "subc" ||
       opcode == "madc")
     return Instruction::Carrying;
+  if (opcode == "griddepcontrol")
+    return instruction.has("wait") ? Instruction::AwaitGrid : Instruction::NoEffect;
+  if (opcode == "mbarrier")
+    return instruction.has("init")     ? Instruction::InitBarrier
+           : instruction.has("arrive") ? Instruction::Arrive
+                                       : Instruction::TryWait;
+  if (instruction.has("bulk"))
+    return instruction.has("prefetch") ? Instruction::Prefetch
+                                       : Instruction::CopyTensor;
   if (opcode == "cp")
     return instruction.has("commit_group") ? Instruction::Commit
            : instruction.has("wait_group") ? Instruction::Wait
@@ -166,6 +182,7 @@ void Parser::parseDirective(const Tokens &tokens) {
   const std::string &name = tokens[0];
   if (name == ".target") {
     module.capability = std::stoi(tokens[1].substr(3));
+    module.isExact = tokens[1].ends_with('a');
   } else if (name == ".visible" && tokens[1] == ".entry") {
     kernel = &module.kernels[tokens[2]];
     kernel->name = tokens[2];
@@ -174,10 +191,15 @@ void Parser::parseDirective(const Tokens &tokens) {
     registers = {{"_", Sink},
                  {"%tid.x", ThreadId},
                  {"%ctaid.x", BlockId},
-                 {"%ntid.x", BlockSize}};
+                 {"%ntid.x", BlockSize},
+ {"%nctaid.x", GridSize}};
   } else if (name == ".param") {
-    getRegister(tokens.back());
-    ++kernel->parameterCount;
+    // The register of an array has its address.
+    bool isArray = std::isdigit(tokens.back()[0]);
+    getRegister(tokens.end()[isArray ? -2 : -1]);
+    kernel->parameters.push_back(isArray);
+  } else if (name == ".reqnctapercluster") {
+    kernel->clusterBlocks = parseNumber(tokens[1]);
   } else if (name == ".maxntid") {
     kernel->maxThreads = parseNumber(tokens[1]);
   } else if (std::ranges::count(tokens, ".align") != 0) {

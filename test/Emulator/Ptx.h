@@ -20,7 +20,7 @@ struct Fault : std::runtime_error {
 };
 
 struct Type {
-  enum Kind : uint8_t { None, Unsigned, Signed, Float, BFloat, E4M3 };
+  enum Kind : uint8_t { None, Unsigned, Signed, Float, BFloat, E4M3, E5M2 };
 
   bool isFloat() const { return kind >= Float; }
   /// The low `bits` of `word`, extended as its sign says.
@@ -42,7 +42,7 @@ struct Instruction;
 using Compute = uint64_t (*)(const Instruction &, uint64_t, uint64_t, uint64_t);
 
 struct Instruction {
-  /// Those from Barrier on wait for other threads.
+  /// Those from TryWait on wait for other threads.
   enum Kind : uint8_t {
     Arithmetic,
     ComparePair,
@@ -55,11 +55,21 @@ struct Instruction {
     Commit,
     Wait,
     Branch,
+    NoEffect,
+    Prefetch,
+    AwaitGrid,
+    InitBarrier,
+    Arrive,
+    CopyTensor,
+    TryWait,
     Return,
     Barrier,
+    ClusterBarrier,
     Shuffle,
+    Vote,
     LoadMatrix,
-    Mma
+    Mma,
+    GroupMma
   };
 
   bool has(std::string_view modifier) const;
@@ -92,13 +102,16 @@ enum Register : uint8_t {
   ThreadId,
   BlockId,
   BlockSize,
+  GridSize,
   FirstParameter
 };
 
 struct Kernel {
   std::string name;
-  size_t parameterCount = 0, localBytes = 0;
-  unsigned maxThreads = 1024, maxSharedBytes = 48 * 1024;
+  /// For each parameter, whether it is a tensor map.
+  std::vector<bool> parameters;
+  size_t localBytes = 0;
+  unsigned clusterBlocks = 1, maxThreads = 1024, maxSharedBytes = 48 * 1024;
   /// The address of shared memory: as badly aligned as it was declared.
   uint64_t sharedStart = 0;
   /// The first value of each.
@@ -110,6 +123,8 @@ struct Module {
   explicit Module(std::string_view text);
 
   int capability = 0;
+  /// Whether it runs on no later chip.
+  bool isExact = false;
   std::map<std::string, Kernel> kernels;
   /// The initialized arrays in global memory.
   std::deque<std::vector<uint64_t>> arrays;

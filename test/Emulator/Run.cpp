@@ -1,217 +1,209 @@
-//===- Run.cpp - Schedule a kernel's threads ------------------------------===//
+//===- Run.cpp - Schedule a kernel's warps --------------------------------===//
 
 #include "Machine.h"
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 
 using namespace emulator;
 
-static void transfer(const Instruction &op, Thread &thread, Memory &memory) {
-  bool writes = op.kind == Instruction::Store;
-  std::span operands(op.operands);
-  auto address = writes ? operands.first(2) : operands.last(2);
-  auto values = operands.subspan(writes ? 2 : 0, operands.size() - 2);
-  size_t bytes = op.types[0].bits / 8;
-  std::byte *data =
-      memory.access(thread, op.space, thread[address[0]] + thread[address[1]],
-                    bytes * values.size(), writes);
-  for (uint32_t number : values) {
-    if (writes) {
-      std::memcpy(data, &thread[number], bytes);
-    } else {
-      std::memcpy(&thread[number], data, bytes);
-      thread[number] = op.types[0].extend(thread[number]);
-    }
-    data += bytes;
-  }
-}
-
-/// cp.async [destination], [source], bytes, bytes of the source
-static void startCopy(const Instruction &op, Thread &thread, Memory &memory) {
-  auto get = [&](size_t operand) { return thread[op.operands[operand]]; };
-  Thread::Copy copy{get(0) + get(1), {}, get(4), thread.committedGroups};
-  uint32_t read = thread[op.operands.back()];
-  if (read > copy.bytes)
-    throw Fault("the source is larger than the copy");
-  std::memcpy(copy.data.data(),
-              memory.access(thread, Space::Global, get(2) + get(3), read,
-                            /*writes=*/false, copy.bytes),
-              read);
-  memory.startCopy(thread, copy);
-  thread.copies.push_back(copy);
-}
-
-static void regroup(const Instruction &op, Thread &thread) {
-  size_t count = op.operands.size() - 1;
-  Type part{Type::Unsigned, static_cast<int>(op.types[0].bits / count)};
-  uint64_t whole =
-      op.kind == Instruction::Pack ? 0 : thread[op.operands.back()];
-  for (size_t i = 0; i < count; ++i) {
-    if (op.kind == Instruction::Pack)
-      whole |= part.extend(thread[op.operands[i + 1]]) << i * part.bits;
-    else
-      thread[op.operands[i]] = whole >> i * part.bits;
-  }
-  if (op.kind == Instruction::Pack)
-    thread[op.operands[0]] = whole;
-}
-
-/// Until it returns, or must wait.
-static void runThread(const Kernel &kernel, Thread &thread, Memory &memory) {
-  for (;; ++thread.next) {
-    const Instruction &op = kernel.code.at(thread.next);
-    if ((thread[op.guard] & 1) == op.isGuardNegated)
-      continue;
-    const uint32_t *operands = op.operands.data();
-    switch (op.kind) {
-    case Instruction::Arithmetic:
-      thread[operands[0]] = op.compute(
-          op, thread[operands[1]], thread[operands[2]], thread[operands[3]]);
-      break;
-    case Instruction::ComparePair:
-      for (int half : {0, 1})
-        thread[operands[half]] =
-            op.compute(op, thread[operands[2]] >> 16 * half,
-                       thread[operands[3]] >> 16 * half, 0);
-      break;
-    case Instruction::Carrying:
-      thread[operands[0]] =
-          computeCarrying(op, thread[operands[1]], thread[operands[2]],
-                          thread[op.operands.back()], thread[Carry]);
-      break;
-    case Instruction::Pack:
-    case Instruction::Unpack:
-      regroup(op, thread);
-      break;
-    case Instruction::Load:
-    case Instruction::Store:
-      transfer(op, thread, memory);
-      break;
-    case Instruction::CopyAsync:
-      startCopy(op, thread, memory);
-      break;
-    case Instruction::Commit:
-      ++thread.committedGroups;
-      break;
-    case Instruction::Wait:
-      // A copy lands as late as it may.
-      for (; !thread.copies.empty() &&
-             thread.copies.front().group + thread[operands[0]] <
-                 thread.committedGroups;
-           thread.copies.pop_front())
-        memory.landCopy(thread, thread.copies.front());
-      break;
-    case Instruction::Branch:
-      thread.next = op.target - size_t{1};
-      break;
-    default:
-      return;
-    }
-  }
-}
-
 namespace {
+/// One of a block's numbered barriers, or that of the cluster.
+struct Barrier {
+  size_t arrived = 0, phase = 0;
+  /// Of the arrivals so far, and of those until the last phase ended.
+  Clock open, ended;
+};
+
+struct ScheduledWarp : Warp {
+  /// The phase that it has arrived in, and must see the end of.
+  std::optional<size_t> blockPhase = {}, clusterPhase = {};
+  bool hasEnded = false;
+};
+
 class Scheduler {
 public:
-  Scheduler(const Launch &launch, const Allocations &allocations);
+  Scheduler(const Launch &launch, const Allocations &allocations, bool isReversed);
   void run();
 
 private:
   size_t inOrder(size_t turn, size_t count) const {
-    return launch.isReversed ? count - 1 - turn : turn;
+    return isReversed ? count - 1 - turn : turn;
   }
-  /// Null if all have returned.
-  const Instruction *findCommonWait(std::span<Thread> waiting);
-  void runWarp(std::span<Thread> warp);
-  void runBlock(unsigned number);
+  const Instruction &getNext(const Thread &thread) const {
+    return kernel.code[thread.next];
+  }
+  void endPhaseIfAll(Barrier &barrier, size_t count);
+  /// These return whether the warp may go on.
+  bool passBarrier(const Instruction &op, ScheduledWarp &warp);
+  bool passClusterBarrier(const Instruction &op, ScheduledWarp &warp);
+  void endWarp(ScheduledWarp &warp);
+  void runWarp(ScheduledWarp &warp);
+  void runCluster(unsigned firstBlock);
 
   const Launch &launch;
+  const Kernel &kernel;
+  bool isReversed;
   Memory memory;
+  Transactions transactions{memory};
   std::vector<Thread> threads;
-  const Thread *current = nullptr;
+  std::vector<ScheduledWarp> warps;
+  /// By the block's rank, and by number.
+  std::map<std::pair<size_t, uint32_t>, Barrier> barriers;
+  Barrier clusterBarrier;
+  size_t liveWarps = 0;
+  bool hasMoved = false;
+  Thread *current = nullptr;
 };
 } // namespace
 
-Scheduler::Scheduler(const Launch &launch, const Allocations &allocations)
-    : launch(launch),
-      memory(allocations, launch.kernel.sharedStart, launch.sharedBytes),
-      threads(launch.threads) {
+Scheduler::Scheduler(const Launch &launch, const Allocations &allocations,
+                     bool isReversed)
+    : launch(launch), kernel(*launch.kernel), isReversed(isReversed),
+      memory(allocations, kernel.sharedStart, launch.sharedBytes, kernel.clusterBlocks),
+      threads(size_t{launch.threads} * kernel.clusterBlocks),
+      warps(threads.size() / kWarpSize) {
+  std::vector<uint64_t> registers = kernel.registers;
+  registers[BlockSize] = launch.threads;
+  registers[GridSize] = launch.blocks;
+  auto next =
+      std::ranges::copy(launch.parameters, registers.begin() + FirstParameter).out;
+  for (const TensorMap &map : launch.tensorMaps)
+    *next++ = reinterpret_cast<uintptr_t>(&map);
   for (int number = 0; Thread &thread : threads) {
-    thread.registers = launch.kernel.registers;
-    thread.local.resize(launch.kernel.localBytes);
-    thread[ThreadId] = thread.number = number++;
-    thread[BlockSize] = launch.threads;
-    std::ranges::copy(launch.parameters, &thread[FirstParameter]);
+    thread.registers = registers;
+    thread.local.resize(kernel.localBytes);
+    thread.warp = &warps[number / kWarpSize];
+    thread[ThreadId] = number % launch.threads;
+    thread.number = number++;
   }
 }
 
-const Instruction *Scheduler::findCommonWait(std::span<Thread> waiting) {
-  auto getWait = [&](const Thread &thread) {
-    const Instruction &op = launch.kernel.code[thread.next];
-    return op.kind == Instruction::Return ? nullptr : &op;
-  };
-  for (const Thread &thread : waiting) {
-    current = &thread;
-    if (getWait(thread) != getWait(waiting.front()))
-      throw Fault("threads that must meet have taken different paths");
-  }
-  return getWait(waiting.front());
+void Scheduler::endPhaseIfAll(Barrier &barrier, size_t count) {
+  hasMoved = true;
+  if (barrier.arrived < count)
+    return;
+  barrier.arrived = 0;
+  ++barrier.phase;
+  barrier.ended = barrier.open;
 }
 
-/// Until the next barrier, so that it gets as far ahead of other warps as it
-/// can.
-void Scheduler::runWarp(std::span<Thread> warp) {
-  while (true) {
-    for (size_t turn = 0; turn < warp.size(); ++turn) {
-      Thread &thread = warp[inOrder(turn, warp.size())];
-      current = &thread;
-      runThread(launch.kernel, thread, memory);
+/// bar.sync number[, threads]
+bool Scheduler::passBarrier(const Instruction &op, ScheduledWarp &warp) {
+  Thread &first = warp.threads[0];
+  Barrier &barrier = barriers[{warp.rank, first[op.operands[0]]}];
+  if (!warp.blockPhase) {
+    warp.blockPhase = barrier.phase;
+    warp.release(barrier.open);
+    barrier.arrived += kWarpSize;
+    endPhaseIfAll(barrier,
+                  op.operands.size() > 1 ? first[op.operands[1]] : launch.threads);
+  }
+  if (op.has("sync")) {
+    if (barrier.phase == *warp.blockPhase)
+      return false;
+    join(warp.clock, barrier.ended);
+  }
+  warp.blockPhase.reset();
+  return true;
+}
+
+bool Scheduler::passClusterBarrier(const Instruction &op, ScheduledWarp &warp) {
+  if (op.has("arrive")) {
+    warp.clusterPhase = clusterBarrier.phase;
+    warp.release(clusterBarrier.open);
+    ++clusterBarrier.arrived;
+    endPhaseIfAll(clusterBarrier, liveWarps);
+    return true;
+  }
+  if (clusterBarrier.phase == warp.clusterPhase)
+    return false;
+  join(warp.clock, clusterBarrier.ended);
+  return true;
+}
+
+void Scheduler::endWarp(ScheduledWarp &warp) {
+  if (warp.threads[0].isEarly)
+    throw Fault("an early kernel ends without waiting for the previous one");
+  warp.hasEnded = true;
+  endPhaseIfAll(clusterBarrier, --liveWarps);
+  if (std::ranges::all_of(warps, [&](const ScheduledWarp &other) {
+        return other.hasEnded || other.rank != warp.rank;
+      }))
+    memory.endBlock(warp.rank);
+}
+
+/// Until it must wait, so that it gets as far ahead of other warps as it can.
+void Scheduler::runWarp(ScheduledWarp &warp) {
+  while (!warp.hasEnded) {
+    bool waits = false;
+    for (size_t turn = 0; turn < kWarpSize; ++turn) {
+      current = &warp.threads[inOrder(turn, kWarpSize)];
+      hasMoved |= runThread(kernel, *current, memory, transactions);
+      waits |= getNext(*current).kind == Instruction::TryWait;
     }
-    const Instruction *op = findCommonWait(warp);
-    if (!op || op->kind == Instruction::Barrier)
+    if (waits)
       return;
-    runWarpInstruction(*op, warp, memory);
-    for (Thread &thread : warp)
+    const Instruction &op = getNext(warp.threads[0]);
+    for (Thread &thread : warp.threads)
+      if (const Instruction &own = getNext(*(current = &thread));
+          op.kind == Instruction::Return ? own.kind != op.kind : &own != &op)
+        throw Fault("threads that must meet have taken different paths");
+    if (op.kind == Instruction::Return)
+      return endWarp(warp);
+    if (op.kind == Instruction::Barrier) {
+      if (!passBarrier(op, warp))
+        return;
+    } else if (op.kind == Instruction::ClusterBarrier) {
+      if (!passClusterBarrier(op, warp))
+        return;
+    } else {
+      runWarpInstruction(op, warp, memory);
+    }
+    hasMoved = true;
+    for (Thread &thread : warp.threads)
       ++thread.next;
   }
 }
 
-void Scheduler::runBlock(unsigned number) {
-  memory.startBlock();
+void Scheduler::runCluster(unsigned firstBlock) {
+  memory.startCluster();
+  barriers.clear();
+  clusterBarrier = {};
+  for (size_t number = 0; number < warps.size(); ++number)
+    warps[number] = {{number, number * kWarpSize / launch.threads,
+                      std::span(threads).subspan(number * kWarpSize, kWarpSize),
+                      Clock(warps.size(), 1), {{}}}};
   for (Thread &thread : threads) {
-    thread[BlockId] = number;
+    thread[BlockId] = firstBlock + thread.warp->rank;
     thread.next = 0;
     thread.copies.clear();
+    thread.isEarly = launch.isEarly;
   }
-  for (size_t warps = threads.size() / kWarpSize;;) {
-    for (size_t turn = 0; turn < warps; ++turn)
-      runWarp(std::span(threads).subspan(inOrder(turn, warps) * kWarpSize,
-                                         kWarpSize));
-    if (!findCommonWait(threads))
-      return;
-    memory.passBarrier();
-    for (Thread &thread : threads)
-      ++thread.next;
+  for (liveWarps = warps.size(); liveWarps != 0;) {
+    hasMoved = false;
+    for (size_t turn = 0; turn < warps.size(); ++turn)
+      runWarp(warps[inOrder(turn, warps.size())]);
+    if (!hasMoved)
+      throw Fault("deadlock: all threads wait");
   }
 }
 
 void Scheduler::run() {
-  for (unsigned turn = 0; turn < launch.blocks; ++turn) {
-    unsigned block = inOrder(turn, launch.blocks);
-    try {
-      runBlock(block);
-    } catch (const Fault &fault) {
-      throw Fault(fault.what() + (" in " + launch.kernel.name) + ", block " +
-                  std::to_string(block) + ", thread " +
-                  std::to_string(current->number) + ":" +
-                  launch.kernel.code[current->next].text);
-    }
+  unsigned clusters = launch.blocks / kernel.clusterBlocks;
+  try {
+    for (unsigned turn = 0; turn < clusters; ++turn)
+      runCluster(inOrder(turn, clusters) * kernel.clusterBlocks);
+  } catch (const Fault &fault) {
+    throw Fault(fault.what() + (" in " + kernel.name) + ", block " +
+                std::to_string((*current)[BlockId]) + ", thread " +
+                std::to_string((*current)[ThreadId]) + ":" + getNext(*current).text);
   }
 }
 
-void emulator::run(const Launch &launch, const Allocations &allocations) {
-  if (launch.threads % kWarpSize != 0)
-    throw Fault("a block must be whole warps");
-  Scheduler(launch, allocations).run();
+void emulator::run(const Launch &launch, const Allocations &allocations,
+                   bool isReversed) {
+  if (launch.threads % kWarpSize != 0 || launch.blocks % launch.kernel->clusterBlocks != 0)
+    throw Fault("a block must be whole warps, and a grid whole clusters");
+  Scheduler(launch, allocations, isReversed).run();
 }

@@ -3,6 +3,7 @@ import os
 
 import aarch64
 import emulator
+import hardware
 import pytest
 import torch
 from opmath._run import compiler
@@ -12,12 +13,18 @@ from support import swept
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also the long sweeps")
     parser.addoption("--chip", type=int, help="compile for this GPU, such as 80, and emulate it")
+    parser.addoption("--hardware", action="store_true", help="only the GPU tests, on a real GPU")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sweep: runs only with --all")
     if hasattr(config, "workerinput"):  # The workers already fill the cores.
         torch.set_num_threads(1)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--hardware") and not config.getoption("--chip"):
+        items[:] = [item for item in items if {"gpu", "cuda"} & set(item.fixturenames)]
 
 
 def pytest_collection_finish():
@@ -45,16 +52,21 @@ def fresh_state():
         yield
 
 
+def install_gpu(request, monkeypatch, chip):
+    runner = hardware if request.config.getoption("--hardware") else emulator
+    return runner.install(monkeypatch, chip)
+
+
 @pytest.fixture(autouse=True)
 def chosen_chip(request, monkeypatch):
     if chip := request.config.getoption("--chip"):
-        emulator.install(monkeypatch, chip).orders = (True,)
+        install_gpu(request, monkeypatch, chip).orders = (True,)
 
 
 @pytest.fixture
 def gpu(request, monkeypatch, tmp_path):
     """Runs the test on the emulator. Then ptxas must take its kernels, with no spills."""
-    device, sources = emulator.install(monkeypatch, getattr(request, "param", 80)), []
+    device, sources = install_gpu(request, monkeypatch, getattr(request, "param", 80)), []
     compile_to_artifact = compiler.compile_to_artifact
 
     def record(text, flags):
@@ -63,13 +75,15 @@ def gpu(request, monkeypatch, tmp_path):
 
     def emit(chip):
         return [
-            compiler.emit(text, (f"--target=sm_{chip}", *flags), "asm").decode()
+            compiler.emit(text, (f"--target={emulator.name_chip(chip)}", *flags), "asm").decode()
             for text, flags in sources
         ]
 
     monkeypatch.setattr(compiler, "compile_to_artifact", record)
     device.get_ptx = lambda: "".join(emit(device.chip))
     yield device
+    if request.config.getoption("--hardware"):
+        return
     for chip in emulator.CHIPS if request.config.getoption("--all") else {device.chip, 90}:
         assert not any(emulator.assemble(ptx, chip, tmp_path) for ptx in emit(chip)), "spills"
 

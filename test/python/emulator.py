@@ -11,17 +11,17 @@ import torch
 from opmath._ir.layout import get_span
 from opmath._run import compiler, devices
 
-DRIVER = compiler.find_built("lib/libOpmathEmulator.so")
-PTXAS = compiler.find_built("cuda/bin/ptxas")
 CHIPS = 80, 89, 90
 STREAM = 7
 
 
 @functools.cache
 def get_driver():
-    os.environ["OPMATH_CUDA_DRIVER"] = str(DRIVER)
-    driver = ctypes.CDLL(DRIVER)
+    path = compiler.find_built("lib/libOpmathEmulator.so")
+    os.environ["OPMATH_CUDA_DRIVER"] = str(path)
+    driver = ctypes.CDLL(path)
     driver.emulatorAllow.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    driver.emulatorLimit.argtypes = [ctypes.c_int, ctypes.c_size_t]
     driver.emulatorForbid.argtypes = [ctypes.c_void_p]
     driver.emulatorTakeCalls.restype = ctypes.c_char_p
     return driver
@@ -71,6 +71,13 @@ class Gpu(devices.Gpu):
         return tensor
 
     def _launch(self, function, tensors, sizes):
+        self._run_in_each_order(tensors, functools.partial(super()._launch, function, tensors, sizes))
+
+    def _replay(self, graph, calls):
+        tensors = [x for call in calls.calls for x in call.tensors]
+        self._run_in_each_order(tensors, functools.partial(super()._replay, graph, calls))
+
+    def _run_in_each_order(self, tensors, launch):
         storages = [x.untyped_storage() for x in tensors]
         before, outcomes = [bytes_of(x) for x in storages], []
         for is_reversed in self.orders:
@@ -80,7 +87,7 @@ class Gpu(devices.Gpu):
             get_driver().emulatorConfigure(self.chip, is_reversed, self.is_capturing)
             with on_device(*tensors), contextlib.ExitStack() as self._stack:
                 try:
-                    super()._launch(function, tensors, sizes)
+                    launch()
                 finally:
                     self._stack = None
             outcomes.append([bytes_of(x) for x in storages])
@@ -98,12 +105,18 @@ def install(monkeypatch, chip):
     return gpu
 
 
+def name_chip(chip):
+    return "sm_90a" if chip == 90 else f"sm_{chip}"
+
+
 def assemble(ptx, chip, folder):
     """Has ptxas compile every kernel, and returns how many bytes they spill."""
     (folder / "kernels.ptx").write_text(ptx)
-    command = [PTXAS, f"-arch=sm_{chip}", "-v", "kernels.ptx", "-o", "kernels.cubin"]
+    ptxas = compiler.find_built("cuda/bin/ptxas")
+    command = [ptxas, f"-arch={name_chip(chip)}", "-v", "kernels.ptx", "-o", "kernels.cubin"]
     process = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert process.returncode == 0, process.stderr
+    assert "Performance Loss" not in process.stderr, process.stderr
     spills = re.findall(r"(\d+) bytes spill stores", process.stderr)
     assert len(spills) == ptx.count(".entry ")
     return sum(map(int, spills))

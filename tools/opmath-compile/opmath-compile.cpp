@@ -22,7 +22,7 @@ static cl::opt<std::string>
     outputPath("o", cl::desc("The output file, or - for stdout"),
                cl::value_desc("path"), cl::Required, cl::cat(category));
 static cl::opt<std::string> target("target",
-                                   cl::desc("cpu, sm_80, sm_89 or sm_90"),
+                                   cl::desc("cpu, sm_80, sm_89, sm_90 or sm_90a"),
                                    cl::init(defaults.target),
                                    cl::cat(category));
 static cl::opt<std::string> libdevice(

@@ -33,7 +33,7 @@ struct ToCPUOptions : ToLinalgOptions {
 
 struct ToNVVMOptions : ToLinalgOptions {
   Option<std::string> chip{*this, "chip",
-                           llvm::cl::desc("sm_80, sm_89 or sm_90"),
+                           llvm::cl::desc("sm_80, sm_89, sm_90 or sm_90a"),
                            llvm::cl::init("sm_80")};
   Option<bool> unaligned{
       *this, "unaligned",

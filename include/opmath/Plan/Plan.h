@@ -50,6 +50,18 @@ constexpr StringLiteral kGrainAttrName =
 constexpr StringLiteral kScratchAttrName =
     PlanDialect::ScratchAttrHelper::getNameStr();
 
+// These tell the runtime how to launch a GPU's kernel.
+
+/// It may start before the kernel ahead of it ends, and waits by itself.
+constexpr StringLiteral kEarlyAttrName = "opmath_plan.early";
+/// Its blocks loop over the tasks, so one for each multiprocessor is enough.
+constexpr StringLiteral kPersistentAttrName = "opmath_plan.persistent";
+/// Three sizes. It runs only in calls where they do not fall.
+constexpr StringLiteral kConditionAttrName = "opmath_plan.condition";
+/// Its last arguments, for bulk copies. Each describes bytes of a `slot` from
+/// an `offset` on, by `sizes`, `strides` and a `box`, innermost first.
+constexpr StringLiteral kTensorMapsAttrName = "opmath_plan.tensor_maps";
+
 /// A buffer that is this many times as large as the stored data that it is made
 /// from is a widened weight.
 constexpr double kMaxGrowth = 1.5;

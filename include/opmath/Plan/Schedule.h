@@ -10,11 +10,13 @@ namespace mlir::opmath::plan {
 /// The fields of a ScheduleAttr, which can be changed one by one.
 struct Schedule {
   ScheduleAttr getAttr(MLIRContext *context) const;
+  /// The blocks of a GPU that work on one tile.
+  int64_t countBlocks() const { return std::max<int64_t>(cluster, 1); }
 
   ScheduleKind kind = ScheduleKind::Staged;
   bool usesMatrixUnit = false;
   int64_t maxRows = 0, tileM = 0, tileN = 0, blockM = 0, blockN = 0, kStep = 0,
-          stages = 0, splits = 0;
+          stages = 0, splits = 0, cluster = 0;
 };
 
 using Schedules = SmallVector<Schedule, 2>;

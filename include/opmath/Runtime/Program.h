@@ -84,6 +84,14 @@ struct Launch {
     size_t slot = 0;
     int64_t streams = 0, streamBytes = 0;
   };
+  /// Bytes of a slot, as a GPU's copy engine reads them in tiles of `box`. The
+  /// innermost dimension comes first, and has no stride.
+  struct TensorMap {
+    size_t slot;
+    int64_t offset;
+    std::vector<Formula> sizes, strides;
+    std::vector<uint32_t> box;
+  };
 
   std::string name;
   /// Null for a GPU, where a task is a block, and `grain` counts its threads.
@@ -95,6 +103,16 @@ struct Launch {
   /// It need not wait for the launches since the last one that does wait.
   bool isConcurrent = false;
   Prefetch prefetch = {};
+
+  // The rest is for a GPU.
+
+  /// It may start before the kernel ahead of it ends, and waits by itself.
+  bool isEarly = false;
+  /// Its blocks loop over the tasks, so one for each multiprocessor is enough.
+  bool isPersistent = false;
+  /// It runs only in calls where these do not fall.
+  std::vector<Formula> condition = {};
+  std::vector<TensorMap> tensorMaps = {};
 };
 
 /// On each call `lhs` must equal `rhs`, or for a bound be at most that.
@@ -137,7 +155,16 @@ private:
   size_t bytes;
 };
 
+/// The GPUs that can run some code.
+struct GpuTarget {
+  /// 80 for sm_80.
+  int capability = 0;
+  /// Whether later ones cannot.
+  bool isExact = false;
+};
+
 class Gpu;
+struct GpuCall;
 class Library;
 
 class Program {
@@ -153,6 +180,9 @@ public:
   /// The same for a GPU: it enqueues the kernels on `stream`.
   void launch(const Function &function, void *const *buffers, void *workspace,
               int device, void *stream);
+  /// Checks the arguments of `launch`, and loads the code if need be.
+  GpuCall bind(const Function &function, void *const *buffers, void *workspace,
+               int device, void *stream);
 
 private:
   void run(const Function &function, void *const *buffers, int threads);
@@ -161,7 +191,7 @@ private:
   /// The code: for a processor, or else PTX and the chip that it needs.
   std::unique_ptr<Library> library;
   std::string ptx;
-  int capability = 0;
+  GpuTarget gpuTarget;
   bool mayUseAMX = false;
   Allocation constants;
   std::vector<Function> functions;

@@ -61,7 +61,7 @@ struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
       return choosePacking(op, format, storedBytes, *processor);
     };
     if (failed(prepareProducts(getOperation(), choose,
-                               /*takesDynamicWeights=*/true)))
+                               {.dynamicWeights = true})))
       return signalPassFailure();
     getOperation()->walk([](ProductOp op) {
       if (op.getFormat() &&

@@ -39,19 +39,23 @@ static Value narrowZeroPoint(ImplicitLocOpBuilder &b, Value zeroPoint,
 }
 
 /// Reads the codes of quantized activations, if integers can sum their
-/// products.
-static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op) {
+/// products, or if both operands are 8-bit floats and the target `takesFloat8`.
+static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op,
+                             bool takesFloat8) {
   auto dequantize = op.getLhs().getDefiningOp<DequantizeOp>();
   Weight weight = Weight::of(op);
   if (!dequantize ||
       ShapedType::isDynamicShape(ArrayRef(weight.shape).take_back(2)) ||
-      !op.getType().getElementType().isF32() || !weight.codeType.isInteger(8) ||
+      !op.getType().getElementType().isF32() ||
       dequantize.mayWrap() ||
       (weight.hasGroups() && weight.getGroupSize() % plan::kNibbleRows != 0))
     return;
   Value codes = dequantize.getSelf(), zeroPoint = dequantize.getZeroPoint();
   Type codeType = getElementTypeOrSelf(codes);
-  if (!codeType.isInteger(8) ||
+  bool areIntegers = codeType.isInteger(8) && weight.codeType.isInteger(8),
+       areFloats = takesFloat8 && codeType.isFloat(8) && weight.codeType.isFloat(8) &&
+                   !zeroPoint && !weight.zeroPoint;
+  if (!(areIntegers || areFloats) ||
       getBlockSizes(codes, dequantize.getScale()).back() !=
           getTensorType(codes).getShape().back())
     return;
@@ -135,13 +139,13 @@ static bool multipliesPlainFloats(FusedMatmulOp op) {
 
 LogicalResult opmath::prepareProducts(Operation *root,
                                       ChoosePacking choosePacking,
-                                      bool takesDynamicWeights) {
+                                      ProductSupport support) {
   root->walk([&](FusedMatmulOp op) {
     std::optional<Sizes> sizes = findSizes(op);
     ArrayRef<int64_t> matrix = op.getRhs().getType().getShape().take_back(2);
     if (!sizes || op.getLhs().getType().getShape().back() != matrix.front() ||
         (ShapedType::isDynamicShape(matrix) &&
-         !(takesDynamicWeights && multipliesPlainFloats(op))))
+         !(support.dynamicWeights && multipliesPlainFloats(op))))
       return;
     ImplicitLocOpBuilder b(op.getLoc(), op);
     Type element = op.getType().getElementType();
@@ -160,7 +164,7 @@ LogicalResult opmath::prepareProducts(Operation *root,
       generateDifference(b, product);
       range = {};
     }
-    absorbDequantize(b, product);
+    absorbDequantize(b, product, support.float8Activations);
     plan::extractPicks(product);
     plan::packWeight(product, range,
                      [&](plan::Format &format, int64_t storedBytes) {

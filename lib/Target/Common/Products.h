@@ -15,12 +15,20 @@ namespace mlir::opmath {
 using ChoosePacking =
     function_ref<bool(plan::ProductOp, plan::Format &, int64_t storedBytes)>;
 
+/// What only some targets' kernels take.
+struct ProductSupport {
+  /// Plain floats with a dynamic K or N.
+  bool dynamicWeights = false;
+  /// The codes of 8-bit float activations, for a weight of such floats.
+  bool float8Activations = false;
+};
+
 /// Turns each `opmath.fused_matmul` into an `opmath_plan.product`, and packs
 /// the frozen weights that `choosePacking` wants packed. A product with a
-/// dynamic K or N is left for the lowering to linalg, unless it is one of plain
-/// floats and the target `takesDynamicWeights`.
+/// dynamic K or N that the target does not take is left for the lowering to
+/// linalg.
 LogicalResult prepareProducts(Operation *root, ChoosePacking choosePacking,
-                              bool takesDynamicWeights);
+                              ProductSupport support);
 
 /// Whether strides can describe the codes of the weight of `product`.
 bool isReadInPlace(plan::ProductOp product);

@@ -1,6 +1,8 @@
 opmath_library(OpmathNVVM
   Attention.cpp
+  AttentionSchedules.cpp
   Bags.cpp
+  BulkStage.cpp
   Chip.cpp
   ChooseSchedules.cpp
   ConvertToLLVM.cpp
@@ -11,13 +13,23 @@ opmath_library(OpmathNVVM
   LaneMultiplier.cpp
   Libdevice.cpp
   Matrix.cpp
+  MergeLaunches.cpp
   Packing.cpp
+  PairDecoder.cpp
   Pipeline.cpp
   PrepareProducts.cpp
   Product.cpp
+  ProductOperands.cpp
   ProductSchedules.cpp
   Scatter.cpp
+  SpecializedAttention.cpp
+  SpecializedProduct.cpp
+  SplitSchedules.cpp
   Stage.cpp
+  StagedAttention.cpp
+  StreamedAttention.cpp
   TensorCores.cpp
   ThreadNest.cpp
+  TileWriter.cpp
+  Warpgroups.cpp
   LINK OpmathTargetCommon)

@@ -29,6 +29,16 @@ static bool isPreparedForGpu(Operation *core) {
   return !format || (format.getLanes() == 1 && format.getDepth() == 2);
 }
 
+static const char *findClusterMisfit(const plan::Schedule &schedule, Chip chip) {
+  if (schedule.cluster == 0)
+    return nullptr;
+  if (!chip.hasClusters())
+    return "a cluster needs sm_90";
+  if (schedule.cluster == 1 || schedule.cluster > kMaxCluster)
+    return "a cluster has 2 to 8 blocks";
+  return nullptr;
+}
+
 LogicalResult nvvm::completeSchedules(func::FuncOp function, Chip chip) {
   FailureOr<KernelParts> original = KernelParts::of(function);
   if (failed(original) || !original->core)
@@ -56,11 +66,14 @@ LogicalResult nvvm::completeSchedules(func::FuncOp function, Chip chip) {
                                  : chooseSchedules(kernel, attention));
     plan::setSchedules(parts.core, plan::getSchedules(core));
   }
-  for (const plan::Schedule &schedule : plan::getSchedules(core))
-    if (const char *reason =
-            product ? findMisfit(kernel, product, epilogue, schedule)
-                    : findMisfit(kernel, attention, schedule))
+  for (const plan::Schedule &schedule : plan::getSchedules(core)) {
+    const char *reason = findClusterMisfit(schedule, chip);
+    if (!reason)
+      reason = product ? findMisfit(kernel, product, epilogue, schedule)
+                       : findMisfit(kernel, attention, schedule);
+    if (reason)
       return plan::emitMisfit(core, schedule) << reason;
+  }
   return success();
 }
 

@@ -6,12 +6,13 @@
 #include "Kernel.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "opmath/Plan/Plan.h"
@@ -53,6 +54,59 @@ static Expr expand(Operation *op, ImplicitLocOpBuilder &b) {
   return {};
 }
 
+namespace {
+struct LowerPrefetch : ConvertOpToLLVMPattern<memref::PrefetchOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+
+  LogicalResult
+  matchAndRewrite(memref::PrefetchOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto bytes = op->getAttrOfType<IntegerAttr>(kBytesAttrName);
+    if (!bytes)
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value pointer = LLVM::AddrSpaceCastOp::create(
+        b,
+        b.getType<LLVM::LLVMPointerType>(
+            static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
+        getStridedElementPtr(rewriter, op.getLoc(), op.getMemRefType(),
+                             adaptor.getMemref(), adaptor.getIndices()));
+    rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkPrefetchOp>(
+        op, pointer, LLVM::ConstantOp::create(b, b.getI32Type(), bytes.getInt()),
+        /*l2CacheHint=*/Value());
+    return success();
+  }
+};
+} // namespace
+
+/// Tells LLVM how `kernel` is launched.
+static void describeLaunch(LLVM::LLVMFuncOp kernel, int64_t threads) {
+  using NVVM::NVVMDialect;
+  Builder b(kernel);
+  kernel->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  kernel->setAttr(NVVMDialect::getMaxntidAttrName(),
+                  b.getDenseI32ArrayAttr(threads));
+  // Or ptxas would spill registers, to fit more blocks.
+  kernel->setAttr(NVVMDialect::getMinctasmAttrName(), b.getI32IntegerAttr(1));
+  if (auto blocks = kernel->getAttrOfType<IntegerAttr>(kClusterAttrName))
+    kernel->setAttr(NVVMDialect::getClusterDimAttrName(),
+                    b.getDenseI32ArrayAttr(
+                        {static_cast<int32_t>(blocks.getInt()), 1, 1}));
+
+  // A tensor map is passed by value, and read where the driver put it.
+  constexpr int64_t kMapBytes = 128, kMapAlignment = 64;
+  for (unsigned position = kernel.getNumArguments() - countTensorMaps(kernel);
+       position < kernel.getNumArguments(); ++position) {
+    kernel.setArgAttr(
+        position, LLVM::LLVMDialect::getByValAttrName(),
+        TypeAttr::get(LLVM::LLVMArrayType::get(b.getI8Type(), kMapBytes)));
+    kernel.setArgAttr(position, LLVM::LLVMDialect::getAlignAttrName(),
+                      b.getI64IntegerAttr(kMapAlignment));
+    kernel.setArgAttr(position, NVVMDialect::getGridConstantAttrName(),
+                      b.getUnitAttr());
+  }
+}
+
 static LogicalResult convert(func::FuncOp kernel) {
   MLIRContext *context = kernel.getContext();
   LowerToLLVMOptions options(context);
@@ -71,6 +125,7 @@ static LogicalResult convert(func::FuncOp kernel) {
   populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/10);
   populateNVGPUToNVVMConversionPatterns(converter, patterns);
   populateKernelToLLVMPatterns(converter, patterns);
+  patterns.add<LowerPrefetch>(converter, /*benefit=*/10);
 
   LLVMConversionTarget target(*context);
   target.addLegalDialect<NVVM::NVVMDialect>();
@@ -84,6 +139,7 @@ struct ConvertToLLVM : nvvm::impl::NVVMConvertToLLVMPassBase<ConvertToLLVM> {
         getOperation().getOps<func::FuncOp>(), [](func::FuncOp function) {
           return function->hasAttrOfType<IntegerAttr>(plan::kGrainAttrName);
         });
+    bool swizzles = llvm::any_of(kernels, countTensorMaps);
     ImplicitLocOpBuilder b(getOperation().getLoc(), &getContext());
     auto module = gpu::GPUModuleOp::create(b, "opmath_kernels");
     SymbolTable(getOperation())
@@ -97,20 +153,12 @@ struct ConvertToLLVM : nvvm::impl::NVVMConvertToLLVMPassBase<ConvertToLLVM> {
     // To PTX, only an external array is dynamic shared memory.
     for (auto shared : module.getOps<LLVM::GlobalOp>()) {
       shared.setLinkage(LLVM::Linkage::External);
-      shared.setAlignment(kVectorAlignment);
+      shared.setAlignment(swizzles ? kSwizzleAlignment : kVectorAlignment);
     }
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-      auto threads = function->getAttrOfType<IntegerAttr>(plan::kGrainAttrName);
-      if (!threads)
-        continue;
-      function->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
-                        b.getUnitAttr());
-      function->setAttr(NVVM::NVVMDialect::getMaxntidAttrName(),
-                        b.getDenseI32ArrayAttr(threads.getInt()));
-      // Or ptxas would spill registers, to fit more blocks.
-      function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                        b.getI32IntegerAttr(1));
-    }
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+      if (auto threads =
+              function->getAttrOfType<IntegerAttr>(plan::kGrainAttrName))
+        describeLaunch(function, threads.getInt());
   }
 };
 } // namespace

@@ -7,15 +7,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Multiplier.h"
+#include "PairDecoder.h"
 #include "TensorCores.h"
 #include "opmath/Conversion/Elements.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
-
-/// With more terms, a sum of products of bytes might leave an i32.
-constexpr int64_t kMaxIntegerTerms = 1 << 15;
 
 namespace {
 class CoreMultiplier : public Multiplier {
@@ -99,11 +97,13 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   depth = half ? 64 : 128;
   // A tensor core truncates its sums, where an addition rounds them.
   sumsInSteps = half && !scalesSums && !splits && !problem.isRounded;
+  losesInfinities = splits || scalesSums;
   rows = std::clamp<int64_t>(ceilToPowerOfTwo(problem.rows), kCoreColumns,
                              sumsInSteps || splits ? 32 : 64);
   // With more columns the activations are read less often, by fewer blocks.
   bool isWide =
       problem.rows > 4 && right.rows.estimate() >= 2 * kCoreRows * kFullGrid;
+  isWide = knob("K_WIDE", isWide);
   columns = !problem.isStreamed || isWide ? 2 * kCoreRows : kCoreRows;
 }
 
@@ -118,8 +118,7 @@ Exprs CoreMultiplier::readWeights(const Window &right, Expr row, Expr k) const {
   Expr units = right.load(row, (kernel.getLane() & 3) * span, span);
   if (!half)
     return toWords(right.matrix.unpack(units));
-  return decodePairs(right.matrix, units, right.firstRow + row, k, half,
-                     scalesWeights, kernel.chip);
+  return decodePairs(kernel, right.matrix, units, right.firstRow + row, k, half, scalesWeights);
 }
 
 /// The words of each term of their sum, the least first.
@@ -137,8 +136,8 @@ SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
         matrix.maskTail(matrix.subtract(units, left.firstRow + row, k, f32), k),
         f32, half))};
   if (!splits)
-    return {decodePairs(matrix, units, left.firstRow + row, k, half,
-                        /*isScaled=*/false, kernel.chip)};
+    return {decodePairs(kernel, matrix, units, left.firstRow + row, k, half,
+                        /*isScaled=*/false)};
   // Each term takes eight bits of the 24, so nothing is lost above 2^-133.
   SmallVector<Exprs> terms(3);
   for (Exprs &term : llvm::reverse(terms)) {

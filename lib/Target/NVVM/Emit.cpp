@@ -8,6 +8,8 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "opmath/Plan/Artifact.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -45,6 +47,16 @@ createTargetMachine(StringRef chip) {
                                 std::nullopt));
 }
 
+/// The lanes of a warp must run a wgmma together, so LLVM must not copy it into
+/// the arms of a branch. MLIR cannot say that of inline assembly.
+static void markAssemblyConvergent(llvm::Module &code) {
+  for (llvm::Function &function : code)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
+          call && call->isInlineAsm() && call->mayHaveSideEffects())
+        call->setConvergent();
+}
+
 FailureOr<std::string> nvvm::emit(ModuleOp module, StringRef chip,
                                   StringRef libdevice, Output output) {
   FailureOr<Chip> known = Chip::get(chip, module.getLoc());
@@ -60,6 +72,10 @@ FailureOr<std::string> nvvm::emit(ModuleOp module, StringRef chip,
       translateModuleToLLVMIR(*kernels.begin(), context, "opmath");
   if (!code)
     return failure();
+  markAssemblyConvergent(*code);
+  // A jump table is a load from constant memory, where a test is enough.
+  for (llvm::Function &function : *code)
+    function.addFnAttr("no-jump-tables", "true");
   std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine(chip);
   code->setTargetTriple(machine->getTargetTriple());
   code->setDataLayout(machine->createDataLayout());
@@ -70,8 +86,9 @@ FailureOr<std::string> nvvm::emit(ModuleOp module, StringRef chip,
                  output == Output::LLVM ? output : Output::Assembly);
   if (output != Output::Artifact)
     return text;
-  return plan::createArtifact(
-      module, text,
-      llvm::json::Object{{"target", "cuda"},
-                         {"capability", known->capability}});
+  llvm::json::Object needs{{"target", "cuda"},
+                           {"capability", known->capability}};
+  if (known->isExact)
+    needs["exact"] = true;
+  return plan::createArtifact(module, text, std::move(needs));
 }

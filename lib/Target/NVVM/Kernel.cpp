@@ -3,8 +3,10 @@
 #include "Kernel.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
@@ -52,10 +54,36 @@ Kernel::Kernel(func::FuncOp function, Chip chip)
   setGrid(0, kWarpLanes);
 }
 
-void Kernel::setGrid(const Size &blocks, int64_t threads) {
+void Kernel::setGrid(const Size &tasks, int64_t threads, int64_t blocks) {
   this->threads = threads;
-  function->setAttr(plan::kTasksAttrName, getSizesAttr(b.getContext(), blocks));
+  clusterBlocks = blocks;
+  function->setAttr(plan::kTasksAttrName,
+                    getSizesAttr(b.getContext(), tasks * blocks));
   function->setAttr(plan::kGrainAttrName, b.getI64IntegerAttr(threads));
+  if (blocks > 1)
+    function->setAttr(kClusterAttrName, b.getI64IntegerAttr(blocks));
+}
+
+void Kernel::awaitPrevious(bool startsNextFirst) {
+  if (!chip.hasClusters() || !knob("K_EARLY", 1))
+    return;
+  if (knob("K_NEXT", 1) != 1)
+    startsNextFirst = knob("K_NEXT", 1);
+  function->setAttr(plan::kEarlyAttrName, b.getUnitAttr());
+  auto startNext = [&] {
+    NVVM::GriddepcontrolOp::create(b,
+                                   NVVM::GridDepActionKind::launch_dependents);
+  };
+  if (startsNextFirst)
+    startNext();
+  // LLVM would move loads across its own intrinsic for this.
+  emitAssembly(b, "griddepcontrol.wait;", "");
+  if (!startsNextFirst)
+    startNext();
+}
+
+void Kernel::makePersistent() {
+  function->setAttr(plan::kPersistentAttrName, b.getUnitAttr());
 }
 
 Expr Kernel::getBlock() {
@@ -88,7 +116,58 @@ Buffer Kernel::allocateShared(Type element, ArrayRef<int64_t> shape) {
           kVectorAlignment};
 }
 
+Expr Kernel::getAddress(const Buffer &shared, Expr position) {
+  Expr start(b,
+             memref::ExtractAlignedPointerAsIndexOp::create(b, shared.memref));
+  return (start + position * getElementBytes(shared.element))
+      .to<arith::IndexCastOp>(b.getI32Type());
+}
+
+Value nvvm::toSharedPointer(Expr address) {
+  ImplicitLocOpBuilder &b = address.getBuilder();
+  return LLVM::IntToPtrOp::create(
+      b,
+      b.getType<LLVM::LLVMPointerType>(
+          static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared)),
+      Value(address));
+}
+
+Expr Kernel::loadFromBlock(const Buffer &shared, Expr position, Lanes lanes,
+                           int64_t rank) {
+  if (clusterBlocks == 1)
+    return shared.load(position, lanes);
+  Value pointer = NVVM::MapaOp::create(
+      b,
+      b.getType<LLVM::LLVMPointerType>(
+          static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)),
+      toSharedPointer(getAddress(shared, position)),
+      Expr::constant(b, b.getI32Type(), rank));
+  int64_t bytes =
+      std::max<int64_t>(lanes.width, 1) * getElementBytes(shared.element);
+  return {b, LLVM::LoadOp::create(b, lanes.getType(shared.element), pointer,
+                                  std::min(bytes, shared.vectorAlignment))};
+}
+
+Value Kernel::addTensorMap(Value tensor, int64_t offset, ArrayRef<Size> sizes,
+                           ArrayRef<Size> strides, ArrayRef<int64_t> box) {
+  auto slot = cast<BlockArgument>(findBuffer(tensor)->memref);
+  tensorMaps.push_back(b.getDictionaryAttr(
+      {b.getNamedAttr("slot", b.getI64IntegerAttr(slot.getArgNumber())),
+       b.getNamedAttr("offset", b.getI64IntegerAttr(offset)),
+       b.getNamedAttr("sizes", getSizesAttr(b.getContext(), sizes)),
+       b.getNamedAttr("strides", getSizesAttr(b.getContext(), strides)),
+       b.getNamedAttr("box", b.getDenseI64ArrayAttr(box))}));
+  return body->addArgument(b.getType<LLVM::LLVMPointerType>(), b.getLoc());
+}
+
 void Kernel::barrier() { gpu::BarrierOp::create(b); }
+
+void Kernel::clusterBarrier() {
+  if (clusterBlocks == 1)
+    return barrier();
+  NVVM::ClusterArriveOp::create(b, /*aligned=*/UnitAttr());
+  NVVM::ClusterWaitOp::create(b, /*aligned=*/UnitAttr());
+}
 
 /// The value of the lane whose number differs by the bit `distance`.
 static Expr exchange(Expr value, int32_t distance) {
@@ -114,11 +193,42 @@ Expr Kernel::combineLanes(Expr value, int64_t count,
 LogicalResult Kernel::finish() {
   function->setAttr(plan::kScratchAttrName, b.getI64IntegerAttr(sharedBytes));
   replaceBody();
-  if (sharedBytes <= kMaxSharedBytes)
+  if (!tensorMaps.empty())
+    function->setAttr(plan::kTensorMapsAttrName, b.getArrayAttr(tensorMaps));
+  // Or LLVM would take for constant what the previous kernel still writes.
+  if (function->hasAttr(plan::kEarlyAttrName))
+    function.removeArgAttrsAttr();
+  if (sharedBytes <= chip.getMaxSharedBytes())
     return success();
   return emitError(function.getLoc(), "a kernel needs ")
          << sharedBytes << " bytes of shared memory, and may have "
-         << kMaxSharedBytes;
+         << chip.getMaxSharedBytes();
+}
+
+unsigned nvvm::countTensorMaps(Operation *kernel) {
+  auto maps = kernel->getAttrOfType<ArrayAttr>(plan::kTensorMapsAttrName);
+  return maps ? maps.size() : 0;
+}
+
+Exprs nvvm::emitAssembly(ImplicitLocOpBuilder &b, const Twine &text,
+                         const Twine &constraints, ArrayRef<Type> results,
+                         ArrayRef<Expr> operands, bool isPure) {
+  SmallVector<Type, 1> types(results);
+  if (results.size() > 1)
+    types = {LLVM::LLVMStructType::getLiteral(b.getContext(), results)};
+  std::string all = constraints.str();
+  if (!isPure)
+    all += all.empty() ? "~{memory}" : ",~{memory}";
+  auto op = LLVM::InlineAsmOp::create(
+      b, types, llvm::to_vector_of<Value>(operands), text.str(), all,
+      /*has_side_effects=*/!isPure, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
+  Exprs values;
+  for (int64_t position : llvm::seq(std::ssize(results)))
+    values.emplace_back(b, results.size() == 1 ? op.getRes()
+                                               : LLVM::ExtractValueOp::create(
+                                                     b, op.getRes(), position));
+  return values;
 }
 
 int64_t nvvm::fitWidth(int64_t width, const Size &size,
@@ -138,6 +248,12 @@ Expr nvvm::getLaneOf(Expr vector, int64_t lane) {
     return vector;
   ImplicitLocOpBuilder &b = vector.getBuilder();
   return {b, b.createOrFold<vector::ExtractOp>(vector, lane)};
+}
+
+Exprs nvvm::splitLanes(Expr vector) {
+  return llvm::map_to_vector<4>(llvm::seq(vector.getLanes()), [&](int64_t lane) {
+    return getLaneOf(vector, lane);
+  });
 }
 
 Expr nvvm::makeVector(ArrayRef<Expr> scalars) {

@@ -3,6 +3,7 @@
 #include "Matrix.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
 
@@ -53,7 +54,7 @@ Matrix::Matrix(Kernel &kernel, const Weight &source, bool isRight)
       std::swap(list.end()[-1], list.end()[-2]);
   };
   bool hasTensors = weight.codes && !weight.format;
-  Sizes sizes = hasTensors ? getSizes(weight.codes) : toSizes(shape);
+  sizes = hasTensors ? getSizes(weight.codes) : toSizes(shape);
   orient(sizes);
   orient(shape);
   orient(blocks);
@@ -89,10 +90,10 @@ void Matrix::placePlanes() {
   const plan::Format &format = *weight.format;
   Buffer bytes = kernel.getBuffer(weight.codes);
   auto view = [&](Type element, int64_t start, int64_t rowLength) {
-    Sizes sizes = toSizes(shape);
-    sizes.back() = rowLength;
-    Buffer plane = bytes.viewAs(element, start, multiplyAll(sizes).get());
-    plane.strides = getDenseStrides(sizes);
+    Sizes counts = sizes;
+    counts.back() = rowLength;
+    Buffer plane = bytes.viewAs(element, start, multiplyAll(counts).get());
+    plane.strides = getDenseStrides(counts);
     return plane;
   };
   whole =
@@ -115,6 +116,67 @@ void Matrix::setBatch(ArrayRef<Expr> coordinates) {
 
 int64_t Matrix::getCodeBits() const {
   return 8 * getElementBytes(units.element) / getCodesPerUnit();
+}
+
+SmallVector<unsigned> Matrix::getStridedBatchDims() const {
+  return llvm::filter_to_vector(
+      llvm::reverse(llvm::seq<unsigned>(sizes.size() - 2)),
+      [&](unsigned dim) { return !isSharedAlong(dim); });
+}
+
+bool Matrix::suitsBulkCopies() const {
+  constexpr size_t kMaxBatchDims = 3;
+  return !isComputed() && isa<BlockArgument>(weight.codes) && depth > 0 &&
+         rows != 0 && units.strides[1] == 1 &&
+         (rows == 1 || units.strides[0] != 0) &&
+         units.vectorAlignment >= kVectorAlignment &&
+         getStridedBatchDims().size() <= kMaxBatchDims;
+}
+
+Value Matrix::createTensorMap(int64_t boxRows, int64_t boxBytes) const {
+  int64_t bytes = getElementBytes(units.element);
+  Sizes counts = {getRowBytes(), rows};
+  Sizes strides = {rows == 1 ? llvm::alignTo(getRowBytes(), kVectorAlignment)
+                             : units.strides[0] * bytes};
+  SmallVector<int64_t> box = {boxBytes, boxRows};
+  for (unsigned dim : getStridedBatchDims()) {
+    counts.push_back(sizes[dim]);
+    strides.push_back(whole.strides[dim] * bytes);
+    box.push_back(1);
+  }
+  return kernel.addTensorMap(
+      weight.codes, weight.format ? weight.format->placeCodes().start : 0,
+      counts, strides, box);
+}
+
+Exprs Matrix::getMapCoordinates(Expr row, Expr byte) const {
+  Exprs coordinates = {byte, row};
+  for (unsigned dim : getStridedBatchDims())
+    coordinates.push_back(batch[dim]);
+  return coordinates;
+}
+
+void Matrix::prefetch(Expr row, int64_t bytes, Expr part) const {
+  auto request = [&](const Buffer &buffer, Expr position, int64_t count) {
+    memref::PrefetchOp::create(kernel.b, buffer.memref, ValueRange(position),
+                               /*isWrite=*/false, /*localityHint=*/2,
+                               /*isDataCache=*/true)
+        ->setAttr(kBytesAttrName, kernel.b.getI64IntegerAttr(count));
+  };
+  bytes -= bytes % kVectorAlignment;
+  if (!kernel.chip.hasClusters() || !suitsBulkCopies() || bytes == 0)
+    return;
+  emitIf(row < kernel.index(rows), [&] {
+    request(units, locate(row, part * (bytes * 8 / getCodeBits())), bytes);
+    if (!scale || !hasGroups() || scale->strides.back() != 1)
+      return;
+    int64_t count = depth / getGroupSize() * getElementBytes(scale->element);
+    if (count % kVectorAlignment == 0 &&
+        scale->along(sizes.size() - 1).vectorAlignment >= kVectorAlignment)
+      emitIf(part.equals(0), [&] {
+        request(*scale, locateParameter(*scale, row, kernel.index(0)), count);
+      });
+  });
 }
 
 Expr Matrix::locate(Expr row, Expr k) const {
@@ -197,6 +259,16 @@ Expr Matrix::unpack(Expr units) const {
   return concatenate(parts);
 }
 
+Expr Matrix::locateParameter(const Buffer &grid, Expr row, Expr k) const {
+  Exprs coordinates = batch;
+  coordinates.append({row.atMost(kernel.index(rows - 1)), k.atMost(depth - 1)});
+  for (auto [coordinate, size, block] : llvm::zip(coordinates, shape, blocks))
+    coordinate = block == size ? kernel.index(0)
+                               : coordinate.apply<arith::DivUIOp>(block);
+  coordinates.truncate(grid.strides.size());
+  return grid.locate(coordinates);
+}
+
 Expr Matrix::loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
                            int64_t count, Type type) const {
   if (!grid)
@@ -204,13 +276,7 @@ Expr Matrix::loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
   Lanes lanes = Lanes::full(count);
   if (hasGroups() && getGroupSize() % count != 0)
     k = broadcast(k, lanes) + lanes.getSteps(kernel.b);
-  Exprs coordinates = batch;
-  coordinates.append({row.atMost(kernel.index(rows - 1)), k.atMost(depth - 1)});
-  for (auto [coordinate, size, block] : llvm::zip(coordinates, shape, blocks))
-    coordinate = block == size ? kernel.index(0)
-                               : coordinate.apply<arith::DivUIOp>(block);
-  coordinates.truncate(grid->strides.size());
-  return convertElement(grid->gather(grid->locate(coordinates), lanes),
+  return convertElement(grid->gather(locateParameter(*grid, row, k), lanes),
                         grid->element, type);
 }
 

@@ -24,16 +24,30 @@ public:
   /// Memory holds *units*: codes, or bytes that have two each.
   int64_t getCodesPerUnit() const { return weight.hasNibbles() ? 2 : 1; }
   int64_t getCodeBits() const;
+  int64_t getRowBytes() const { return depth * getCodeBits() / 8; }
   /// The fewest codes that can be read at once.
   int64_t getGranule() const {
     return weight.hasNibbles() ? plan::kNibbleRows : 1;
   }
+  /// Whether all matrices along `dim` of the batch are the same one.
+  bool isSharedAlong(unsigned dim) const { return whole.strides[dim] == 0; }
   bool isDense() const { return units.strides[1] == 1 || depth == 1; }
   /// Whether `load` computes its codes, which then have no memory.
   bool isComputed() const { return !units.memref; }
   /// How many codes of a row share their scale and zero point.
   int64_t getGroupSize() const { return blocks.back(); }
   bool hasGroups() const { return getGroupSize() != depth; }
+
+  /// Whether the copy engine can read its tiles.
+  bool suitsBulkCopies() const;
+  /// Adds a tensor map for tiles of `boxRows` by `boxBytes`.
+  Value createTensorMap(int64_t boxRows, int64_t boxBytes) const;
+  /// Where a tile starts, as that map counts.
+  Exprs getMapCoordinates(Expr row, Expr byte) const;
+  /// Where the chip can, starts to bring `bytes` of the codes of `row`, from
+  /// the `part`th such piece on, into the second-level cache. With part 0 come
+  /// its scales. That is harmless even while a kernel still writes them.
+  void prefetch(Expr row, int64_t bytes, Expr part) const;
 
   /// A row past the last repeats it.
   Expr locate(Expr row, Expr k) const;
@@ -49,6 +63,11 @@ public:
   }
   Expr loadZeroPoint(Expr row, Expr k, int64_t count, Type type) const {
     return loadParameter(zeroPoint, row, k, count, type);
+  }
+  /// The same as they are stored.
+  Parameters loadParameters(Expr row, Expr k) const {
+    return {loadScale(row, k, 1, weight.scaleType),
+            loadZeroPoint(row, k, 1, weight.zeroPointType), Expr()};
   }
   /// The values of `units`, which were read at (row, k), without their scale.
   Expr subtract(Expr units, Expr row, Expr k, Type type) const;
@@ -69,14 +88,18 @@ public:
   Buffer units;
 
 private:
+  Expr locateParameter(const Buffer &grid, Expr row, Expr k) const;
   Expr loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
                      int64_t count, Type type) const;
   void placePlanes();
+  /// The dimensions of the batch along which matrices differ, innermost first.
+  SmallVector<unsigned> getStridedBatchDims() const;
   Expr decodePacked(Expr row, Expr k, int64_t count) const;
 
   Kernel &kernel;
   /// The batch, then rows and codes.
   SmallVector<int64_t> shape, blocks;
+  Sizes sizes;
   Buffer whole;
   std::optional<Buffer> scale, zeroPoint;
   Exprs batch;

@@ -37,6 +37,8 @@ public:
   /// Whether a long sum must be split into short ones, to be as accurate as
   /// eager's.
   bool sumsInSteps = false;
+  /// Whether a sum may be NaN where eager's is infinite.
+  bool losesInfinities = false;
 };
 
 /// What a multiplier is made for.

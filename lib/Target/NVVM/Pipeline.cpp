@@ -18,7 +18,9 @@ void nvvm::buildCodegenPipeline(OpPassManager &manager, StringRef chip,
       createPlanMemoryPass({isAligned ? runtime::kVectorAlignment : 1}));
   manager.addNestedPass<func::FuncOp>(
       createNVVMChooseSchedulesPass({chip.str()}));
+  manager.addPass(createNVVMSplitSchedulesPass());
   manager.addNestedPass<func::FuncOp>(createNVVMEmitKernelsPass({chip.str()}));
+  manager.addPass(createNVVMMergeLaunchesPass());
   manager.addNestedPass<func::FuncOp>(createCSEPass());
   manager.addPass(createNVVMConvertToLLVMPass());
   manager.addPass(createReconcileUnrealizedCastsPass());

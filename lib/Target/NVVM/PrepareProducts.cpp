@@ -33,7 +33,7 @@ struct PrepareProducts
     : nvvm::impl::NVVMPrepareProductsPassBase<PrepareProducts> {
   void runOnOperation() override {
     if (failed(prepareProducts(getOperation(), choosePacking,
-                               /*takesDynamicWeights=*/false)))
+                               {.float8Activations = true})))
       signalPassFailure();
   }
 };

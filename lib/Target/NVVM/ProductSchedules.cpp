@@ -1,7 +1,9 @@
 //===- ProductSchedules.cpp - Choose and check the schedules of a product -===//
 
 #include "ProductOperands.h"
+#include "BulkStage.h"
 #include "Schedules.h"
+#include "Warpgroups.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -11,54 +13,14 @@ using plan::ScheduleKind;
 
 /// Up to here a product waits for its weight.
 constexpr int64_t kMaxCoreStreamRows = 16, kMaxLaneStreamRows = 8;
-/// With dynamic rows there are two schedules, in blocks of the same size.
-constexpr int64_t kManyRows = 512, kDynamicWarps = 4;
+/// Up to here a product takes longer to read its weight than to multiply it.
+constexpr int64_t kFewRows = 64;
+/// The most rows of each schedule for dynamic rows, and what the last expects.
+constexpr std::array<int64_t, 3> kRowRanges = {8, 16, kFewRows};
+constexpr int64_t kManyRows = 512;
+constexpr int64_t kMinStagedWarps = 4, kMaxStages = 8;
 /// Stages of up to this size leave room for a second block.
 constexpr int64_t kStageBytes = int64_t{72} * 1024;
-
-ProductOperands::ProductOperands(Kernel &kernel, plan::ProductOp op,
-                                 linalg::GenericOp epilogue)
-    : kernel(kernel), op(op), epilogue(epilogue), sizes(getSizes(op)),
-      left(kernel, Weight(op.getLhs(), op.getLhsScale(), op.getLhsZeroPoint())),
-      right(kernel, op) {}
-
-static bool roundsResult(linalg::GenericOp epilogue) {
-  return epilogue && llvm::all_of(epilogue.getResultTypes(), [](Type result) {
-           return getElementTypeOrSelf(result).getIntOrFloatBitWidth() == 16;
-         });
-}
-
-std::unique_ptr<Multiplier>
-ProductOperands::createMultiplier(const Schedule &schedule) const {
-  int64_t rows = schedule.blockM;
-  if (left.rows.isStatic())
-    rows = std::min(rows, left.rows.get());
-  Problem problem{kernel,
-                  op,
-                  left,
-                  right,
-                  rows,
-                  schedule.kStep,
-                  schedule.kind == ScheduleKind::Stream,
-                  roundsResult(epilogue)};
-  if (problem.isStreamed && (!right.isDense() || right.depth == 0))
-    return nullptr;
-  return schedule.usesMatrixUnit ? createCoreMultiplier(problem)
-                                 : createLaneMultiplier(problem);
-}
-
-Sizes ProductOperands::countTiles(const Schedule &schedule,
-                                  const Size &rows) const {
-  Sizes counts = sizes;
-  counts.end()[-2] = right.rows.ceilDiv(schedule.tileN);
-  counts.back() = rows.ceilDiv(schedule.tileM);
-  return counts;
-}
-
-Sizes nvvm::arrangeWarps(const Schedule &schedule) {
-  return {schedule.splits, schedule.tileM / schedule.blockM,
-          schedule.tileN / schedule.blockN};
-}
 
 static int64_t countStageBytes(const ProductOperands &operands,
                                const Schedule &schedule) {
@@ -66,6 +28,25 @@ static int64_t countStageBytes(const ProductOperands &operands,
          (schedule.tileM * operands.left.getCodeBits() +
           schedule.tileN * operands.right.getCodeBits()) /
          8;
+}
+
+static int64_t countTasks(const ProductOperands &operands,
+                          const Schedule &schedule, int64_t rows) {
+  return multiplyAll(operands.countTiles(schedule, rows)).estimate();
+}
+
+/// Splits K over a cluster, until there are `wanted` blocks or each has few of
+/// the `steps`.
+static void splitOverCluster(const ProductOperands &operands,
+                             Schedule &schedule, int64_t rows, int64_t steps,
+                             int64_t wanted) {
+  constexpr int64_t kMinSteps = 2;
+  int64_t blocks = 1;
+  while (operands.kernel.chip.hasClusters() && blocks < kMaxCluster &&
+         2 * blocks * countTasks(operands, schedule, rows) <= wanted &&
+         2 * blocks * kMinSteps <= steps)
+    blocks *= 2;
+  schedule.cluster = blocks > 1 ? blocks : 0;
 }
 
 /// Gives `schedule` tiles of one block of `multiplier`.
@@ -84,8 +65,7 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
     schedule.tileM *= 2;
   schedule.tileN *= 4;
   auto areFew = [&] {
-    return multiplyAll(operands.countTiles(schedule, rows)).estimate() <
-           kFullGrid;
+    return countTasks(operands, schedule, rows) < kFullGrid;
   };
   while (schedule.tileN > schedule.blockN &&
          (areFew() || 2 * countStageBytes(operands, schedule) > kStageBytes ||
@@ -96,17 +76,108 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
 
   int64_t blocks =
       schedule.tileM / schedule.blockM * (schedule.tileN / schedule.blockN);
-  schedule.splits = std::max<int64_t>(kDynamicWarps / blocks, 1);
+  schedule.splits = std::max<int64_t>(kMinStagedWarps / blocks, 1);
   schedule.kStep =
       std::max(schedule.kStep, schedule.splits * multiplier->chunk);
   int64_t steps = llvm::divideCeil(operands.right.depth, schedule.kStep);
   schedule.stages = std::clamp<int64_t>(
       std::min(kStageBytes / countStageBytes(operands, schedule), steps + 1), 2,
       4);
+  splitOverCluster(operands, schedule, rows, steps, 2 * kFullGrid);
+  return schedule;
+}
+
+int64_t nvvm::countSlabRows(const Schedule &schedule) {
+  constexpr int64_t kSlabSums = 4096;
+  return std::gcd(schedule.blockM, kSlabSums / schedule.blockN);
+}
+
+/// What a specialized schedule needs of shared memory beside its stages.
+static int64_t countOtherBytes(const Schedule &schedule) {
+  return Ring::countBytes() + schedule.tileN / schedule.blockN *
+                                  countSlabRows(schedule) *
+                                  (schedule.blockN + kSpareColumns) * 4;
+}
+
+/// The most sums that a thread can hold. Promotion needs each twice.
+static int64_t countMaxSums(const GroupMethod &method) {
+  return method.promotionTerms ? 64 : 128;
+}
+
+static const char *findSpecializedMisfit(const ProductOperands &operands,
+                                         const Schedule &schedule) {
+  if (!operands.kernel.chip.hasWarpgroups())
+    return "only sm_90a can run a specialized schedule";
+  std::optional<GroupMethod> method = operands.findGroupMethod();
+  if (!method || !schedule.usesMatrixUnit)
+    return "these operands cannot be multiplied in that way";
+  if ((schedule.blockN != kGroupRows && schedule.blockN != 2 * kGroupRows) ||
+      (schedule.blockM != 8 && schedule.blockM % 16 != 0) ||
+      schedule.blockM * schedule.blockN / kGroupThreads > countMaxSums(*method))
+    return "a group of warps has no block of that shape for these operands";
+  if (schedule.tileM != schedule.blockM || schedule.tileN > 2 * schedule.blockN ||
+      schedule.splits != 1)
+    return "its tile must be one or two blocks along N, with one split";
+  const Matrix &right = operands.right;
+  if (!llvm::isPowerOf2_64(schedule.kStep) || schedule.kStep < 64 ||
+      schedule.kStep > 512 ||
+      (right.hasGroups() && right.depth % schedule.kStep != 0))
+    return "'k_step' must be 64, 128, 256 or 512, and with groups divide K";
+  if (schedule.stages < 2 || schedule.stages > kMaxStages ||
+      schedule.stages * countStageBytes(operands, schedule) +
+              countOtherBytes(schedule) >
+          operands.kernel.chip.getMaxSharedBytes())
+    return "it needs 2 to 8 stages that fit in shared memory";
+  return nullptr;
+}
+
+static std::optional<Schedule>
+chooseSpecialized(const ProductOperands &operands, int64_t rows) {
+  std::optional<GroupMethod> method = operands.findGroupMethod();
+  if (!method)
+    return std::nullopt;
+  const Matrix &right = operands.right;
+  Schedule schedule{.kind = ScheduleKind::Specialized,
+                    .usesMatrixUnit = true,
+                    .tileN = kGroupRows,
+                    .blockN = kGroupRows,
+                    .splits = 1};
+  auto setRows = [&](int64_t most) {
+    int64_t even = llvm::divideCeil(rows, llvm::divideCeil(rows, most));
+    schedule.tileM = schedule.blockM = even <= 8 ? 8 : llvm::alignTo(even, 16);
+  };
+  setRows(2 * countMaxSums(*method));
+  int64_t bytes = operands.kernel.chip.getMaxSharedBytes(), wanted = kFullGrid;
+  // Rows of 128 bytes suit the copy engine, and the memory.
+  schedule.kStep = 1024 / right.getCodeBits();
+  if (rows > kFewRows) {
+    schedule.tileN *= 2;
+    schedule.kStep = 1024 / operands.left.getCodeBits();
+    if (2 * countTasks(operands, schedule, rows) <= kFullGrid)
+      setRows(128);
+  } else {
+    // Several blocks share a multiprocessor, and hide each other's waits.
+    bytes /= 4;
+    wanted *= 4;
+    while (schedule.kStep > 64 && 3 * countStageBytes(operands, schedule) > bytes)
+      schedule.kStep /= 2;
+  }
+  while (schedule.kStep > 64 && right.depth % schedule.kStep != 0)
+    schedule.kStep /= 2;
+  int64_t steps = llvm::divideCeil(right.depth, schedule.kStep);
+  splitOverCluster(operands, schedule, rows, steps / 2, wanted + 4);
+  schedule.stages = std::clamp<int64_t>(
+      (bytes - countOtherBytes(schedule)) / countStageBytes(operands, schedule),
+      3, kMaxStages);
+  if (findSpecializedMisfit(operands, schedule))
+    return std::nullopt;
   return schedule;
 }
 
 static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
+  if (rows > knob("K_SPEC", 8))
+    if (std::optional<Schedule> schedule = chooseSpecialized(operands, rows))
+      return *schedule;
   bool usesCores = operands.createMultiplier(
                        {.usesMatrixUnit = true, .blockM = rows}) != nullptr;
   Schedule staged{.usesMatrixUnit = usesCores, .blockM = rows}, stream = staged;
@@ -119,9 +190,9 @@ static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
   takeBlock(stream, *multiplier);
   int64_t chunks = llvm::divideCeil(operands.right.depth, multiplier->chunk);
   stream.splits =
-      operands.left.rows.isStatic()
-          ? std::min(ceilToPowerOfTwo(chunks / kChunksInFlight), kMaxWarps)
-          : kDynamicWarps;
+      std::min(ceilToPowerOfTwo(chunks / kChunksInFlight), knob("K_SPLITS", kMaxWarps));
+  splitOverCluster(operands, stream, rows,
+                   chunks / kChunksInFlight / stream.splits * 2, kFullGrid);
   return stream;
 }
 
@@ -130,22 +201,25 @@ plan::Schedules nvvm::chooseSchedules(Kernel &kernel, plan::ProductOp op,
   ProductOperands operands(kernel, op, epilogue);
   if (operands.left.rows.isStatic())
     return {chooseForRows(operands, operands.left.rows.get())};
-  Schedule few = chooseForRows(operands, kMaxCoreStreamRows);
-  if (few.kind != ScheduleKind::Stream)
-    few = chooseForRows(operands, kMaxLaneStreamRows);
-  few.maxRows = few.tileM;
-  return {few, chooseForRows(operands, kManyRows)};
+  plan::Schedules schedules;
+  for (int64_t rows : kRowRanges) {
+    schedules.push_back(chooseForRows(operands, rows));
+    schedules.back().maxRows = rows;
+  }
+  schedules.push_back(chooseForRows(operands, kManyRows));
+  return schedules;
 }
 
 const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
                              linalg::GenericOp epilogue,
                              const Schedule &schedule) {
-  constexpr int64_t kMaxStages = 8;
   if (schedule.kind == ScheduleKind::Direct)
     return "a GPU streams or stages";
   if (schedule.blockM == 0 || schedule.blockN == 0 || schedule.splits == 0)
     return "it needs 'block_m', 'block_n' and 'splits'";
   ProductOperands operands(kernel, op, epilogue);
+  if (schedule.kind == ScheduleKind::Specialized)
+    return findSpecializedMisfit(operands, schedule);
   std::unique_ptr<Multiplier> multiplier = operands.createMultiplier(schedule);
   bool isStream = schedule.kind == ScheduleKind::Stream;
   if (!multiplier || (isStream && schedule.blockM > kMaxCoreStreamRows))
@@ -156,8 +230,6 @@ const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
   int64_t warps = countWarps(schedule);
   if (!llvm::isPowerOf2_64(warps) || warps > kMaxWarps)
     return "its blocks and splits must make 1, 2, 4 or 8 warps";
-  if (warps != countWarps(plan::getSchedules(op).front()))
-    return "all schedules of an op must have as many warps";
   if (isStream &&
       (warps != schedule.splits || schedule.kStep || schedule.stages))
     return "a stream has one block for a tile, and no 'k_step' or 'stages'";
@@ -167,9 +239,10 @@ const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
       schedule.kStep <
           std::max(multiplier->depth, schedule.splits * multiplier->chunk))
     return "'k_step' must be a power of two that gives each split its terms";
+  int64_t bytes = kernel.chip.getMaxSharedBytes();
   if (schedule.stages < 2 || schedule.stages > kMaxStages ||
-      schedule.kStep > kMaxSharedBytes ||
-      schedule.stages * countStageBytes(operands, schedule) > kMaxSharedBytes)
+      schedule.kStep > bytes ||
+      schedule.stages * countStageBytes(operands, schedule) > bytes)
     return "it needs 2 to 8 stages that fit in shared memory";
   return nullptr;
 }

@@ -9,6 +9,8 @@ namespace mlir::opmath::nvvm {
 
 /// The shape of one product, whose depth is 256 bits.
 constexpr int64_t kCoreRows = 16, kCoreColumns = 8;
+/// With more terms, a sum of products of bytes might leave an i32.
+constexpr int64_t kMaxIntegerTerms = 1 << 15;
 
 /// `sums + left @ right^T`, on elements of f16, bf16, i8 or ui8.
 ///
@@ -21,14 +23,8 @@ Expr multiplyOnCores(Expr sums, ArrayRef<Expr> upper, ArrayRef<Expr> lower,
 
 /// The bits of a vector, as i32 scalars.
 Exprs toWords(Expr vector);
-
-/// Whether 16-bit floats of `type` hold every code minus its zero point.
-bool holdsExactly(Type type, const Weight &weight);
-
-/// As Matrix::subtract, or with `isScaled` as Matrix::decode, in words of pairs
-/// of `type`. Bytes and nibbles are decoded two at a time, by bit operations.
-Exprs decodePairs(const Matrix &matrix, Expr units, Expr row, Expr k, Type type,
-                  bool isScaled, Chip chip);
+/// An i32 as a vector of two floats of `type`.
+Expr toPair(Expr word, Type type);
 
 } // namespace mlir::opmath::nvvm
 

@@ -1,5 +1,6 @@
 """The `torch.compile` backend."""
 
+import dataclasses
 import functools
 import logging
 import warnings
@@ -21,8 +22,14 @@ from opmath._torch.repacking import repack_now
 from opmath._torch.weights import Weight
 from opmath._torch.writes import watch_wrappers
 
-# Libraries pass one by default. All give the same code.
-_MODES = ("default", "lite", "reduce-overhead", "max-autotune", "max-autotune-no-cudagraphs")
+# All give the same kernels. These say whether a GPU replays a CUDA graph.
+_MODES = {
+    "default": False,
+    "lite": False,
+    "reduce-overhead": True,
+    "max-autotune": True,
+    "max-autotune-no-cudagraphs": False,
+}
 
 
 @tracing_alone()
@@ -35,7 +42,7 @@ def compile_for_dynamo(
 ) -> Callable[..., Any]:
     if mode not in (None, *_MODES):
         raise ValueError(f"there is no mode {mode!r}: PyTorch has {', '.join(_MODES)}")
-    parsed = Options.parse(options or {})
+    parsed = dataclasses.replace(Options.parse(options or {}), replays=_MODES[mode or "default"])
 
     with outside_tracing():
         if repack_now(aot.list_replaced_inputs(module, example_inputs)):
@@ -51,7 +58,7 @@ def compile_aten(
     options: Options, graph: fx.GraphModule, weights: Mapping[int, Weight]
 ) -> Callable[..., Any]:
     def build(text: str, place: torch.device) -> Callable[..., Any]:
-        return executable.build(text, options.flags, place)
+        return executable.build(text, options.flags, place, options.replays)
 
     try:
         return _compile_graph(graph, options, weights, build)

@@ -20,6 +20,8 @@ class Options:
     freeze: bool = False
     fallback: bool = True
     expand_weights: bool = False
+    replays: bool = False
+    """Whether a GPU replays a CUDA graph. Only the mode of `torch.compile` sets it."""
 
     @property
     def flags(self) -> tuple[str, ...]:

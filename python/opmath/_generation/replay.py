@@ -4,7 +4,7 @@ import array
 import functools
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import torch
@@ -23,11 +23,10 @@ from opmath._generation.plan import (
     TensorType,
 )
 from opmath._generation.weights import join
-from opmath._run.devices import Device
+from opmath._run.devices import Action, Device
 from opmath._run.executable import Executable
+from opmath._run.runtime import BoundCall
 from opmath._torch.trees import tree_map
-
-Action = Callable[[], object]
 
 
 class Binding:
@@ -56,7 +55,7 @@ class Binding:
 
     def keep_bound(self) -> None:
         """For repeated calls. Otherwise a step's memory is freed once its readers have run."""
-        self._actions = list(self._bind_main())
+        self._actions = self._device.join(list(self._bind_main()))
 
     def has_lost_cache(self) -> bool:
         """Whether the cache has moved a tensor since it was bound."""
@@ -67,7 +66,10 @@ class Binding:
         for memory, tensor in zip(self._arguments, inputs, strict=True):
             memory[: tensor.numel()].view(tensor.shape).copy_(tensor)
         for action in self._actions or self._bind_main():
-            action()
+            if isinstance(action, BoundCall):
+                self._device.run(action)
+            else:
+                action()
         for layer, name, _ in self._states:
             layer.lengths[name] = total
         return self._view(self._results[0], self._main.types[self._main.results[0]]).clone()

@@ -3,20 +3,23 @@
 import array
 import functools
 import importlib.util
+import itertools
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
 
 import torch
 from torch import Tensor
 
 from opmath._errors import CompileError
-from opmath._run.runtime import NativeFunction
+from opmath._run.runtime import BoundCall, CallList, NativeFunction, NativeGraph
 from opmath._torch.fast_calls import get_cpu_allocator, get_current_stream
 
 Run = Callable[[Sequence[Tensor], Sequence[int]], None]
 """Takes the inputs and outputs, and the sizes."""
+
+Action = Callable[[], object]
 
 _CHIPS = (90, 89, 80)
 _LIBDEVICES = {
@@ -33,16 +36,13 @@ class Device(Protocol):
     def allocate(self) -> Callable[[Sequence[int], Sequence[int], torch.dtype], Tensor]:
         """Takes a shape, strides and a type."""
 
-    def bind(self, function: NativeFunction) -> Run: ...
+    def bind(self, function: NativeFunction, replays: bool = False) -> Run:
+        """With `replays`, a GPU launches the kernels as one CUDA graph."""
 
-    def bind_memory(
-        self,
-        function: NativeFunction,
-        tensors: Sequence[Tensor],
-        sizes: "array.array[int]",
-        positions: Sequence[int],
-    ) -> Callable[[], object]:
-        """As `NativeFunction.bind_memory`."""
+    def run(self, call: BoundCall) -> None: ...
+
+    def join(self, actions: Sequence[Action]) -> list[Action]:
+        """For many runs of `actions`, among which each `BoundCall` is for this device."""
 
     def wait(self) -> None:
         """Until all that this thread has run is done."""
@@ -64,17 +64,14 @@ class Cpu:
     def get_flags(self) -> tuple[str, ...]:
         return "--target=cpu", f"--cpu={os.environ.get('OPMATH_CPU', 'native')}"
 
-    def bind(self, function: NativeFunction) -> Run:
+    def bind(self, function: NativeFunction, replays: bool = False) -> Run:
         return function
 
-    def bind_memory(
-        self,
-        function: NativeFunction,
-        tensors: Sequence[Tensor],
-        sizes: "array.array[int]",
-        positions: Sequence[int],
-    ) -> Callable[[], object]:
-        return function.bind_memory(tensors, sizes, positions)
+    def run(self, call: BoundCall) -> None:
+        call()
+
+    def join(self, actions: Sequence[Action]) -> list[Action]:
+        return list(actions)
 
     def wait(self) -> None:
         pass
@@ -104,22 +101,38 @@ class Gpu:
         chip = next((chip for chip in _CHIPS if chip <= own), None)
         if chip is None:
             raise CompileError(f"{self.place} is sm_{own}, and opmath needs sm_80 or later")
-        return f"--target=sm_{chip}", *(f"--libdevice={path}" for path in _find_libdevices()[:1])
+        # Code for sm_90a is faster, but runs on no later chip.
+        name = "sm_90a" if own == 90 else f"sm_{chip}"
+        return f"--target={name}", *(f"--libdevice={path}" for path in _find_libdevices()[:1])
 
     def allocate(self, shape: Sequence[int], strides: Sequence[int], dtype: torch.dtype) -> Tensor:
         return torch.empty_strided(shape, strides, dtype=dtype, device=self.place)
 
-    def bind(self, function: NativeFunction) -> Run:
-        return functools.partial(self._launch, function)
+    def bind(self, function: NativeFunction, replays: bool = False) -> Run:
+        if not replays:
+            return functools.partial(self._launch, function)
+        graph = NativeGraph()
 
-    def bind_memory(
-        self,
-        function: NativeFunction,
-        tensors: Sequence[Tensor],
-        sizes: "array.array[int]",
-        positions: Sequence[int],
-    ) -> Callable[[], object]:
-        return lambda: self._launch(function, tensors, [sizes[x] for x in positions])
+        def replay(tensors: Sequence[Tensor], sizes: Sequence[int]) -> None:
+            self._check_places(tensors)
+            call = function.bind_memory(tensors, array.array("q", sizes), range(len(sizes)))
+            self._replay(graph, CallList([call]))
+
+        return replay
+
+    def run(self, call: BoundCall) -> None:
+        self._launch(call.function, call.tensors, [call.sizes[x] for x in call.positions])
+
+    def join(self, actions: Sequence[Action]) -> list[Action]:
+        """Adjacent calls become one CUDA graph."""
+        joined: list[Action] = []
+        for is_call, run in itertools.groupby(actions, lambda x: isinstance(x, BoundCall)):
+            if is_call:
+                calls = CallList(cast(list[BoundCall], list(run)))
+                joined.append(functools.partial(self._replay, NativeGraph(), calls))
+            else:
+                joined += run
+        return joined
 
     def wait(self) -> None:
         torch.cuda.current_stream(self.place).synchronize()
@@ -127,16 +140,25 @@ class Gpu:
     def keep_for_stream(self, tensor: Tensor) -> None:
         tensor.record_stream(torch.cuda.current_stream(self.place))
 
-    def _launch(
-        self, function: NativeFunction, tensors: Sequence[Tensor], sizes: Sequence[int]
-    ) -> None:
+    def _check_places(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:
             if tensor.device != self.place:
                 raise RuntimeError(f"a program for {self.place} got a tensor on {tensor.device}")
+
+    def _allocate_workspace(self, count: int) -> Tensor | None:
         # PyTorch reuses this memory only for later work on the same stream.
-        count = function.get_workspace_bytes(sizes)
-        workspace = self.allocate((count,), (1,), torch.uint8) if count else None
+        return self.allocate((count,), (1,), torch.uint8) if count else None
+
+    def _launch(
+        self, function: NativeFunction, tensors: Sequence[Tensor], sizes: Sequence[int]
+    ) -> None:
+        self._check_places(tensors)
+        workspace = self._allocate_workspace(function.get_workspace_bytes(sizes))
         function.launch(tensors, sizes, workspace, self.place.index or 0, self.get_stream())
+
+    def _replay(self, graph: NativeGraph, calls: CallList) -> None:
+        workspace = self._allocate_workspace(calls.get_workspace_bytes())
+        graph.launch(calls, workspace, self.place.index or 0, self.get_stream())
 
 
 @functools.cache

@@ -6,7 +6,8 @@ import functools
 import json
 import struct
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -25,6 +26,10 @@ def _get_library() -> ctypes.CDLL:
     library.opmathCall.argtypes = [pointer, size, data, ctypes.c_int]
     library.opmathGetWorkspaceBytes.argtypes = [pointer, size, data, ctypes.POINTER(size)]
     library.opmathLaunch.argtypes = [pointer, size, data, pointer, ctypes.c_int, pointer]
+    library.opmathPrivateCreateGraph.restype = pointer
+    library.opmathPrivateDestroyGraph.argtypes = [pointer]
+    library.opmathPrivateGetGraphWorkspaceBytes.argtypes = [pointer, size, ctypes.POINTER(size)]
+    library.opmathPrivateLaunchGraph.argtypes = [pointer, pointer, size, pointer, ctypes.c_int, pointer]
     library.opmathGetError.restype = data
     return library
 
@@ -48,6 +53,22 @@ class _Handle(ctypes.c_void_p):
         weakref.finalize(self, _get_library().opmathUnload, self.value).atexit = False
 
 
+@dataclass(frozen=True)
+class BoundCall:
+    """A function with the addresses of its arguments. It keeps their memory alive."""
+
+    function: "NativeFunction"
+    pointers: bytes
+    tensors: Sequence[torch.Tensor]
+    sizes: "array.array[int]"
+    positions: Sequence[int]
+
+    def __call__(self) -> None:
+        """On a CPU."""
+        if self.function._call(self.pointers, torch.get_num_threads()):
+            raise _get_error()
+
+
 class NativeFunction:
     """It releases the GIL, and calls may overlap."""
 
@@ -69,16 +90,11 @@ class NativeFunction:
 
     def bind_memory(
         self, tensors: Sequence[torch.Tensor], sizes: "array.array[int]", positions: Sequence[int]
-    ) -> Callable[[], object]:
-        """A call that holds `tensors`, and each time reads `sizes` at `positions`."""
+    ) -> BoundCall:
+        """A call that each time reads `sizes` at `positions`."""
         places = _get_addresses(sizes)
         pointers = self._pack(*(places[x] for x in positions), *map(torch.Tensor.data_ptr, tensors))
-
-        def call(_held: object = (tensors, sizes)) -> None:
-            if self._call(pointers, torch.get_num_threads()):
-                raise _get_error()
-
-        return call
+        return BoundCall(self, pointers, tensors, sizes, positions)
 
     def get_workspace_bytes(self, sizes: Sequence[int]) -> int:
         if not sizes:
@@ -102,6 +118,41 @@ class NativeFunction:
         pointers = self._pack(*_get_addresses(numbers), *map(torch.Tensor.data_ptr, tensors))
         memory = None if workspace is None else workspace.data_ptr()
         if _get_library().opmathLaunch(*self._identity, pointers, memory, device, stream):
+            raise _get_error()
+
+
+class _GraphCall(ctypes.Structure):
+    _fields_ = ("program", ctypes.c_void_p), ("function", ctypes.c_size_t), ("buffers", ctypes.c_char_p)
+
+
+class CallList:
+    """Calls that a GPU runs in order, and that share one workspace."""
+
+    def __init__(self, calls: Sequence[BoundCall]) -> None:
+        self.calls = calls
+        self.packed = (_GraphCall * len(calls))(*((*x.function._identity, x.pointers) for x in calls))
+
+    def get_workspace_bytes(self) -> int:
+        count = ctypes.c_size_t()
+        if _get_library().opmathPrivateGetGraphWorkspaceBytes(
+            self.packed, len(self.calls), ctypes.byref(count)
+        ):
+            raise _get_error()
+        return count.value
+
+
+class NativeGraph:
+    """A CUDA graph, which follows the arguments of each launch. Its functions must stay the same."""
+
+    def __init__(self) -> None:
+        self._handle = _get_library().opmathPrivateCreateGraph()
+        weakref.finalize(self, _get_library().opmathPrivateDestroyGraph, self._handle).atexit = False
+
+    def launch(self, calls: CallList, workspace: torch.Tensor | None, device: int, stream: int) -> None:
+        memory = None if workspace is None else workspace.data_ptr()
+        if _get_library().opmathPrivateLaunchGraph(
+            self._handle, calls.packed, len(calls.calls), memory, device, stream
+        ):
             raise _get_error()
 
 

@@ -23,11 +23,20 @@ def NVVMChooseSchedulesPass : Pass<"opmath-nvvm-choose-schedules", "::mlir::func
   let description = [{
     As `--opmath-cpu-choose-schedules`.
   }];
-  let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89 or sm_90">];
+  let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89, sm_90 or sm_90a">];
   let dependentDialects = [
     "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",
     "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
   ];
+}
+
+def NVVMSplitSchedulesPass : Pass<"opmath-nvvm-split-schedules", "::mlir::ModuleOp"> {
+  let summary = "Give each schedule a kernel of its own";
+  let description = [{
+    Schedules differ in their threads, registers and shared memory, which are fixed for a kernel. So
+    a kernel with several becomes one for each, with an `opmath_plan.condition` on the rows. The
+    runtime launches only the one whose condition holds.
+  }];
 }
 
 def NVVMEmitKernelsPass : Pass<"opmath-nvvm-emit-kernels", "::mlir::func::FuncOp"> {
@@ -35,9 +44,9 @@ def NVVMEmitKernelsPass : Pass<"opmath-nvvm-emit-kernels", "::mlir::func::FuncOp
   let description = [{
     A kernel on tensors becomes the code of one thread, in the gpu dialect. Its arguments are then
     a flat memref for each argument and result, and a status word. An op with no schedules gets those
-    of `--opmath-nvvm-choose-schedules`.
+    of `--opmath-nvvm-choose-schedules`. Of several, it gets the last, which takes any call.
   }];
-  let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89 or sm_90">];
+  let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89, sm_90 or sm_90a">];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect",
     "::mlir::NVVM::NVVMDialect",
@@ -48,6 +57,18 @@ def NVVMEmitKernelsPass : Pass<"opmath-nvvm-emit-kernels", "::mlir::func::FuncOp
     "::mlir::nvgpu::NVGPUDialect",
     "::mlir::scf::SCFDialect",
     "::mlir::vector::VectorDialect",
+  ];
+}
+
+def NVVMMergeLaunchesPass : Pass<"opmath-nvvm-merge-launches", "::mlir::ModuleOp"> {
+  let summary = "Run concurrent launches as one kernel";
+  let description = [{
+    Emitted kernels that run concurrently, such as the products that share an input, become the
+    parts of one kernel, each with a range of its blocks. They must have static sizes and blocks of
+    the same shape.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::scf::SCFDialect",
   ];
 }
 

@@ -216,6 +216,8 @@ plan::Schedules cpu::chooseSchedules(const Problem &problem) {
 static const char *findMisfit(const Problem &problem,
                               const Schedule &schedule) {
   constexpr int64_t kMaxSums = 64, kMaxStagedTerms = 4096;
+  if (schedule.kind == ScheduleKind::Specialized || schedule.cluster != 0)
+    return "only a GPU has clusters and specialized schedules";
   if (schedule.stages != 0 || schedule.splits != 0)
     return "only a GPU has stages and splits";
   if (schedule.tileN == 0 || schedule.tileN % 64 != 0)

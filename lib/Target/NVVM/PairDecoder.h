@@ -1,0 +1,57 @@
+//===- PairDecoder.h - Turn codes into pairs of 16-bit floats -------------===//
+
+#ifndef OPMATH_LIB_TARGET_NVVM_PAIRDECODER_H
+#define OPMATH_LIB_TARGET_NVVM_PAIRDECODER_H
+
+#include "Matrix.h"
+
+namespace mlir::opmath::nvvm {
+
+/// Whether 16-bit floats of `type` hold every code minus its zero point.
+bool holdsExactly(Type type, const Weight &weight);
+
+/// Decodes bytes and nibbles two at a time, mostly by bit operations. A *pair*
+/// is an i32 that holds two floats of `type`, as tensor cores take them.
+class PairDecoder {
+public:
+  /// `type` must hold the codes of `weight` exactly.
+  PairDecoder(Kernel &kernel, const Weight &weight, Type type)
+      : b(kernel.b), chip(kernel.chip), weight(weight), type(type) {}
+
+  /// From the low four bits of each half of `word`.
+  Expr fromNibbles(Expr word) const;
+  /// From the two bytes of the lower or the upper half of `word`.
+  Expr fromBytes(Expr word, bool isUpper) const;
+  /// Subtracts the zero point and multiplies by the scale, if there are any.
+  Expr apply(Expr pair, const Parameters &parameters) const;
+
+private:
+  /// A scalar of `type`, twice.
+  Expr repeat(Expr scalar) const;
+  Expr constant(double number) const {
+    return repeat(Expr::constant(b, type, number));
+  }
+  template <typename OpTy>
+  Expr compute(Expr lhs, Expr rhs) const;
+  /// The number whose last place is 1. An integer in its low bits is added to
+  /// it.
+  double getMagic() const { return type.isF16() ? 1024 : 128; }
+  /// These take the low byte of each half. The high ones are zero.
+  Expr fromIntegers(Expr word) const;
+  Expr fromFloats(Expr word) const;
+  Expr convertE4M3(Expr word, bool isUpper) const;
+
+  ImplicitLocOpBuilder &b;
+  Chip chip;
+  const Weight &weight;
+  Type type;
+};
+
+/// As Matrix::subtract, or with `isScaled` as Matrix::decode, in pairs of
+/// `type`.
+Exprs decodePairs(Kernel &kernel, const Matrix &matrix, Expr units, Expr row,
+                  Expr k, Type type, bool isScaled);
+
+} // namespace mlir::opmath::nvvm
+
+#endif // OPMATH_LIB_TARGET_NVVM_PAIRDECODER_H
