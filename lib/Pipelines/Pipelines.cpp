@@ -77,10 +77,11 @@ void opmath::buildToLinalgPipeline(OpPassManager &manager,
   manager.addPass(createCSEPass());
 }
 
-/// Only the preparation of products differs between targets.
+/// `beforeOutlining` may be null.
 static void buildKernelsPipeline(OpPassManager &manager,
                                  const ToLinalgOptions &options,
                                  std::unique_ptr<Pass> prepareProducts,
+ std::unique_ptr<Pass> beforeOutlining,
                                  OutlineKernelsPassOptions outlining,
                                  Departures departures) {
   manager.addPass(std::make_unique<RefusePlans>());
@@ -94,6 +95,8 @@ static void buildKernelsPipeline(OpPassManager &manager,
   if (departures.storesPrepared)
     manager.addPass(createStorePreparedPass());
   manager.addPass(createDigestPreparedPass());
+  if (beforeOutlining)
+    manager.addPass(std::move(beforeOutlining));
   buildOutliningPipeline(manager, outlining);
   if (!departures.stopsAtKernels)
     manager.addPass(createWarnWidenedPass());
@@ -103,7 +106,7 @@ void opmath::buildCPUPipeline(OpPassManager &manager,
                               const ToCPUOptions &options,
                               Departures departures) {
   buildKernelsPipeline(manager, options,
-                       cpu::createPrepareProductsPass({options.cpu}), {},
+                       cpu::createPrepareProductsPass({options.cpu}), nullptr, {},
                        departures);
   if (!departures.stopsAtKernels)
     cpu::buildCodegenPipeline(manager, options.cpu);
@@ -113,7 +116,7 @@ void opmath::buildNVVMPipeline(OpPassManager &manager,
                                const ToNVVMOptions &options,
                                Departures departures) {
   buildKernelsPipeline(manager, options, nvvm::createNVVMPrepareProductsPass(),
-                       {nvvm::kMaxRowBytes}, departures);
+createInlineConcatsPass(), {nvvm::kMaxRowBytes}, departures);
   if (!departures.stopsAtKernels)
     nvvm::buildCodegenPipeline(manager, options.chip, !options.unaligned);
 }

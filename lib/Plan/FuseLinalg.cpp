@@ -51,10 +51,44 @@ static bool isCheap(GenericOp op) {
   });
 }
 
-static bool isProduct(Value value) {
+/// The product that `value` is, but for dimensions that are split or of size 1.
+static Operation *findProduct(Value value) {
   while (auto expand = value.getDefiningOp<tensor::ExpandShapeOp>())
     value = expand.getSrc();
-  return plan::takesEpilogue(value.getDefiningOp());
+  auto countLongDims = [](ShapedType type) {
+    return type.getRank() - llvm::count(type.getShape(), 1);
+  };
+  if (auto collapse = value.getDefiningOp<tensor::CollapseShapeOp>();
+      collapse && countLongDims(collapse.getSrcType()) == countLongDims(collapse.getType()))
+    value = collapse.getSrc();
+  return plan::takesEpilogue(value.getDefiningOp()) ? value.getDefiningOp() : nullptr;
+}
+
+/// Whether `value` is made by a pointwise op that reads a product.
+static bool isOfEpilogue(Value value) {
+  auto op = value.getDefiningOp<GenericOp>();
+  return op && op.isAllParallelLoops() && llvm::any_of(op.getDpsInputs(), findProduct);
+}
+
+/// The last product that `op` reads, or null. With `isIndirect`, also through
+/// its epilogue.
+static Operation *findLastProduct(GenericOp op, bool isIndirect) {
+  Operation *last = nullptr;
+  for (Value input : op.getDpsInputs()) {
+    Operation *product = isIndirect && isOfEpilogue(input)
+                             ? findLastProduct(input.getDefiningOp<GenericOp>(), false)
+                             : findProduct(input);
+    if (product && product->getBlock() == op->getBlock() &&
+        (!last || last->isBeforeInBlock(product)))
+      last = product;
+  }
+  return last;
+}
+
+/// Whether `op` only widens floats, and its readers can each do that instead.
+static bool isSpareWidening(GenericOp op) {
+  return countOps(op) == 2 && isa<arith::ExtFOp>(op.getBody()->front()) &&
+         isCheap(op) && llvm::all_of(op->getUsers(), llvm::IsaPred<GenericOp>);
 }
 
 static bool isReadAsMatrix(OpOperand &use) {
@@ -100,9 +134,13 @@ static Fusion chooseFusion(GenericOp consumer, OpOperand &operand) {
     return Fusion::None;
   if (isCheap(producer))
     return Fusion::Recompute;
-  // An epilogue stays with its product.
-  if (!consumer.isAllParallelLoops() &&
-      llvm::any_of(producer.getDpsInputs(), isProduct))
+  // Or the wide value would be the one that is stored.
+  if (isSpareWidening(consumer))
+    return Fusion::None;
+  // An epilogue stays with its product, and does not move to a later one.
+  if (Operation *product = findLastProduct(producer, /*isIndirect=*/false);
+      product && (!consumer.isAllParallelLoops() ||
+                  product != findLastProduct(consumer, /*isIndirect=*/true)))
     return Fusion::None;
 
   // The same element must be read each time.
@@ -198,7 +236,8 @@ static bool shouldExpand(OpOperand *operand) {
       return false;
     source = collapse.getSrc();
   } else if (!llvm::all_of(operand->getOwner()->getUsers(),
-                           llvm::IsaPred<GenericOp>)) {
+                           llvm::IsaPred<GenericOp>) ||
+             isOfEpilogue(source)) {
     return false;
   }
   auto producer = source.getDefiningOp<GenericOp>();
@@ -207,7 +246,11 @@ static bool shouldExpand(OpOperand *operand) {
 
 /// An epilogue takes the shape of its product.
 static bool shouldCollapse(OpOperand *operand) {
-  return isa<GenericOp>(operand->getOwner()) && isProduct(operand->get());
+  auto reader = dyn_cast<GenericOp>(operand->getOwner());
+  auto expand = operand->get().getDefiningOp<tensor::ExpandShapeOp>();
+  return reader && (findProduct(operand->get()) ||
+                    (expand && expand->hasOneUse() && reader.isAllParallelLoops() &&
+                     isOfEpilogue(expand.getSrc())));
 }
 
 /// A fill stays as it is: it is how a reduction names its identity.

@@ -38,24 +38,31 @@ SmallVector<Layout, 0> plan::getPlacements(func::CallOp call) {
   return layouts;
 }
 
-/// Whether `call` writes the memory of an argument of its function.
-static bool updatesArgument(func::CallOp call) {
-  Operation *terminator = call->getBlock()->getTerminator();
-  return llvm::any_of(terminator->getOpOperands(), [&](OpOperand &returned) {
-    return plan::findUpdated(returned) &&
-           Layout::of(returned.get()).owner.getDefiningOp() == call;
+/// The arguments of its function whose memory `call` writes.
+static SmallVector<Value> findUpdatedArguments(func::CallOp call) {
+  SmallVector<Value> arguments;
+  for (OpOperand &returned : call->getBlock()->getTerminator()->getOpOperands())
+    if (Value argument = plan::findUpdated(returned);
+        argument && Layout::of(returned.get()).owner.getDefiningOp() == call)
+      arguments.push_back(argument);
+  return arguments;
+}
+
+static bool reads(func::CallOp call, Value owner) {
+  return llvm::any_of(call.getOperands(), [&](Value operand) {
+    return !operand.getType().isIndex() && Layout::of(operand).owner == owner;
   });
 }
 
-/// Whether `reader` reads what one of `group` writes.
-static bool dependsOn(func::CallOp reader, const LaunchGroup &group) {
-  for (func::CallOp writer : group)
-    for (Value result : writer.getResults())
-      for (Value operand : reader.getOperands())
-        if (!operand.getType().isIndex() &&
-            Layout::of(operand).owner == getPlacement(result).owner)
-          return true;
-  return false;
+/// Whether `call` reads what one of `group` writes, or overwrites `updated`
+/// arguments that one reads.
+static bool dependsOn(func::CallOp call, ArrayRef<Value> updated,
+                      const LaunchGroup &group) {
+  return llvm::any_of(group, [&](func::CallOp earlier) {
+    return llvm::any_of(earlier.getResults(),
+                        [&](Value result) { return reads(call, getPlacement(result).owner); }) ||
+           llvm::any_of(updated, [&](Value argument) { return reads(earlier, argument); });
+  });
 }
 
 /// The memory that the product in `kernel` reads as its left operand, if any.
@@ -70,14 +77,13 @@ static Value findMultiplied(func::CallOp call, func::FuncOp kernel) {
 
 SmallVector<LaunchGroup>
 plan::groupLaunches(Block &body,
-                    function_ref<func::FuncOp(func::CallOp)> getKernel) {
-  // Checks must fail in order, and before any argument is updated.
-  auto keepsOrder = [&](func::CallOp call) {
-    return !getChecks(getKernel(call)).empty() || updatesArgument(call);
-  };
+                    function_ref<func::FuncOp(func::CallOp)> getKernel, bool ordersChecks) {
   SmallVector<LaunchGroup> groups;
   auto findGroup = [&](func::CallOp call) -> LaunchGroup * {
-    if (groups.empty() || keepsOrder(call))
+    SmallVector<Value> updated = findUpdatedArguments(call);
+    // Checks then fail in order, and before any argument is updated.
+    if (groups.empty() ||
+        (ordersChecks && !(getChecks(getKernel(call)).empty() && updated.empty())))
       return nullptr;
     Value input = findMultiplied(call, getKernel(call));
     auto sharesInput = [&](func::CallOp other) {
@@ -86,7 +92,7 @@ plan::groupLaunches(Block &body,
     LaunchGroup *found = nullptr;
     for (LaunchGroup &group : llvm::reverse(
              MutableArrayRef(groups).take_back(input ? kMaxGroupsPassed : 1))) {
-      if (dependsOn(call, group))
+      if (dependsOn(call, updated, group))
         break;
       if (group.size() < kMaxGroupSize &&
           (&group == &groups.back() || llvm::any_of(group, sharesInput)))

@@ -15,9 +15,10 @@ SmallVector<Layout, 0> getPlacements(func::CallOp call);
 using LaunchGroup = SmallVector<func::CallOp, 4>;
 
 /// The calls in `body`, in the order in which they are to run. Products that
-/// share an input are brought together.
+/// share an input are brought together. With `ordersChecks`, kernels that check
+/// or that update an argument wait for all before them.
 SmallVector<LaunchGroup>
-groupLaunches(Block &body, function_ref<func::FuncOp(func::CallOp)> getKernel);
+groupLaunches(Block &body, function_ref<func::FuncOp(func::CallOp)> getKernel, bool ordersChecks);
 
 } // namespace mlir::opmath::plan
 

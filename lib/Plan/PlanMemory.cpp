@@ -103,8 +103,8 @@ private:
 
 class Planner {
 public:
-  Planner(func::FuncOp function, KernelSet &kernels, int64_t alignment)
-      : function(function), kernels(kernels), alignment(alignment),
+  Planner(func::FuncOp function, KernelSet &kernels, int64_t alignment, bool ordersChecks)
+      : function(function), kernels(kernels), alignment(alignment), ordersChecks(ordersChecks),
         b(function.getLoc(), function) {}
 
   LogicalResult run();
@@ -124,6 +124,7 @@ private:
   func::FuncOp function;
   KernelSet &kernels;
   int64_t alignment;
+  bool ordersChecks;
   ImplicitLocOpBuilder b;
   Workspace workspace;
   DynamicBuffers dynamicBuffers;
@@ -316,7 +317,7 @@ LogicalResult Planner::run() {
           "is in no kernel: run --opmath-outline-kernels first");
   }
   SmallVector<plan::LaunchGroup> groups = plan::groupLaunches(
-      body, [&](func::CallOp call) { return kernels.lookup(call); });
+      body, [&](func::CallOp call) { return kernels.lookup(call); }, ordersChecks);
   DenseMap<Value, const plan::LaunchGroup *> lastUser;
   for (const plan::LaunchGroup &group : groups)
     for (func::CallOp call : group)
@@ -363,7 +364,7 @@ struct PlanMemory : opmath::impl::PlanMemoryPassBase<PlanMemory> {
                  !function->hasAttr(plan::kKernelAttrName);
         });
     for (func::FuncOp function : functions)
-      if (failed(Planner(function, kernels, alignment).run()))
+      if (failed(Planner(function, kernels, alignment, ordersChecks).run()))
         return signalPassFailure();
   }
 };

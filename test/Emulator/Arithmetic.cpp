@@ -269,6 +269,7 @@ static const std::map<std::string, Compute> kIntegerOps = {
     {"max", INTEGER(std::max(a, b))},
     {"clz", INTEGER(type.bits - std::bit_width(static_cast<Word>(a)))},
     {"popc", INTEGER(std::popcount(static_cast<Word>(a)))},
+    {"brev", BITS(__builtin_bitreverse64(a) >> (64 - op.types[0].bits))},
     {"and", BITS(a & b)},
     {"or", BITS(a | b)},
     {"xor", BITS(a ^ b)},

@@ -119,3 +119,12 @@ def each_multiply_step(request, monkeypatch, tmp_path):
     choose_cpu(request.param, monkeypatch)
     if request.param not in ("native", "haswell"):
         aarch64.install(monkeypatch, tmp_path)
+
+
+@pytest.fixture
+def cuda(request):
+    """Makes a real GPU the default device."""
+    if not request.config.getoption("--hardware"):
+        pytest.skip("needs --hardware")
+    with torch.device("cuda"):
+        yield

@@ -110,7 +110,7 @@ def test_attention(dtype, queries, depth, gpu):
     exact = attend(q.double(), k.double(), v.double(), mask)
     got, eager = compiled(attend)(q, k, v, mask), attend(q, k, v, mask)
     assert (got - exact).norm() <= 2 * (eager - exact).norm()
-    assert ("mma.sync" in gpu.get_ptx()) == (queries > 8)
+    assert ("mma.sync" in gpu.get_ptx()) == (dtype != f32)
 
 
 def test_bags(gpu):

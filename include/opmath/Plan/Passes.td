@@ -51,6 +51,19 @@ def LowerGeneratePass : Pass<"opmath-lower-generate"> {
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }
 
+def InlineConcatsPass : Pass<"opmath-inline-concats"> {
+  let summary = "Let pointwise ops read a concatenation's parts where they lie";
+  let description = [{
+    A concatenation of a few parts that only pointwise ops read becomes an `opmath_plan.generate`,
+    which then fuses with them. So a rotary embedding is one kernel, and not one more for each half.
+    That suits a GPU, where a launch costs more than a choice for each element.
+  }];
+  let dependentDialects = [
+    "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
 def SplitReductionsPass : Pass<"opmath-split-reductions"> {
   let summary = "Split a long reduction with few results in two steps";
   let description = [{
@@ -120,6 +133,8 @@ def PlanMemoryPass : Pass<"opmath-plan-memory", "::mlir::ModuleOp"> {
   let options = [
     Option<"alignment", "alignment", "int64_t", "0",
            "If not 0, that of a function's arguments, from which each kernel is told its own">,
+    Option<"ordersChecks", "order-checks", "bool", "true",
+           "Whether a check that fails must keep all later kernels from running">,
   ];
   let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
 }

@@ -213,8 +213,8 @@ Expr Generator::trace(Value tensor, ArrayRef<Index> position) {
     return {b, known->second};
   ++tracedElements;
   Operation *source = tensor.getDefiningOp();
-  Expr element = canTrace(source) && !hasGivenUp() ? traceOp(source, position)
-                                                   : load(tensor, position);
+  bool isTraced = canTrace(source) && !hasGivenUp() && !(isStored && isStored(tensor));
+  Expr element = isTraced ? traceOp(source, position) : load(tensor, position);
   emitted.elements[key] = element;
   return element;
 }

@@ -36,6 +36,8 @@ protected:
   const Loop *getVectorLoop() const;
   /// The buffer of an access, with a stride for each loop.
   Buffer getMemory(unsigned access) const;
+  /// Its position at `coordinates`.
+  Expr locate(unsigned access);
 
   /// Runs the body at `coordinates`, and returns the new partial results.
   Exprs emitStep(Lanes lanes, ArrayRef<Expr> partials);
@@ -62,7 +64,6 @@ protected:
   Exprs coordinates;
 
 private:
-  Expr locate(unsigned access);
   Expr load(unsigned access, Lanes lanes);
   void store(unsigned result, Expr value, Lanes lanes);
 

@@ -3,6 +3,7 @@
 #include "../Common/Vectors.h"
 #include "Kernel.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "opmath/Plan/Plan.h"
@@ -46,8 +47,10 @@ static unsigned countSlots(func::FuncOp kernel) {
 }
 
 /// The result has the slots of all `parts`, their status word, and their tensor
-/// maps. Each part gets its own range of the blocks.
-static func::FuncOp merge(ArrayRef<func::FuncOp> parts) {
+/// maps. Each part gets its own range of the blocks, and numbers its checks after
+/// those of the `launches` before its own.
+static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
+                          MutableArrayRef<plan::LaunchOp> launches) {
   func::FuncOp first = parts.front(), merged = first.cloneWithoutRegions();
   ImplicitLocOpBuilder b(first.getLoc(), first.getContext());
   Block *body = b.createBlock(&merged.getBody());
@@ -72,7 +75,7 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts) {
   }
   Value status = addArgument(first, countSlots(first));
 
-  int64_t blocks = 0, sharedBytes = 0;
+  int64_t blocks = 0, checks = 0, sharedBytes = 0;
   Expr block(b, gpu::BlockIdOp::create(b, gpu::Dimension::x));
   for (auto [index, mapping] : llvm::enumerate(mappings)) {
     func::FuncOp part = parts[index];
@@ -87,8 +90,15 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts) {
         b.clone(op, mapping);
       b.getBlock()->walk(
           [&](gpu::BlockIdOp id) { id.replaceAllUsesWith(Value(own)); });
+      b.getBlock()->walk([&](memref::StoreOp store) {
+        if (store.getMemref() != status)
+          return;
+        ImplicitLocOpBuilder before(store.getLoc(), store);
+        store.getValueMutable().set(Expr(before, store.getValue()) + checks);
+      });
     });
     blocks += count;
+    checks += std::ssize(launches[index].getChecks());
     sharedBytes = std::max(sharedBytes, getNumber(part, plan::kScratchAttrName));
   }
   func::ReturnOp::create(b);
@@ -121,9 +131,7 @@ struct MergeLaunches : nvvm::impl::NVVMMergeLaunchesPassBase<MergeLaunches> {
         return;
       auto *list = std::find_if(
           lists.begin() + firstOfGroup, lists.end(), [&](auto &others) {
-            // The parts would report their checks by the same numbers.
-            return launch.getChecks().empty() &&
-                   areAlike(getKernel(others.front()), getKernel(launch));
+            return areAlike(getKernel(others.front()), getKernel(launch));
           });
       (list == lists.end() ? lists.emplace_back() : *list).push_back(launch);
     });
@@ -137,10 +145,13 @@ struct MergeLaunches : nvvm::impl::NVVMMergeLaunchesPassBase<MergeLaunches> {
       replaced.insert_range(parts);
       func::FuncOp &merged = mergedKernels[parts];
       if (!merged)
-        symbols.insert(merged = merge(parts), parts.front()->getIterator());
-      SmallVector<Attribute> slots;
-      for (plan::LaunchOp launch : list)
+        symbols.insert(merged = merge(parts, list), parts.front()->getIterator());
+      SmallVector<Attribute> slots, checks;
+      for (plan::LaunchOp launch : list) {
         llvm::append_range(slots, launch.getSlots());
+        llvm::append_range(checks, launch.getChecks());
+      }
+      list.front().setChecksAttr(ArrayAttr::get(&getContext(), checks));
       list.front().setKernel(merged.getName());
       list.front().setSlotsAttr(ArrayAttr::get(&getContext(), slots));
       for (plan::LaunchOp launch : list.drop_front())

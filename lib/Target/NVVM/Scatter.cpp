@@ -1,19 +1,42 @@
 //===- Scatter.cpp - The kernel of a scatter ------------------------------===//
 //
-// Each element of the result has one thread that owns it, and that reads all
-// the indices. So updates are combined in order, which atomics would not do.
+// Each element of the result has one thread that owns it. The lanes of its warp
+// read the indices side by side, and vote on which are theirs. So updates are
+// combined in order, which atomics would not do.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Schedules.h"
 #include "ThreadNest.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "opmath/Conversion/Elements.h"
+#include "opmath/Plan/Layout.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-constexpr int64_t kMaxThreads = 1 << 15;
+/// More warps have fewer updates each, but all read all the indices.
+constexpr int64_t kMaxScatterWarps = 2048;
+/// The indices that a lane reads before it needs the first.
+constexpr int64_t kIndicesInFlight = 4;
+
+/// Runs `body` with the number of each lane in which `holds`, in order.
+static void forEachLane(Expr holds, function_ref<void(Expr)> body) {
+  ImplicitLocOpBuilder &b = holds.getBuilder();
+  Expr all = Expr::constant(b, b.getI32Type(), -1);
+  Expr lanes(b, NVVM::VoteSyncOp::create(b, all.getType(), all, holds,
+                                         NVVM::VoteSyncKind::ballot));
+  auto count = [&](Expr bits) {
+    return bits.apply<math::CtPopOp>().to<arith::IndexCastUIOp>(b.getIndexType());
+  };
+  emitLoop(Expr::index(b, 0), count(lanes), 1, lanes,
+           [&](Expr, ArrayRef<Expr> left) -> Exprs {
+             body(count(~left[0] & (left[0] - 1)));
+             return {left[0] & (left[0] - 1)};
+           });
+}
 
 void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
   Size rows = getSizes(op)[0], updates = getSizes(op.getSource())[0];
@@ -25,44 +48,64 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
          self = kernel.getBuffer(op.getSelf()).along(1),
          source = kernel.getBuffer(op.getSource()).along(1),
          indices = kernel.getBuffer(op.getIndex());
-  Lanes lanes = Lanes::full(fitWidth(4, columns, {result, self, source}));
-  int64_t vectors = columns / lanes.width;
-  // An odd number, so that rows at regular distances have different owners.
-  int64_t owners = std::min(rows.estimate(), kMaxThreads / vectors);
+  Lanes lanes = Lanes::full(fitWidth(kVectorAlignment / getElementBytes(result.element),
+                                     columns, {result, self, source}));
+  // A warp owns a range of the columns, in runs of as many rows as its lanes cover.
+  int64_t rowLanes = std::min(ceilToPowerOfTwo(columns / lanes.width), kWarpLanes);
+  int64_t runRows = kWarpLanes / rowLanes,
+          ranges = llvm::divideCeil(columns, rowLanes * lanes.width);
+  int64_t owners = std::min(rows.ceilDiv(runRows).estimate(), kMaxScatterWarps / ranges);
   if (isInPlace)
-    owners = std::min(owners, updates.estimate());
+    owners = std::min(owners, 4 * updates.estimate());
+  // An odd number, so that rows at regular distances have different owners.
   owners |= 1;
 
-  Team team = Team::deal(kernel, owners * vectors, 1, /*isAdjacent=*/true);
-  emitIf(team.isActive, [&] {
-    Exprs place = delinearize(team.item, {owners, vectors});
-    Expr owner = place[0], column = place[1] * lanes.width;
-    auto read = [&](const Buffer &buffer, Expr row) {
-      return broadcast(
-          buffer.load(buffer.locate({row, column}), lanes, buffer.strides[1]),
-          lanes);
-    };
-    auto write = [&](Expr value, Expr row) {
-      result.store(value, result.locate({row, column}), lanes,
-                   lanes.width == 1 ? 1 : result.strides[1]);
-    };
-    if (!isInPlace)
-      emitLoop(owner, kernel.index(rows), owners,
+  Team team = Team::deal(kernel, owners * ranges, kWarpLanes, /*isAdjacent=*/true);
+  Exprs warp = delinearize(team.item, {owners, ranges}),
+        lane = delinearize(team.member, {runRows, rowLanes});
+  Expr owner = warp[0], column = (warp[1] * rowLanes + lane[1]) * lanes.width;
+  auto read = [&](const Buffer &buffer, Expr row) {
+    return broadcast(buffer.load(buffer.locate({row, column}), lanes, buffer.strides[1]),
+                     lanes);
+  };
+  auto write = [&](Expr value, Expr row) {
+    result.store(value, result.locate({row, column}), lanes,
+                 lanes.width == 1 ? 1 : result.strides[1]);
+  };
+  if (!isInPlace)
+    emitIf(team.isActive & (column < columns), [&] {
+      emitLoop(owner * runRows + lane[0], kernel.index(rows), owners * runRows,
                [&](Expr row) { write(read(self, row), row); });
-
-    emitLoop(kernel.index(0), kernel.index(updates), 1, [&](Expr update) {
-      Expr target =
-          indices.load(indices.locate(update), Lanes::scalar()).resize(64);
-      Expr isValid = target.compare(
-          arith::CmpIPredicate::ult,
-          kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
-      kernel.reportIf(~isValid, op);
-      Expr row = target.to<arith::IndexCastOp>(owner.getType());
-      emitIf(isValid & row.apply<arith::RemUIOp>(owners).equals(owner), [&] {
-        write(combineElements(op.getMode(), op.getType().getElementType(),
-                              read(result, row), read(source, update)),
-              row);
-      });
     });
+
+  auto readTarget = [&](Expr update) {
+    return indices.load(indices.locate(update), Lanes::scalar()).resize(64);
+  };
+  auto isOwned = [&](Expr target) {
+    Expr isValid = target.compare(arith::CmpIPredicate::ult,
+                                  kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
+    kernel.reportIf(~isValid, op);
+    Expr run = target.to<arith::IndexCastOp>(owner.getType()).apply<arith::DivUIOp>(runRows);
+    return isValid & run.apply<arith::RemUIOp>(owners).equals(owner);
+  };
+  auto apply = [&](Expr update) {
+    Expr row = readTarget(update).to<arith::IndexCastOp>(owner.getType());
+    emitIf((row & (runRows - 1)).equals(lane[0]) & (column < columns), [&] {
+      write(combineElements(op.getMode(), op.getType().getElementType(),
+                            read(result, row), read(source, update)),
+            row);
+    });
+  };
+  int64_t count = std::clamp<int64_t>(updates.ceilDiv(kWarpLanes).estimate(), 1, kIndicesInFlight);
+  Expr end = kernel.index(updates);
+  emitLoop(kernel.index(0), end, count * kWarpLanes, [&](Expr first) {
+    Exprs targets;
+    for (int64_t i : llvm::seq(count))
+      targets.push_back(readTarget((first + team.member + i * kWarpLanes).atMost(end - 1)));
+    for (auto [i, target] : llvm::enumerate(targets)) {
+      Expr start = first + i * kWarpLanes;
+      forEachLane(isOwned(target) & (start + team.member < end),
+                  [&](Expr number) { apply(start + number); });
+    }
   });
 }

@@ -57,6 +57,11 @@ private:
   Sizes countSteps(bool isReduction) const;
   void moveTo(Expr step, bool isReduction);
 
+  /// Whether `access` is not dense along the vectors, and would be gathered.
+  bool isAcross(unsigned access) const;
+  /// The other loop along which all such inputs are dense, or null.
+  const Loop *findTransposedLoop() const;
+  void emitTransposing(const Loop &across);
   void emitPointwise(Expr step);
   void emitReduction(const Team &team);
   Expr combineTeam(const Team &team, Expr partial, Operation *combiner);

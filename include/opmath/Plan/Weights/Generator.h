@@ -49,6 +49,8 @@ public:
   /// Inserts into the body.
   ImplicitLocOpBuilder b;
   Indices coordinates;
+  /// If set, `trace` reads the tensors that it accepts from their memory.
+  std::function<bool(Value)> isStored;
 
 private:
   Value getArgument(Value tensor);
