@@ -116,7 +116,7 @@ void opmath::buildNVVMPipeline(OpPassManager &manager,
                                const ToNVVMOptions &options,
                                Departures departures) {
   buildKernelsPipeline(manager, options, nvvm::createNVVMPrepareProductsPass(),
-createInlineConcatsPass(), {nvvm::kMaxRowBytes}, departures);
+createInlineProducersPass(), {nvvm::kMaxRowBytes}, departures);
   if (!departures.stopsAtKernels)
     nvvm::buildCodegenPipeline(manager, options.chip, !options.unaligned);
 }

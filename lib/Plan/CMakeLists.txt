@@ -3,7 +3,7 @@ opmath_library(OpmathPlan
   Audit.cpp
   Format.cpp
   FuseLinalg.cpp
-  InlineConcats.cpp
+  InlineProducers.cpp
   KernelInterface.cpp
   KernelOps.cpp
   Kernels.cpp

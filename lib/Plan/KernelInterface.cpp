@@ -61,6 +61,9 @@ struct BagModel : KernelOpInterface::ExternalModel<BagModel, EmbeddingBagOp> {
 
 struct ScatterModel
     : KernelOpInterface::ExternalModel<ScatterModel, ScatterOp> {
+  bool canGenerate(Operation *op, OpOperand &operand) const {
+    return operand == cast<ScatterOp>(op).getSourceMutable();
+  }
   SmallVector<std::string> getCheckMessages(Operation *) const {
     return {"index out of range in a scatter"};
   }

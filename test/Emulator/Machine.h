@@ -58,6 +58,11 @@ struct Thread {
 };
 
 struct Warp {
+  struct Piece {
+    uint64_t address;
+    std::array<std::byte, 16> data = {};
+  };
+
   /// Tells `signal` all that this warp has done and knows.
   void release(Clock &signal) {
     ++clock[number];
@@ -69,8 +74,8 @@ struct Warp {
   std::span<Thread> threads;
   Clock clock = {};
   /// For each wgmma group that has not been waited for, and then for the open
-  /// one: the 16-byte pieces of shared memory that it reads.
-  std::deque<std::vector<uint64_t>> groupReads = {};
+  /// one: the pieces of shared memory that it reads.
+  std::deque<std::vector<Piece>> groupReads = {};
 };
 
 /// Checks each access: its bounds, its alignment, and for shared memory that it

@@ -57,9 +57,9 @@ static Rows readTile(uint64_t descriptor, size_t firstRow, size_t count, Type ty
                                      line % 8 * width + byte / width * getField(16) +
                                      byte % width,
                                  width);
-      warp.groupReads.back().push_back(address);
       const std::byte *piece =
           memory.access(warp.threads[0], Space::Shared, address, 16, /*writes=*/false);
+      std::memcpy(warp.groupReads.back().emplace_back(address).data.data(), piece, 16);
       for (size_t i = 0; i < 16; i += bytes) {
         uint64_t bits = 0, along = (byte + i) / bytes;
         std::memcpy(&bits, piece + i, bytes);
@@ -111,8 +111,11 @@ static void multiplyInGroup(const Instruction &op, Warp &warp, Memory &memory) {
 /// A wgmma is computed at once, but may read its tiles until it is waited for.
 static void awaitGroups(size_t pending, Warp &warp, Memory &memory) {
   for (; warp.groupReads.size() > pending + 1; warp.groupReads.pop_front())
-    for (uint64_t address : warp.groupReads.front())
-      memory.access(warp.threads[0], Space::Shared, address, 16, /*writes=*/false);
+    for (const auto &[address, data] : warp.groupReads.front())
+      if (std::memcmp(memory.access(warp.threads[0], Space::Shared, address, 16,
+                                    /*writes=*/false),
+                      data.data(), 16) != 0)
+        throw Fault("race on shared memory, which changed while a wgmma read it");
 }
 
 void emulator::runTensorCores(const Instruction &op, Warp &warp, Memory &memory) {

@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 
 import aarch64
 import emulator
@@ -7,7 +8,7 @@ import hardware
 import pytest
 import torch
 from opmath._run import compiler
-from support import swept
+from support import run_tool, swept
 
 
 def pytest_addoption(parser):
@@ -63,6 +64,13 @@ def chosen_chip(request, monkeypatch):
         install_gpu(request, monkeypatch, chip).orders = (True,)
 
 
+def print_schedules(chip, text, flags):
+    target = f"--target={emulator.name_chip(chip)}"
+    printing = "--mlir-print-ir-after=opmath-nvvm-choose-schedules"
+    printed = run_tool("opmath-compile", target, *flags, printing, "--emit=llvm", "-o", "-", text=text)
+    return "\n".join(re.findall(r"opmath_plan.schedules = .*", printed.stderr))
+
+
 @pytest.fixture
 def gpu(request, monkeypatch, tmp_path):
     """Runs the test on the emulator. Then ptxas must take its kernels, with no spills."""
@@ -81,10 +89,13 @@ def gpu(request, monkeypatch, tmp_path):
 
     monkeypatch.setattr(compiler, "compile_to_artifact", record)
     device.get_ptx = lambda: "".join(emit(device.chip))
+    device.get_schedules = lambda: "".join(print_schedules(device.chip, *x) for x in sources)
     yield device
     if request.config.getoption("--hardware"):
         return
-    for chip in emulator.CHIPS if request.config.getoption("--all") else {device.chip, 90}:
+    chips = emulator.CHIPS if request.config.getoption("--all") else {device.chip, 90}
+    # A schedule that a test writes for sm_90 may fit no other chip.
+    for chip in filter(lambda chip: chip >= device.chip, chips):
         assert not any(emulator.assemble(ptx, chip, tmp_path) for ptx in emit(chip)), "spills"
 
 

@@ -1,5 +1,6 @@
 """Compiling, and comparing with eager."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -40,6 +41,16 @@ def run_tool(name, *arguments, text=None):
 def count_launches(function, *inputs, **options):
     text = opmath.to_mlir(function, *inputs, **options)
     return run_tool("opmath-opt", "--opmath-to-cpu", text=text).stdout.count("opmath_plan.launch")
+
+
+def add_schedules(text, schedules):
+    """Writes them on the one product or attention in `text`."""
+    listed = ", ".join(f"#opmath_plan.schedule<{x}>" for x in schedules)
+    attribute = f"opmath_plan.schedules = [{listed}]"
+    text = re.sub(r"(opmath.matmul \S+ \S+)", rf"\1 {{{attribute}}}", text)
+    text = re.sub(r"(opmath.attention [^{]*{)", rf"\1{attribute}, ", text)
+    assert text.count(attribute) == 1
+    return text
 
 
 class Bound(torch.nn.Module):

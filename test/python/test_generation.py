@@ -6,6 +6,7 @@ import pickle
 import threading
 
 import numpy as np
+import emulator
 import opmath
 import pytest
 import torch
@@ -216,7 +217,11 @@ def test_torchao_weights_in_bf16():
 def test_on_a_gpu(gpu):
     eager = make(num_hidden_layers=1)
     model = compile_copy(eager, max_length=16)
-    assert_generates_alike(model, eager, PROMPT[:, :3], max_new_tokens=2, min_new_tokens=2)
+    emulator.take_calls()
+    assert_generates_alike(model, eager, PROMPT[:, :3], max_new_tokens=3, min_new_tokens=3)
+    calls = emulator.take_calls()
+    assert calls.count("cuGraphInstantiate") == 1
+    assert calls.count(f"cuGraphLaunch {emulator.STREAM}") == 2 * len(gpu.orders)
 
 
 def test_a_text_past_the_length_is_refused(pair):

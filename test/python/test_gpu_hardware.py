@@ -2,7 +2,6 @@
 
 import copy
 
-import models
 import opmath
 import pytest
 import torch
@@ -97,7 +96,7 @@ def test_a_users_graph_can_capture_a_call(mode):
 
 @torch.no_grad()
 def test_llama():
-    model, inputs = models.llama()
+    model, inputs = pytest.importorskip("models").llama()
     model = model.eval().to(bf16)
     exact = copy.deepcopy(model).double()(**inputs).logits
     got, eager = (run(**inputs).logits for run in (compiled(model), model))
@@ -105,7 +104,7 @@ def test_llama():
 
 
 def test_generation():
-    model, inputs = models.llama()
+    model, inputs = pytest.importorskip("models").llama()
     model = model.eval().to(f32)
     options = {"max_new_tokens": 12, "min_new_tokens": 12, "do_sample": False}
     want = model.generate(inputs["input_ids"], **options)

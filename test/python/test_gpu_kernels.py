@@ -3,13 +3,13 @@
 import copy
 import re
 
-import models
 import pytest
 import torch
 import torch.nn.functional as F
 from support import (
     assert_accurate,
     assert_exact,
+    assert_same_bits,
     bf16,
     compiled,
     e4m3,
@@ -126,6 +126,33 @@ def test_bags(gpu):
     assert_exact(reduce, *table, torch.randint(20, (23,)), torch.tensor([0, 9, 9, 10]), whole(23))
 
 
+@pytest.mark.parametrize("dtype", [bf16, f32, torch.int8])
+def test_transposes(dtype, gpu):
+    def turn(x, y, odd):
+        return x.mT.contiguous(), y + x.mT, odd.T.contiguous()
+
+    shapes = (2, 136, 24), (24, 136), (19, 37)
+    assert_exact(turn, *(whole(*shape, dtype=dtype) for shape in shapes))
+    assert len(re.findall(r"ld\.global\S*\.(?:v\d|b64)", gpu.get_ptx())) >= 8
+
+
+def test_rotary_embedding_and_a_caches_writes_are_one_kernel(gpu):
+    def step(keys, values, rows, q, k, v, cos, sin):
+        def rotate(x):
+            return x * cos + torch.cat([-x[:, 8:], x[:, :8]], 1) * sin
+
+        keys.index_put_((rows,), rotate(k))
+        values.index_put_((rows,), v)
+        return rotate(q)
+
+    caches, inputs = list(whole(2, 9, 16, dtype=bf16)), torch.randn(5, 3, 16).to(bf16)
+    own = [x.clone() for x in caches]
+    arguments = torch.tensor([7, 2, 4]), *(x.clone() for x in inputs)
+    assert_same_bits([compiled(step)(*own, *arguments), own], [step(*caches, *arguments), caches])
+    assert sum("vote" in kernel for kernel in gpu.get_ptx().split(".entry ")) == 1
+    assert gpu.get_ptx().count(".entry ") <= 2
+
+
 def test_scatters_keep_their_order(gpu):
     def scatter(x, ids, rows):
         return (
@@ -134,13 +161,13 @@ def test_scatters_keep_their_order(gpu):
             x[:, 0].index_add(0, ids, rows[:, 0]),
         )
 
-    assert_exact(scatter, torch.randn(13, 8), torch.randint(13, (40,)), torch.randn(40, 8))
+    assert_exact(scatter, torch.randn(45, 12), torch.randint(45, (150,)), torch.randn(150, 12))
 
 
 @pytest.mark.parametrize("dynamic", [*swept(False), True])
 @torch.no_grad()
 def test_llama(dynamic, gpu):
-    model, inputs = models.llama()
+    model, inputs = pytest.importorskip("models").llama()
     model = model.eval().to(bf16)
     exact = copy.deepcopy(model).double()(**inputs).logits
     got, eager = (run(**inputs).logits for run in (compiled(model, dynamic), model))

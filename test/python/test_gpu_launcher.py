@@ -1,14 +1,12 @@
 """The launcher against the stand-in driver, and the faults that the emulator must catch."""
 
 import gc
-import json
 import os
 import re
 import struct
 import subprocess
 import sys
 import zlib
-from pathlib import Path
 
 import emulator
 import opmath
@@ -18,13 +16,12 @@ import torch.nn.functional as F
 from opmath._backend import dynamo
 from opmath._backend.options import Options
 from opmath._run import compiler, devices, executable
-from support import assert_exact, bf16, compiled, run_tool, whole
+from support import add_schedules, assert_exact, bf16, compiled, run_tool, whole
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental.proxy_tensor import make_fx
 
-ROOT = Path(__file__).parents[2]
 ENTER = "cuCtxPushCurrent 0", "cuStreamIsCapturing"
-LAUNCH, LEAVE = f"cuLaunchKernel {emulator.STREAM}", "cuCtxPopCurrent"
+LAUNCH, LEAVE = f"cuLaunchKernelEx {emulator.STREAM}", "cuCtxPopCurrent"
 
 
 @pytest.fixture
@@ -72,6 +69,55 @@ def test_a_captured_stream_is_not_waited_for(device):
         assert torch.equal(run(*inputs), look_up(*inputs))
     finally:
         emulator.get_driver().emulatorConfigure(80, False, False)
+
+
+def replayed(function, **arguments):
+    return torch.compile(function, backend="opmath", mode="reduce-overhead", **arguments)
+
+
+def test_a_graph_is_built_once_and_follows_its_arguments(device):
+    run, table = replayed(look_up, dynamic=True), whole(4, 32)
+    for count in (2, 3, 5):
+        ids = torch.randint(4, (count,))
+        emulator.take_calls()
+        assert torch.equal(run(table, ids), look_up(table, ids))
+    calls = set(emulator.take_calls()) - {"cuGraphExecKernelNodeSetParams"}
+    assert calls == {*ENTER, f"cuGraphLaunch {emulator.STREAM}", LEAVE}
+    ids = torch.randint(4, (70,))  # It takes another schedule.
+    assert torch.equal(run(table, ids), look_up(table, ids))
+
+
+def test_a_bad_index_in_a_graph_raises_at_the_next_call(device):
+    run, table, good = replayed(look_up), whole(4, 32), torch.tensor([1, 3])
+    run(table, torch.tensor([1, 4]))
+    with pytest.raises(IndexError, match=r"py:\d+: index out of range.*in an earlier replay"):
+        run(table, good)
+    assert torch.equal(run(table, good), look_up(table, good))
+
+
+def test_merged_kernels_report_their_own_checks(device):
+    def look_up_both(short, long, ids, others):
+        return F.embedding(ids, short), F.embedding(others, long)
+
+    run, tables, ids = compiled(look_up_both), (whole(4, 8), whole(6, 8)), torch.tensor([1, 3])
+    assert get_calls_of_warm(look_up_both, *tables, ids, ids + 1).count(LAUNCH) == 1
+    with pytest.raises(IndexError, match="of size 4"):
+        run(*tables, ids + 1, ids)
+    with pytest.raises(IndexError, match="of size 6"):
+        run(*tables, ids, ids + 3)
+
+
+def test_an_update_waits_for_what_reads_the_old_value(device):
+    def update(x, y):
+        old = x.flip(0) * 2
+        x.copy_(y)
+        return old
+
+    x, y = whole(4096), whole(4096)
+    want = x.flip(0) * 2
+    device.orders = (False, True)
+    assert torch.equal(compiled(update)(x, y), want)
+    assert torch.equal(x, y)
 
 
 def test_a_misaligned_view_is_read_in_place(device, compilations):
@@ -139,6 +185,28 @@ def test_removed_synchronization_is_caught(family, edit, fault, is_reversed, dev
         load(text, device, edit)([*inputs, result], ())
 
 
+@pytest.mark.parametrize(
+    ("edit", "fault"),
+    [
+        (remove_nth(r"wgmma\.wait_group\.sync\.aligned 1;", 0), "race on shared memory"),
+        (remove_nth(r"mbarrier\.arrive\.shared.*;", 0), "deadlock"),
+        (remove_nth(r"griddepcontrol\.wait;", 0), "while the previous kernel may run"),
+        (remove_nth(r"barrier\.cluster\.wait;", 0), "race on shared memory"),
+        (remove_nth(r"barrier\.cluster\.wait;", 1), "a block that has ended"),
+    ],
+)
+def test_removed_synchronization_of_warp_groups_is_caught(edit, fault, device):
+    schedule = (
+        "kind = specialized, matrix = true, tile_m = 16, tile_n = 64, block_m = 16, block_n = 64, "
+        "k_step = 64, stages = 2, splits = 1, cluster = 2"
+    )
+    inputs = whole(16, 512, dtype=bf16), whole(64, 512, dtype=bf16)
+    text = add_schedules(opmath.to_mlir(F.linear, *inputs), [schedule])
+    device.chip, device.orders = 90, (False, True)
+    with pytest.raises(RuntimeError, match=fault):
+        load(text, device, edit, ["--target=sm_90a"])([*inputs, F.linear(*inputs)], ())
+
+
 def test_an_access_out_of_bounds_is_caught(device):
     run = load(opmath.to_mlir(torch.neg, whole(64)), device)
     with pytest.raises(RuntimeError, match="out of bounds of global memory"):
@@ -152,6 +220,15 @@ def test_bad_launches_are_errors(device):
         load(text, device)([x[1:], whole(64)], ())
     with pytest.raises(RuntimeError, match="needs sm_90, and GPU 0 is sm_80"):
         load(text, device, flags=["--target=sm_90"])(tensors, ())
+    device.chip = 100
+    with pytest.raises(RuntimeError, match="needs sm_90a, and GPU 0 is sm_100"):
+        load(text, device, flags=["--target=sm_90a"])(tensors, ())
+    emulator.get_driver().emulatorLimit(13000, 0)
+    try:
+        with pytest.raises(RuntimeError, match="cannot allocate the constants: out of memory"):
+            load(text, device)(tensors, ())
+    finally:
+        emulator.get_driver().emulatorLimit(13000, sys.maxsize)
     with pytest.raises(RuntimeError, match="cannot load the kernels"):
         load(text, device, lambda ptx: ptx.replace("ret;", "rot;"))(tensors, ())
     run = load(text, device)
@@ -172,7 +249,7 @@ def test_each_device_gets_its_own_module(device):
             function.launch(tensors, (), None, number, 0)
     calls = emulator.take_calls()
     assert calls.count("cuModuleLoadDataEx") == 2
-    assert calls[-4:] == ["cuCtxPushCurrent 1", ENTER[1], "cuLaunchKernel 0", LEAVE]
+    assert calls[-4:] == ["cuCtxPushCurrent 1", ENTER[1], "cuLaunchKernelEx 0", LEAVE]
 
 
 @pytest.mark.parametrize("is_captured", [False, True])
@@ -191,7 +268,8 @@ def test_a_program_is_unloaded_later_and_never_under_a_graph(is_captured, device
     assert ("cuModuleUnload" in emulator.take_calls()) != is_captured
 
 
-def test_a_missing_driver_is_an_error(tmp_path):
+@pytest.mark.parametrize("is_missing", [True, False])
+def test_a_missing_or_old_driver_is_an_error(is_missing, tmp_path):
     text = opmath.to_mlir(torch.neg, whole(4))
     assert (
         run_tool("opmath-compile", "--target=sm_80", "-o", tmp_path / "a", text=text).returncode
@@ -199,23 +277,22 @@ def test_a_missing_driver_is_an_error(tmp_path):
     )
     script = """
 import ctypes as c, sys
+c.CDLL(sys.argv[3]).emulatorLimit(11080, None)
 runtime, program, data = c.CDLL(sys.argv[1]), c.c_void_p(), open(sys.argv[2], "rb").read()
 runtime.opmathGetError.restype = c.c_char_p
 assert runtime.opmathLoad(data, c.c_size_t(len(data)), c.byref(program)) == 0
 assert runtime.opmathLaunch(program, c.c_size_t(0), bytes(16), None, 0, None) == 1
 print(runtime.opmathGetError().decode())
 """
-    command = [
-        sys.executable,
-        "-c",
-        script,
-        compiler.find_built("lib/libOpmathRuntime.so"),
-        tmp_path / "a",
-    ]
-    environment = os.environ | {"OPMATH_CUDA_DRIVER": "libnone.so"}
-    assert b"cannot open NVIDIA's driver: libnone.so" in subprocess.check_output(
-        command, env=environment
+    runtime, driver = (compiler.find_built(f"lib/libOpmath{x}.so") for x in ("Runtime", "Emulator"))
+    environment = os.environ | {"OPMATH_CUDA_DRIVER": "libnone.so" if is_missing else str(driver)}
+    message = subprocess.check_output(
+        [sys.executable, "-c", script, runtime, tmp_path / "a", driver], env=environment, text=True
     )
+    if is_missing:
+        assert "cannot open NVIDIA's driver: libnone.so" in message
+    else:
+        assert "too old: it is for CUDA 11.8, and opmath needs 12.1" in message
 
 
 @pytest.fixture
@@ -265,34 +342,3 @@ def test_an_old_or_missing_gpu_is_refused(monkeypatch):
     monkeypatch.setattr(gpu, "get_capability", lambda: 75)
     with pytest.raises(opmath.CompileError, match="is sm_75, and opmath needs sm_80"):
         gpu.get_flags()
-
-
-def test_the_hardware_check_runs_without_pytorch(tmp_path):
-    make = [
-        sys.executable,
-        ROOT / "tools/gpu-check/bundle.py",
-        tmp_path,
-        "--chip=89",
-        "--no-timing",
-    ]
-    subprocess.run(make, check=True)
-    # Small cases stand in for the timed ones, and one result is made wrong.
-    index = json.loads((tmp_path / "gpu-check/cases.json").read_text())
-    index["timed"] = index["checked"][:1] + index["checked"][8:9]
-    (tmp_path / "gpu-check/cases.json").write_text(json.dumps(index))
-    (tmp_path / "gpu-check/checked1/0.bin").write_bytes(b"\0")
-
-    command = [
-        sys.executable,
-        "-S",
-        tmp_path / "gpu-check/check.py",
-        "--megabytes=0.01",
-        "--repeats=1",
-    ]
-    environment = os.environ | {"OPMATH_CUDA_DRIVER": str(emulator.DRIVER)}
-    process = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    assert re.findall(r"WRONG (\w+)", process.stdout) == ["softmax"], (
-        process.stdout + process.stderr
-    )
-    assert process.stdout.count("of the bandwidth") == 2
-    assert process.returncode == 1

@@ -56,9 +56,8 @@ def test_each_format(name, gpu):
     results = compiled(model, freeze="frozen" in name)(*inputs)
     for got, want in zip(results, model(*inputs), strict=True):
         assert (got.float() - want).norm() <= 2**-7 * want.float().norm()
-    kernels = split_kernels(gpu.get_ptx())
-    assert sum("mma.sync" in kernel for kernel in kernels) == len(results)
-    assert any("mma.sync" in kernel and "cp.async" in kernel for kernel in kernels)
+    assert gpu.get_schedules().count("matrix = true") == len(results)
+    assert any("mma.sync" in x and "cp.async" in x for x in split_kernels(gpu.get_ptx()))
 
 
 @pytest.mark.parametrize("gpu", [80, 90], indirect=True)

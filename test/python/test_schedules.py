@@ -8,16 +8,11 @@ import torch
 import torch.nn.functional as F
 from opmath._run import executable
 from quantized import Quantized
-from support import assert_as_accurate, assert_same_bits, bf16, f32, whole
+from support import add_schedules, assert_as_accurate, assert_same_bits, bf16, f32, whole
 
 
 def run_with(schedules, function, *inputs, result):
-    text = opmath.to_mlir(function, *inputs, freeze=True)
-    listed = ", ".join(f"#opmath_plan.schedule<{x}>" for x in schedules)
-    attribute = f"opmath_plan.schedules = [{listed}]"
-    text = re.sub(r"(opmath.matmul \S+ \S+)", rf"\1 {{{attribute}}}", text)
-    text = re.sub(r"(opmath.attention [^{]*{)", rf"\1{attribute}, ", text)
-    assert text.count(attribute) == 1
+    text = add_schedules(opmath.to_mlir(function, *inputs, freeze=True), schedules)
     weights = dict(function.named_buffers()) if isinstance(function, Quantized) else {}
     arguments = [weights[name] for name in re.findall(r' loc\("(\w+)"\)', text)]
     run = executable.build(text, (), torch.device("cpu"))
@@ -44,11 +39,17 @@ def test_a_product_on_a_cpu(schedules, monkeypatch):
     assert_same_bits(run_with(schedules, model, x, result=(want := model(x))), want)
 
 
-def test_a_product_on_a_gpu(gpu):
-    schedule = (
-        "kind = staged, matrix = true, tile_m = 16, tile_n = 64, block_m = 16, block_n = 32, "
-        "k_step = 128, stages = 3, splits = 1"
-    )
+@pytest.mark.parametrize(
+    ("gpu", "schedule"),
+    [
+        (80, "staged, tile_m = 16, tile_n = 64, block_m = 16, block_n = 32, k_step = 128"),
+        (90, "specialized, tile_m = 8, tile_n = 256, block_m = 8, block_n = 128, k_step = 128"),
+        (90, "specialized, tile_m = 96, tile_n = 256, block_m = 96, block_n = 128, k_step = 64, cluster = 3"),
+    ],
+    indirect=["gpu"],
+)
+def test_a_product_on_a_gpu(gpu, schedule):
+    schedule = f"kind = {schedule}, matrix = true, stages = 3, splits = 1"
     x, w = whole(37, 320, dtype=bf16), whole(70, 320, dtype=bf16)
     assert_same_bits(run_with([schedule], F.linear, x, w, result=(want := F.linear(x, w))), want)
 

@@ -51,12 +51,13 @@ def LowerGeneratePass : Pass<"opmath-lower-generate"> {
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }
 
-def InlineConcatsPass : Pass<"opmath-inline-concats"> {
-  let summary = "Let pointwise ops read a concatenation's parts where they lie";
+def InlineProducersPass : Pass<"opmath-inline-producers"> {
+  let summary = "Have concatenations and the updates of scatters computed where they are read";
   let description = [{
     A concatenation of a few parts that only pointwise ops read becomes an `opmath_plan.generate`,
-    which then fuses with them. So a rotary embedding is one kernel, and not one more for each half.
-    That suits a GPU, where a launch costs more than a choice for each element.
+    which then fuses with them. So do the pointwise ops that only a scatter's updates need. A rotary
+    embedding and the write into a cache are then one kernel. That suits a GPU, where a launch costs
+    more than a choice for each element.
   }];
   let dependentDialects = [
     "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",

@@ -22,15 +22,6 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
                   8 * (copied + updates).estimate());
 
   Buffer result = *kernel.findBuffer(op);
-  auto read = [&](Value tensor, ArrayRef<Expr> at, Lanes part, unsigned along) {
-    std::optional<Buffer> buffer = kernel.findBuffer(tensor);
-    return broadcast(
-        buffer
-            ? buffer->load(buffer->locate(at), part, buffer->strides[along])
-            : Expr::constant(kernel.b,
-                             getSignlessType(getElementTypeOrSelf(tensor)), 0),
-        part);
-  };
   auto forColumns = [&](function_ref<void(Expr, Lanes)> body) {
     if (columns == 1)
       return body(kernel.index(0), Lanes::scalar());
@@ -39,7 +30,7 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
                    lanes, body);
   };
   auto copy = [&](ArrayRef<Expr> at, Lanes part, unsigned along) {
-    result.store(read(op.getSelf(), at, part, along), result.locate(at), part);
+    result.store(kernel.read(op.getSelf(), at, along, part), result.locate(at), part);
   };
 
   Expr zero = kernel.index(0);
@@ -53,7 +44,7 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
     });
 
   emitLoop(zero, kernel.index(updates), 1, [&](Expr update) {
-    Expr target = read(op.getIndex(), update, Lanes::scalar(), 0);
+    Expr target = kernel.read(op.getIndex(), update, 0, Lanes::scalar());
     Expr isValid = target.compare(
         arith::CmpIPredicate::ult,
         kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
@@ -63,8 +54,8 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
       forColumns([&](Expr column, Lanes part) {
         Expr combined =
             combineElements(op.getMode(), op.getType().getElementType(),
-                            read(op, {row, column}, part, 1),
-                            read(op.getSource(), {update, column}, part, 1));
+                            kernel.read(op, {row, column}, 1, part),
+                            kernel.read(op.getSource(), {update, column}, 1, part));
         result.store(combined, result.locate({row, column}), part);
       });
     });

@@ -83,7 +83,7 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   // conflicts for up to 128 bits of the activations.
   span = half ? 8 : 16;
   if (problem.isStreamed)
-    span = std::min<int64_t>(128 / right.getCodeBits(), splits ? 16 : 32);
+    span = std::min<int64_t>(llvm::bit_floor<uint64_t>(128 / right.getStoredBits()), splits ? 16 : 32);
   auto fits = [&] {
     return (!right.hasGroups() ||
             right.getGroupSize() % (scalesSums ? 4 * span : span) == 0) &&

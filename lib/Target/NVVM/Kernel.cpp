@@ -192,12 +192,22 @@ Expr Kernel::combineLanes(Expr value, int64_t count,
 
 LogicalResult Kernel::finish() {
   function->setAttr(plan::kScratchAttrName, b.getI64IntegerAttr(sharedBytes));
+  SmallVector<std::pair<unsigned, int64_t>> alignments;
+  for (Value tensor : function.front().getArguments())
+    if (std::optional<Buffer> buffer = findBuffer(tensor); buffer && buffer->alignment)
+      alignments.emplace_back(cast<BlockArgument>(buffer->memref).getArgNumber(),
+                              buffer->alignment);
   replaceBody();
+  // With them LLVM can merge adjacent loads.
+  for (auto [position, alignment] : alignments)
+    function.setArgAttr(position, LLVM::LLVMDialect::getAlignAttrName(),
+                        b.getI64IntegerAttr(alignment));
   if (!tensorMaps.empty())
     function->setAttr(plan::kTensorMapsAttrName, b.getArrayAttr(tensorMaps));
   // Or LLVM would take for constant what the previous kernel still writes.
   if (function->hasAttr(plan::kEarlyAttrName))
-    function.removeArgAttrsAttr();
+    for (unsigned position : llvm::seq(function.getNumArguments()))
+      function.removeArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName());
   if (sharedBytes <= chip.getMaxSharedBytes())
     return success();
   return emitError(function.getLoc(), "a kernel needs ")

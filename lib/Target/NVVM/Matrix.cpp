@@ -164,9 +164,16 @@ void Matrix::prefetch(Expr row, int64_t bytes, Expr part) const {
         ->setAttr(kBytesAttrName, kernel.b.getI64IntegerAttr(count));
   };
   bytes -= bytes % kVectorAlignment;
-  if (!kernel.chip.hasClusters() || !suitsBulkCopies() || bytes == 0)
+  bool isAligned = packed ? packed->bytes.alignment >= kVectorAlignment &&
+                                packed->format.placeCodes().strip % kVectorAlignment == 0
+                          : suitsBulkCopies();
+  if (!kernel.chip.hasClusters() || !isAligned || bytes == 0)
     return;
   emitIf(row < kernel.index(rows), [&] {
+    if (packed)
+      return request(packed->bytes,
+                     packed->locateUnit({getMatrixNumber(), row.like(0), row}) + part * bytes,
+                     bytes);
     request(units, locate(row, part * (bytes * 8 / getCodeBits())), bytes);
     if (!scale || !hasGroups() || scale->strides.back() != 1)
       return;
@@ -184,11 +191,16 @@ Expr Matrix::locate(Expr row, Expr k) const {
       {row.atMost(kernel.index(rows - 1)), k >> (getCodesPerUnit() - 1)});
 }
 
+Expr Matrix::getMatrixNumber() const {
+  Expr number = kernel.index(0);
+  for (auto [coordinate, size] : llvm::zip(batch, shape))
+    number = number * size + coordinate;
+  return number;
+}
+
 Expr Matrix::decodePacked(Expr row, Expr k, int64_t count) const {
   const plan::Format &format = packed->format;
-  Expr matrix = kernel.index(0);
-  for (auto [coordinate, size] : llvm::zip(batch, shape))
-    matrix = matrix * size + coordinate;
+  Expr matrix = getMatrixNumber();
   int64_t unitRows = format.getUnitRows();
   Exprs values, unit;
   Parameters parameters;

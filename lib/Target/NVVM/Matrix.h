@@ -24,7 +24,9 @@ public:
   /// Memory holds *units*: codes, or bytes that have two each.
   int64_t getCodesPerUnit() const { return weight.hasNibbles() ? 2 : 1; }
   int64_t getCodeBits() const;
-  int64_t getRowBytes() const { return depth * getCodeBits() / 8; }
+  /// Those in memory, which are fewer if `load` decodes a format.
+  int64_t getStoredBits() const { return packed ? packed->format.bits : getCodeBits(); }
+  int64_t getRowBytes() const { return depth * getStoredBits() / 8; }
   /// The fewest codes that can be read at once.
   int64_t getGranule() const {
     return weight.hasNibbles() ? plan::kNibbleRows : 1;
@@ -94,6 +96,8 @@ private:
   void placePlanes();
   /// The dimensions of the batch along which matrices differ, innermost first.
   SmallVector<unsigned> getStridedBatchDims() const;
+  /// The number of the matrix within the batch.
+  Expr getMatrixNumber() const;
   Expr decodePacked(Expr row, Expr k, int64_t count) const;
 
   Kernel &kernel;

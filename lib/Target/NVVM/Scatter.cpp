@@ -46,8 +46,9 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
   bool isInPlace = op->hasAttr(plan::kInPlaceAttrName);
   Buffer result = kernel.getBuffer(op).along(1),
          self = kernel.getBuffer(op.getSelf()).along(1),
-         source = kernel.getBuffer(op.getSource()).along(1),
          indices = kernel.getBuffer(op.getIndex());
+  bool isGenerated = op.getSource().getDefiningOp<plan::GenerateOp>();
+  Buffer source = isGenerated ? result : kernel.getBuffer(op.getSource()).along(1);
   Lanes lanes = Lanes::full(fitWidth(kVectorAlignment / getElementBytes(result.element),
                                      columns, {result, self, source}));
   // A warp owns a range of the columns, in runs of as many rows as its lanes cover.
@@ -91,8 +92,10 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
   auto apply = [&](Expr update) {
     Expr row = readTarget(update).to<arith::IndexCastOp>(owner.getType());
     emitIf((row & (runRows - 1)).equals(lane[0]) & (column < columns), [&] {
+      Expr updated = isGenerated ? kernel.read(op.getSource(), {update, column}, 1, lanes)
+                                 : read(source, update);
       write(combineElements(op.getMode(), op.getType().getElementType(),
-                            read(result, row), read(source, update)),
+                            read(result, row), updated),
             row);
     });
   };
