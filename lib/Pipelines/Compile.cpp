@@ -68,7 +68,8 @@ opmath::compile(std::unique_ptr<llvm::MemoryBuffer> source,
                 const CompileOptions &options, MLIRContext &context,
                 raw_ostream &messages) {
   if (failed(checkChoice("target", options.target,
-                         {"cpu", "sm_80", "sm_89", "sm_90", "sm_90a"}, messages)) ||
+                         {"cpu", "sm_80", "sm_89", "sm_90", "sm_90a"},
+                         messages)) ||
       failed(checkChoice("output", options.emit,
                          {"artifact", "llvm", "asm", "report"}, messages)))
     return failure();

@@ -81,7 +81,7 @@ void opmath::buildToLinalgPipeline(OpPassManager &manager,
 static void buildKernelsPipeline(OpPassManager &manager,
                                  const ToLinalgOptions &options,
                                  std::unique_ptr<Pass> prepareProducts,
- std::unique_ptr<Pass> beforeOutlining,
+                                 std::unique_ptr<Pass> beforeOutlining,
                                  OutlineKernelsPassOptions outlining,
                                  Departures departures) {
   manager.addPass(std::make_unique<RefusePlans>());
@@ -106,8 +106,8 @@ void opmath::buildCPUPipeline(OpPassManager &manager,
                               const ToCPUOptions &options,
                               Departures departures) {
   buildKernelsPipeline(manager, options,
-                       cpu::createPrepareProductsPass({options.cpu}), nullptr, {},
-                       departures);
+                       cpu::createPrepareProductsPass({options.cpu}), nullptr,
+                       {}, departures);
   if (!departures.stopsAtKernels)
     cpu::buildCodegenPipeline(manager, options.cpu);
 }
@@ -116,7 +116,8 @@ void opmath::buildNVVMPipeline(OpPassManager &manager,
                                const ToNVVMOptions &options,
                                Departures departures) {
   buildKernelsPipeline(manager, options, nvvm::createNVVMPrepareProductsPass(),
-createInlineProducersPass(), {nvvm::kMaxRowBytes}, departures);
+                       createInlineProducersPass(), {nvvm::kMaxRowBytes},
+                       departures);
   if (!departures.stopsAtKernels)
     nvvm::buildCodegenPipeline(manager, options.chip, !options.unaligned);
 }

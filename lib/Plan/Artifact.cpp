@@ -142,8 +142,8 @@ static json::Array describeKernelSizes(LaunchOp launch, Attribute sizes) {
         llvm::count_if(inputs.take_front(cast<SlotAttr>(slot).getIndex()),
                        llvm::IsaPred<IndexType>),
         launch.getContext()));
-  return json::Array(
-      llvm::map_range(map.getValue().getResults(), [&](AffineExpr size) -> json::Value {
+  return json::Array(llvm::map_range(
+      map.getValue().getResults(), [&](AffineExpr size) -> json::Value {
         return describeNumber(size.replaceSymbols(symbols));
       }));
 }
@@ -177,7 +177,8 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
   };
   json::Object description{
       {"kernel", launch.getKernel()},
-      {"tasks", describeKernelSizes(launch, kernel->getAttr(kTasksAttrName))[0]},
+      {"tasks",
+       describeKernelSizes(launch, kernel->getAttr(kTasksAttrName))[0]},
       {"grain", number(kGrainAttrName)},
       {"scratch", number(kScratchAttrName)},
       {"slots", std::move(slots)},

@@ -59,15 +59,18 @@ static Operation *findProduct(Value value) {
     return type.getRank() - llvm::count(type.getShape(), 1);
   };
   if (auto collapse = value.getDefiningOp<tensor::CollapseShapeOp>();
-      collapse && countLongDims(collapse.getSrcType()) == countLongDims(collapse.getType()))
+      collapse &&
+      countLongDims(collapse.getSrcType()) == countLongDims(collapse.getType()))
     value = collapse.getSrc();
-  return plan::takesEpilogue(value.getDefiningOp()) ? value.getDefiningOp() : nullptr;
+  return plan::takesEpilogue(value.getDefiningOp()) ? value.getDefiningOp()
+                                                    : nullptr;
 }
 
 /// Whether `value` is made by a pointwise op that reads a product.
 static bool isOfEpilogue(Value value) {
   auto op = value.getDefiningOp<GenericOp>();
-  return op && op.isAllParallelLoops() && llvm::any_of(op.getDpsInputs(), findProduct);
+  return op && op.isAllParallelLoops() &&
+         llvm::any_of(op.getDpsInputs(), findProduct);
 }
 
 /// The last product that `op` reads, or null. With `isIndirect`, also through
@@ -75,9 +78,10 @@ static bool isOfEpilogue(Value value) {
 static Operation *findLastProduct(GenericOp op, bool isIndirect) {
   Operation *last = nullptr;
   for (Value input : op.getDpsInputs()) {
-    Operation *product = isIndirect && isOfEpilogue(input)
-                             ? findLastProduct(input.getDefiningOp<GenericOp>(), false)
-                             : findProduct(input);
+    Operation *product =
+        isIndirect && isOfEpilogue(input)
+            ? findLastProduct(input.getDefiningOp<GenericOp>(), false)
+            : findProduct(input);
     if (product && product->getBlock() == op->getBlock() &&
         (!last || last->isBeforeInBlock(product)))
       last = product;
@@ -248,9 +252,10 @@ static bool shouldExpand(OpOperand *operand) {
 static bool shouldCollapse(OpOperand *operand) {
   auto reader = dyn_cast<GenericOp>(operand->getOwner());
   auto expand = operand->get().getDefiningOp<tensor::ExpandShapeOp>();
-  return reader && (findProduct(operand->get()) ||
-                    (expand && expand->hasOneUse() && reader.isAllParallelLoops() &&
-                     isOfEpilogue(expand.getSrc())));
+  return reader &&
+         (findProduct(operand->get()) ||
+          (expand && expand->hasOneUse() && reader.isAllParallelLoops() &&
+           isOfEpilogue(expand.getSrc())));
 }
 
 /// A fill stays as it is: it is how a reduction names its identity.

@@ -23,14 +23,16 @@ using namespace mlir::opmath;
 constexpr size_t kMaxParts = 3;
 constexpr size_t kMaxInlinedOps = 64;
 
-/// Whether `op` can be computed an element at a time, and is no product's epilogue.
+/// Whether `op` can be computed an element at a time, and is no product's
+/// epilogue.
 static bool canInline(Operation *op) {
   if (!plan::canTrace(op))
     return false;
   if (isa<CatOp>(op))
     return op->getNumOperands() <= kMaxParts;
   return plan::isView(op) ||
-         (isPointwise(op) && llvm::none_of(op->getOperands(), [](Value operand) {
+         (isPointwise(op) &&
+          llvm::none_of(op->getOperands(), [](Value operand) {
             return plan::takesEpilogue(operand.getDefiningOp());
           }));
 }
@@ -45,7 +47,8 @@ static DenseSet<Operation *> findPrivateOps(Operation *root) {
     if (canInline(op) &&
         !(isa<CatOp>(op) && llvm::any_of(found, llvm::IsaPred<CatOp>)) &&
         (isa<WidenOp>(op) ||
-         llvm::all_of(op->getUsers(), [&](Operation *user) { return found.contains(user); })) &&
+         llvm::all_of(op->getUsers(),
+                      [&](Operation *user) { return found.contains(user); })) &&
         found.insert(op).second)
       llvm::append_range(pending, op->getOperands());
   }
@@ -63,15 +66,19 @@ static void generate(Value tensor) {
     return;
   ImplicitLocOpBuilder b(root->getLoc(), root);
   plan::Generator generator(b, *sizes);
-  generator.isStored = [&](Value source) { return !inlined.contains(source.getDefiningOp()); };
-  plan::GenerateOp op = generator.finish(generator.trace(tensor, generator.coordinates),
-                                         getElementTypeOrSelf(tensor));
+  generator.isStored = [&](Value source) {
+    return !inlined.contains(source.getDefiningOp());
+  };
+  plan::GenerateOp op =
+      generator.finish(generator.trace(tensor, generator.coordinates),
+                       getElementTypeOrSelf(tensor));
   if (!generator.hasGivenUp())
     tensor.replaceAllUsesWith(op);
 }
 
 namespace {
-struct InlineProducers : opmath::impl::InlineProducersPassBase<InlineProducers> {
+struct InlineProducers
+    : opmath::impl::InlineProducersPassBase<InlineProducers> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     getOperation()->walk([](ScatterOp scatter) {

@@ -60,8 +60,12 @@ static bool dependsOn(func::CallOp call, ArrayRef<Value> updated,
                       const LaunchGroup &group) {
   return llvm::any_of(group, [&](func::CallOp earlier) {
     return llvm::any_of(earlier.getResults(),
-                        [&](Value result) { return reads(call, getPlacement(result).owner); }) ||
-           llvm::any_of(updated, [&](Value argument) { return reads(earlier, argument); });
+                        [&](Value result) {
+                          return reads(call, getPlacement(result).owner);
+                        }) ||
+           llvm::any_of(updated, [&](Value argument) {
+             return reads(earlier, argument);
+           });
   });
 }
 
@@ -77,13 +81,15 @@ static Value findMultiplied(func::CallOp call, func::FuncOp kernel) {
 
 SmallVector<LaunchGroup>
 plan::groupLaunches(Block &body,
-                    function_ref<func::FuncOp(func::CallOp)> getKernel, bool ordersChecks) {
+                    function_ref<func::FuncOp(func::CallOp)> getKernel,
+                    bool ordersChecks) {
   SmallVector<LaunchGroup> groups;
   auto findGroup = [&](func::CallOp call) -> LaunchGroup * {
     SmallVector<Value> updated = findUpdatedArguments(call);
     // Checks then fail in order, and before any argument is updated.
     if (groups.empty() ||
-        (ordersChecks && !(getChecks(getKernel(call)).empty() && updated.empty())))
+        (ordersChecks &&
+         !(getChecks(getKernel(call)).empty() && updated.empty())))
       return nullptr;
     Value input = findMultiplied(call, getKernel(call));
     auto sharesInput = [&](func::CallOp other) {

@@ -18,7 +18,8 @@ using LaunchGroup = SmallVector<func::CallOp, 4>;
 /// share an input are brought together. With `ordersChecks`, kernels that check
 /// or that update an argument wait for all before them.
 SmallVector<LaunchGroup>
-groupLaunches(Block &body, function_ref<func::FuncOp(func::CallOp)> getKernel, bool ordersChecks);
+groupLaunches(Block &body, function_ref<func::FuncOp(func::CallOp)> getKernel,
+              bool ordersChecks);
 
 } // namespace mlir::opmath::plan
 

@@ -103,9 +103,10 @@ private:
 
 class Planner {
 public:
-  Planner(func::FuncOp function, KernelSet &kernels, int64_t alignment, bool ordersChecks)
-      : function(function), kernels(kernels), alignment(alignment), ordersChecks(ordersChecks),
-        b(function.getLoc(), function) {}
+  Planner(func::FuncOp function, KernelSet &kernels, int64_t alignment,
+          bool ordersChecks)
+      : function(function), kernels(kernels), alignment(alignment),
+        ordersChecks(ordersChecks), b(function.getLoc(), function) {}
 
   LogicalResult run();
 
@@ -317,7 +318,8 @@ LogicalResult Planner::run() {
           "is in no kernel: run --opmath-outline-kernels first");
   }
   SmallVector<plan::LaunchGroup> groups = plan::groupLaunches(
-      body, [&](func::CallOp call) { return kernels.lookup(call); }, ordersChecks);
+      body, [&](func::CallOp call) { return kernels.lookup(call); },
+      ordersChecks);
   DenseMap<Value, const plan::LaunchGroup *> lastUser;
   for (const plan::LaunchGroup &group : groups)
     for (func::CallOp call : group)

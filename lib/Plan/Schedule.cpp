@@ -41,10 +41,11 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                    ScheduleKind, bool, int64_t maxRows,
                                    int64_t tileM, int64_t tileN, int64_t blockM,
                                    int64_t blockN, int64_t kStep,
-                                   int64_t stages, int64_t splits, int64_t cluster) {
+                                   int64_t stages, int64_t splits,
+                                   int64_t cluster) {
   constexpr int64_t kMaxTileSize = 4096;
-  if (tileM < 1 ||
-      std::min({maxRows, tileN, blockM, blockN, kStep, stages, splits, cluster}) < 0)
+  if (tileM < 1 || std::min({maxRows, tileN, blockM, blockN, kStep, stages,
+                             splits, cluster}) < 0)
     return emitError() << "a schedule needs a positive 'tile_m', and no "
                           "negative field";
   if (std::max({tileM, tileN, stages, splits}) > kMaxTileSize)

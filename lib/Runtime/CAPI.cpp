@@ -109,8 +109,9 @@ OpmathStatus opmathPrivateLaunchGraph(Graph *graph, const GraphCall *calls,
   return catchErrors([&] {
     std::vector<GpuCall> bound;
     for (const GraphCall &call : std::span(calls, count))
-      bound.push_back(call.program->bind(getFunction(*call.program, call.function),
-                                         call.buffers, workspace, device, stream));
+      bound.push_back(
+          call.program->bind(getFunction(*call.program, call.function),
+                             call.buffers, workspace, device, stream));
     graph->launch(bound, stream);
   });
 }

@@ -26,7 +26,8 @@ static Driver openDriver() {
   bind(driver.getVersion, "cuDriverGetVersion");
   // The version that reads our PTX.
   constexpr int kLeastVersion = 12010;
-  if (int version = 0; driver.getVersion(&version) == 0 && version < kLeastVersion)
+  if (int version = 0;
+      driver.getVersion(&version) == 0 && version < kLeastVersion)
     throw std::runtime_error("NVIDIA's driver is too old: it is for CUDA " +
                              std::to_string(version / 1000) + "." +
                              std::to_string(version % 1000 / 10) +

@@ -75,7 +75,8 @@ struct Driver {
   Result (*encodeTensorMap)(TensorMap *, int type, uint32_t rank, Address,
                             const uint64_t *sizes, const uint64_t *strides,
                             const uint32_t *box, const uint32_t *steps,
-                            int interleave, int swizzle, int promotion, int fill);
+                            int interleave, int swizzle, int promotion,
+                            int fill);
   Result (*allocate)(Address *, size_t bytes);
   Result (*free)(Address);
   Result (*copyToDevice)(Address, const void *, size_t bytes, Handle stream);
@@ -92,7 +93,8 @@ struct Driver {
   Result (*destroyStream)(Handle);
   Result (*beginCapture)(Handle stream, int mode);
   Result (*getCaptureInfo)(Handle stream, int *status, uint64_t *id,
-                           Handle *graph, const Handle **lastNodes, size_t *count);
+                           Handle *graph, const Handle **lastNodes,
+                           size_t *count);
   Result (*endCapture)(Handle stream, Handle *graph);
   Result (*destroyGraph)(Handle);
   Result (*instantiateGraph)(Handle *instance, Handle graph, uint64_t flags);

@@ -30,10 +30,10 @@ Gpu::Gpu(int ordinal, GpuTarget target, const std::string &code,
   if (int own =
           10 * ask(Driver::kCapabilityMajor) + ask(Driver::kCapabilityMinor);
       own < target.capability || (target.isExact && own != target.capability))
-    throw std::runtime_error("the artifact needs sm_" +
-                             std::to_string(target.capability) +
-                             (target.isExact ? "a" : "") + ", and GPU " +
-                             std::to_string(ordinal) + " is sm_" + std::to_string(own));
+    throw std::runtime_error(
+        "the artifact needs sm_" + std::to_string(target.capability) +
+        (target.isExact ? "a" : "") + ", and GPU " + std::to_string(ordinal) +
+        " is sm_" + std::to_string(own));
   multiprocessors = ask(Driver::kMultiprocessors);
 
   driver.check(driver.retainContext(&context, device),
@@ -76,7 +76,8 @@ void Gpu::setUp(const Function &function, size_t number, void *stream) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto *pointer = reinterpret_cast<void *>(address);
   std::unique_ptr<void, decltype(discard)> workspace(pointer, discard);
-  launch({*this, function, number, {nullptr, workspace.get(), nullptr}, {}}, stream);
+  launch({*this, function, number, {nullptr, workspace.get(), nullptr}, {}},
+         stream);
 }
 
 void Gpu::loadCode(const std::string &code,
@@ -273,8 +274,9 @@ std::vector<KernelCall> Gpu::listKernels(const GpuCall &call,
                                std::to_string(blocks) + " blocks");
 
     size_t position = &launch - function.launches.data();
-    KernelCall &kernel = all.emplace_back(KernelCall{
-        &launch, kernels[call.number][position], static_cast<unsigned>(blocks)});
+    KernelCall &kernel =
+        all.emplace_back(KernelCall{&launch, kernels[call.number][position],
+                                    static_cast<unsigned>(blocks)});
     kernel.arguments.reserve(launch.slots.size() + 1);
     for (const Launch::Slot &slot : launch.slots) {
       void *buffer = call.buffers[slot.buffer];

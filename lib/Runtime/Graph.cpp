@@ -34,9 +34,9 @@ void Graph::build(const std::vector<KernelCall> &wanted) {
       int status = 0;
       const Driver::Handle *last = nullptr;
       size_t count = 0;
-      driver.check(
-          driver.getCaptureInfo(stream, &status, nullptr, nullptr, &last, &count),
-          "capture a graph");
+      driver.check(driver.getCaptureInfo(stream, &status, nullptr, nullptr,
+                                         &last, &count),
+                   "capture a graph");
       nodes.push_back(last[0]);
     }
   } catch (...) {

@@ -65,5 +65,6 @@ void KernelCall::update(Driver::Handle instance, Driver::Handle node) const {
                                  {static_cast<unsigned>(launch->grain), 1, 1},
                                  static_cast<unsigned>(launch->scratchBytes),
                                  parameters.data()};
-  driver.check(driver.updateNode(instance, node, &description), "update a graph");
+  driver.check(driver.updateNode(instance, node, &description),
+               "update a graph");
 }

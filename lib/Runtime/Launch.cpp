@@ -13,7 +13,7 @@ static void checkAlignment(const void *buffer, int64_t alignment,
 }
 
 GpuCall Program::bind(const Function &function, void *const *buffers,
-                     void *workspace, int device, void *stream) {
+                      void *workspace, int device, void *stream) {
   if (library)
     throw std::runtime_error(
         "the artifact is for a processor, and cannot be launched on a GPU");

@@ -126,14 +126,14 @@ static Launch::Prefetch readPrefetch(const json &item, const Launch &launch) {
 
 static Launch::TensorMap readTensorMap(const json &item, const Launch &launch,
                                        int64_t sizeCount) {
-  Launch::TensorMap map{static_cast<size_t>(readCount(item.at("slot"))),
-                        readCount(item.at("offset")),
-                        readFormulas(item.at("sizes"), sizeCount),
-                        readFormulas(item.at("strides"), sizeCount),
-                        item.at("box")};
+  Launch::TensorMap map{
+      static_cast<size_t>(readCount(item.at("slot"))),
+      readCount(item.at("offset")), readFormulas(item.at("sizes"), sizeCount),
+      readFormulas(item.at("strides"), sizeCount), item.at("box")};
   if (map.slot >= launch.slots.size() || map.box.size() != map.sizes.size() ||
       map.strides.size() + 1 != map.sizes.size())
-    throw std::runtime_error("the manifest has a bad tensor map: " + item.dump());
+    throw std::runtime_error("the manifest has a bad tensor map: " +
+                             item.dump());
   return map;
 }
 
@@ -199,7 +199,7 @@ Program::Program(std::string_view artifact) try {
   if (target == "cuda") {
     ptx = code;
     gpuTarget = {static_cast<int>(readCount(root.at("capability"))),
- root.value("exact", false)};
+                 root.value("exact", false)};
   } else if (target == kProcessor) {
     std::vector<std::string> features = root.at("features");
     checkFeatures(features);

@@ -124,7 +124,8 @@ static void forbid(const void *start) {
 
 static void *allocate(size_t bytes) {
   require(bytes > 0, CUDA_ERROR_INVALID_VALUE, "invalid argument");
-  require(bytes <= state.maxAllocation, CUDA_ERROR_OUT_OF_MEMORY, "out of memory");
+  require(bytes <= state.maxAllocation, CUDA_ERROR_OUT_OF_MEMORY,
+          "out of memory");
   void *memory = std::memset(std::aligned_alloc(256, bytes / 256 * 256 + 256),
                              0xff, bytes);
   allow(memory, bytes);
@@ -141,13 +142,15 @@ static void *toPointer(CUdeviceptr address) {
 }
 
 static Launch describeLaunch(CUfunction function, std::array<unsigned, 6> sizes,
-                             unsigned sharedBytes, bool isEarly, void **parameters) {
+                             unsigned sharedBytes, bool isEarly,
+                             void **parameters) {
   const Kernel &kernel = function->kernel;
   auto [gridX, gridY, gridZ, blockX, blockY, blockZ] = sizes;
   require(function->context == contextStack.back(), CUDA_ERROR_INVALID_HANDLE,
           "invalid resource handle");
   require(gridX > 0 && gridY * gridZ * blockY * blockZ == 1 && blockX > 0 &&
-              blockX <= kernel.maxThreads && sharedBytes <= kernel.maxSharedBytes,
+              blockX <= kernel.maxThreads &&
+              sharedBytes <= kernel.maxSharedBytes,
           CUDA_ERROR_INVALID_VALUE, "invalid argument");
   Launch launch{&kernel, gridX, blockX, sharedBytes, isEarly};
   for (bool isMap : kernel.parameters)
@@ -216,10 +219,14 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
                               CUdevice) {
   return serve("cuDeviceGetAttribute", [&] {
     // With few multiprocessors, a persistent block gets several tasks.
-    *value = std::map<CUdevice_attribute, int>{
-        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, state.capability / 10},
-        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, state.capability % 10},
-        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 3}}.at(attribute);
+    *value =
+        std::map<CUdevice_attribute, int>{
+            {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+             state.capability / 10},
+            {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+             state.capability % 10},
+            {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 3}}
+            .at(attribute);
   });
 }
 
@@ -259,8 +266,9 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
                 options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
             CUDA_ERROR_INVALID_VALUE, "invalid argument");
     auto parsed = std::make_unique<CUmod_st>(static_cast<const char *>(image));
-    require(parsed->isExact ? parsed->capability == state.capability : parsed->capability <= state.capability, CUDA_ERROR_INVALID_PTX,
-            "the PTX is for another chip");
+    require(parsed->isExact ? parsed->capability == state.capability
+                            : parsed->capability <= state.capability,
+            CUDA_ERROR_INVALID_PTX, "the PTX is for another chip");
     for (const std::vector<uint64_t> &array : parsed->arrays)
       allow(array.data(), array.size() * sizeof(uint64_t));
     parsed->context = contextStack.back();
@@ -291,7 +299,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
   return serveInContext("cuFuncSetAttribute", [&] {
     // Before sm_90, the least limit is that of sm_86 and sm_89.
     require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
-                value >= 0 && value <= (state.capability == 90 ? 227 : 99) * 1024,
+                value >= 0 &&
+                value <= (state.capability == 90 ? 227 : 99) * 1024,
             CUDA_ERROR_INVALID_VALUE, "invalid argument");
     function->kernel.maxSharedBytes = value;
   });
@@ -301,32 +310,36 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
                           void **parameters, void **) {
   CUstream stream = config->hStream;
   bool isRecorded = state.streams.contains(stream);
-  std::string where = isRecorded ? "into a graph"
-                                 : std::to_string(reinterpret_cast<uintptr_t>(stream));
+  std::string where = isRecorded
+                          ? "into a graph"
+                          : std::to_string(reinterpret_cast<uintptr_t>(stream));
   return serveInContext("cuLaunchKernelEx " + where, [&] {
-    for (const CUlaunchAttribute &attribute : std::span(config->attrs, config->numAttrs))
-      require(attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+    for (const CUlaunchAttribute &attribute :
+         std::span(config->attrs, config->numAttrs))
+      require(attribute.id ==
+                      CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
                   attribute.value.programmaticStreamSerializationAllowed == 1 &&
                   state.capability >= 90,
               CUDA_ERROR_INVALID_VALUE, "invalid argument");
     Launch launch = describeLaunch(
         function,
-        {config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
-         config->blockDimY, config->blockDimZ},
+        {config->gridDimX, config->gridDimY, config->gridDimZ,
+         config->blockDimX, config->blockDimY, config->blockDimZ},
         config->sharedMemBytes, config->numAttrs != 0, parameters);
     if (!isRecorded)
       return run(launch, state.allocations, state.isReversed);
-    stream->lastNode = &stream->graph->nodes.emplace_back(stream->graph->launches.size());
+    stream->lastNode =
+        &stream->graph->nodes.emplace_back(stream->graph->launches.size());
     stream->graph->launches.push_back(launch);
   });
 }
 
-CUresult cuTensorMapEncodeTiled(CUtensorMap *result, CUtensorMapDataType type,
-                                cuuint32_t rank, void *address, const cuuint64_t *sizes,
-                                const cuuint64_t *strides, const cuuint32_t *box,
-                                const cuuint32_t *steps, CUtensorMapInterleave interleave,
-                                CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
-                                CUtensorMapFloatOOBfill fill) {
+CUresult cuTensorMapEncodeTiled(
+    CUtensorMap *result, CUtensorMapDataType type, cuuint32_t rank,
+    void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
+    const cuuint32_t *box, const cuuint32_t *steps,
+    CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+    CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   return serve("cuTensorMapEncodeTiled", [&] {
     static const std::map<unsigned, CUtensorMapSwizzle> swizzles = {
         {32, CU_TENSOR_MAP_SWIZZLE_32B},
@@ -336,8 +349,9 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *result, CUtensorMapDataType type,
     auto &map = *reinterpret_cast<TensorMap *>(result);
     map.address = reinterpret_cast<uintptr_t>(address);
     map.rank = rank;
-    bool isValid = type == CU_TENSOR_MAP_DATA_TYPE_UINT8 && rank >= 2 && rank <= 5 &&
-                   map.address % 16 == 0 && swizzles.at(box[0]) == swizzle &&
+    bool isValid = type == CU_TENSOR_MAP_DATA_TYPE_UINT8 && rank >= 2 &&
+                   rank <= 5 && map.address % 16 == 0 &&
+                   swizzles.at(box[0]) == swizzle &&
                    interleave == CU_TENSOR_MAP_INTERLEAVE_NONE &&
                    promotion == CU_TENSOR_MAP_L2_PROMOTION_L2_256B &&
                    fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE;
@@ -345,8 +359,9 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *result, CUtensorMapDataType type,
       map.sizes[dim] = sizes[dim];
       map.box[dim] = box[dim];
       map.strides[dim] = dim == 0 ? 0 : strides[dim - 1];
-      isValid = sizes[dim] > 0 && map.strides[dim] % 16 == 0 && steps[dim] == 1 &&
-                box[dim] > 0 && box[dim] <= (dim < 2 ? 256 : 1);
+      isValid = sizes[dim] > 0 && map.strides[dim] % 16 == 0 &&
+                steps[dim] == 1 && box[dim] > 0 &&
+                box[dim] <= (dim < 2 ? 256 : 1);
     }
     require(isValid, CUDA_ERROR_INVALID_VALUE, "invalid argument");
   });
@@ -356,7 +371,8 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *result, CUtensorMapDataType type,
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   return serveInContext("cuStreamCreate", [&] {
-    require(flags == CU_STREAM_NON_BLOCKING, CUDA_ERROR_INVALID_VALUE, "invalid argument");
+    require(flags == CU_STREAM_NON_BLOCKING, CUDA_ERROR_INVALID_VALUE,
+            "invalid argument");
     state.streams.insert(*stream = new CUstream_st);
   });
 }
@@ -379,39 +395,45 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
 // CUDA 13 no longer declares this version, but its drivers have it.
 CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *,
                                    cuuint64_t *, CUgraph *,
-                                   const CUgraphNode **lastNodes, size_t *count) {
+                                   const CUgraphNode **lastNodes,
+                                   size_t *count) {
   *lastNodes = &stream->lastNode;
   *count = 1;
   return CUDA_SUCCESS;
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
-  return serveInContext("cuStreamEndCapture", [&] { *graph = stream->graph.release(); });
+  return serveInContext("cuStreamEndCapture",
+                        [&] { *graph = stream->graph.release(); });
 }
 
 CUresult cuGraphDestroy(CUgraph graph) {
   return serve("cuGraphDestroy", [&] { delete graph; });
 }
 
-CUresult cuGraphInstantiate(CUgraphExec *instance, CUgraph graph, unsigned long long) {
-  return serveInContext("cuGraphInstantiate",
-                        [&] { *instance = new CUgraphExec_st{graph->launches}; });
+CUresult cuGraphInstantiate(CUgraphExec *instance, CUgraph graph,
+                            unsigned long long) {
+  return serveInContext("cuGraphInstantiate", [&] {
+    *instance = new CUgraphExec_st{graph->launches};
+  });
 }
 
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec instance, CUgraphNode node,
                                         const CUDA_KERNEL_NODE_PARAMS *kernel) {
   return serveInContext("cuGraphExecKernelNodeSetParams", [&] {
     Launch &launch = instance->launches.at(node->position);
-    launch = describeLaunch(kernel->func,
-                            {kernel->gridDimX, kernel->gridDimY, kernel->gridDimZ,
-                             kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
-                            kernel->sharedMemBytes, launch.isEarly, kernel->kernelParams);
+    launch = describeLaunch(
+        kernel->func,
+        {kernel->gridDimX, kernel->gridDimY, kernel->gridDimZ,
+         kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
+        kernel->sharedMemBytes, launch.isEarly, kernel->kernelParams);
   });
 }
 
 CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream) {
   return serveOutsideCapture(
-      "cuGraphLaunch " + std::to_string(reinterpret_cast<uintptr_t>(stream)), [&] {
+      "cuGraphLaunch " + std::to_string(reinterpret_cast<uintptr_t>(stream)),
+      [&] {
         for (const Launch &launch : instance->launches)
           run(launch, state.allocations, state.isReversed);
       });
@@ -474,8 +496,8 @@ CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus *status) {
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
   return serveInContext("cuEventCreate", [&] {
-    require(flags == CU_EVENT_DISABLE_TIMING,
-            CUDA_ERROR_INVALID_VALUE, "invalid argument");
+    require(flags == CU_EVENT_DISABLE_TIMING, CUDA_ERROR_INVALID_VALUE,
+            "invalid argument");
     *event = new CUevent_st;
   });
 }

@@ -10,7 +10,8 @@
 namespace emulator {
 
 constexpr size_t kWarpSize = 32;
-/// An address in another block's shared memory has its rank, from 1, times this.
+/// An address in another block's shared memory has its rank, from 1, times
+/// this.
 constexpr uint64_t kRankStep = 1 << 24;
 
 /// What a generic address has added to one of `space`.
@@ -41,7 +42,8 @@ struct Thread {
   uint64_t &operator[](uint32_t number) { return registers[number]; }
   /// The address that `op` has from its operand `position` on.
   uint64_t getAddress(const Instruction &op, size_t position) const {
-    return registers[op.operands[position]] + registers[op.operands[position + 1]];
+    return registers[op.operands[position]] +
+           registers[op.operands[position + 1]];
   }
 
   /// Within the cluster.
@@ -109,7 +111,8 @@ private:
     bool isInFlight = false;
   };
 
-  size_t locateShared(const Thread &thread, uint64_t address, size_t bytes) const;
+  size_t locateShared(const Thread &thread, uint64_t address,
+                      size_t bytes) const;
   std::byte *accessShared(const Thread &thread, uint64_t address, size_t bytes,
                           bool writes);
 
@@ -150,7 +153,8 @@ private:
   };
 
   Barrier &find(Thread &thread, uint64_t address);
-  static void signal(Barrier &barrier, Thread &thread, int64_t arrivals, int64_t bytes);
+  static void signal(Barrier &barrier, Thread &thread, int64_t arrivals,
+                     int64_t bytes);
   void copyTensor(const Instruction &op, Thread &thread);
 
   Memory &memory;

@@ -31,9 +31,11 @@ std::byte *Memory::accessGlobal(uint64_t address, size_t bytes) const {
 
 size_t Memory::locateShared(const Thread &thread, uint64_t address,
                             size_t bytes) const {
-  uint64_t rank = address < kRankStep ? thread.warp->rank : address / kRankStep - 1;
+  uint64_t rank =
+      address < kRankStep ? thread.warp->rank : address / kRankStep - 1;
   uint64_t offset = address % kRankStep - sharedStart;
-  if (rank >= hasEnded.size() || offset > sharedBytes || bytes > sharedBytes - offset)
+  if (rank >= hasEnded.size() || offset > sharedBytes ||
+      bytes > sharedBytes - offset)
     throw Fault("access out of bounds of shared memory");
   if (hasEnded[rank])
     throw Fault("access to the shared memory of a block that has ended");
@@ -46,7 +48,8 @@ std::byte *Memory::accessShared(const Thread &thread, uint64_t address,
   const Clock &clock = thread.warp->clock;
   Access own{static_cast<uint32_t>(thread.number), clock[thread.warp->number]};
   auto isBefore = [&](Access other) {
-    return other.thread == own.thread || other.time < clock[other.thread / kWarpSize];
+    return other.thread == own.thread ||
+           other.time < clock[other.thread / kWarpSize];
   };
   for (Use &use : std::span(uses).subspan(offset, bytes)) {
     if (use.isInFlight)
@@ -60,7 +63,8 @@ std::byte *Memory::accessShared(const Thread &thread, uint64_t address,
       continue;
     }
     if (!isBefore(use.read) &&
-        (isBefore(use.otherRead) || use.read.thread / kWarpSize != thread.warp->number))
+        (isBefore(use.otherRead) ||
+         use.read.thread / kWarpSize != thread.warp->number))
       use.otherRead = use.read;
     use.read = own;
   }
@@ -90,14 +94,14 @@ std::byte *Memory::access(Thread &thread, Space space, uint64_t address,
 
 void Memory::startCopy(Thread &thread, const Thread::Copy &copy) {
   access(thread, Space::Shared, copy.destination, copy.bytes, /*writes=*/true);
-  for (Use &use :
-       std::span(uses).subspan(locateShared(thread, copy.destination, copy.bytes), copy.bytes))
+  for (Use &use : std::span(uses).subspan(
+           locateShared(thread, copy.destination, copy.bytes), copy.bytes))
     use.isInFlight = true;
 }
 
 void Memory::landCopy(Thread &thread, const Thread::Copy &copy) {
-  for (Use &use :
-       std::span(uses).subspan(locateShared(thread, copy.destination, copy.bytes), copy.bytes))
+  for (Use &use : std::span(uses).subspan(
+           locateShared(thread, copy.destination, copy.bytes), copy.bytes))
     use.isInFlight = false;
   std::memcpy(access(thread, Space::Shared, copy.destination, copy.bytes,
                      /*writes=*/true),

@@ -62,7 +62,8 @@ static void decodeModifiers(Instruction &instruction) {
   for (size_t count = 0; const std::string &word : instruction.words) {
     if (std::optional<Type> type = parseType(word))
       instruction.types.at(count++) = *type;
-    if (auto space = spaces.find(word.substr(0, word.find(':'))); space != spaces.end())
+    if (auto space = spaces.find(word.substr(0, word.find(':')));
+        space != spaces.end())
       instruction.space = space->second;
     auto rounding = roundings.find(word.substr(0, 2));
     if (rounding != roundings.end() &&
@@ -97,7 +98,8 @@ static Instruction::Kind classify(const Instruction &instruction,
       opcode == "madc")
     return Instruction::Carrying;
   if (opcode == "griddepcontrol")
-    return instruction.has("wait") ? Instruction::AwaitGrid : Instruction::NoEffect;
+    return instruction.has("wait") ? Instruction::AwaitGrid
+                                   : Instruction::NoEffect;
   if (opcode == "mbarrier")
     return instruction.has("init")     ? Instruction::InitBarrier
            : instruction.has("arrive") ? Instruction::Arrive
@@ -192,7 +194,7 @@ void Parser::parseDirective(const Tokens &tokens) {
                  {"%tid.x", ThreadId},
                  {"%ctaid.x", BlockId},
                  {"%ntid.x", BlockSize},
- {"%nctaid.x", GridSize}};
+                 {"%nctaid.x", GridSize}};
   } else if (name == ".param") {
     // The register of an array has its address.
     bool isArray = std::isdigit(tokens.back()[0]);

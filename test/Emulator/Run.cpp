@@ -23,7 +23,8 @@ struct ScheduledWarp : Warp {
 
 class Scheduler {
 public:
-  Scheduler(const Launch &launch, const Allocations &allocations, bool isReversed);
+  Scheduler(const Launch &launch, const Allocations &allocations,
+            bool isReversed);
   void run();
 
 private:
@@ -60,14 +61,16 @@ private:
 Scheduler::Scheduler(const Launch &launch, const Allocations &allocations,
                      bool isReversed)
     : launch(launch), kernel(*launch.kernel), isReversed(isReversed),
-      memory(allocations, kernel.sharedStart, launch.sharedBytes, kernel.clusterBlocks),
+      memory(allocations, kernel.sharedStart, launch.sharedBytes,
+             kernel.clusterBlocks),
       threads(size_t{launch.threads} * kernel.clusterBlocks),
       warps(threads.size() / kWarpSize) {
   std::vector<uint64_t> registers = kernel.registers;
   registers[BlockSize] = launch.threads;
   registers[GridSize] = launch.blocks;
   auto next =
-      std::ranges::copy(launch.parameters, registers.begin() + FirstParameter).out;
+      std::ranges::copy(launch.parameters, registers.begin() + FirstParameter)
+          .out;
   for (const TensorMap &map : launch.tensorMaps)
     *next++ = reinterpret_cast<uintptr_t>(&map);
   for (int number = 0; Thread &thread : threads) {
@@ -96,8 +99,8 @@ bool Scheduler::passBarrier(const Instruction &op, ScheduledWarp &warp) {
     warp.blockPhase = barrier.phase;
     warp.release(barrier.open);
     barrier.arrived += kWarpSize;
-    endPhaseIfAll(barrier,
-                  op.operands.size() > 1 ? first[op.operands[1]] : launch.threads);
+    endPhaseIfAll(barrier, op.operands.size() > 1 ? first[op.operands[1]]
+                                                  : launch.threads);
   }
   if (op.has("sync")) {
     if (barrier.phase == *warp.blockPhase)
@@ -171,9 +174,11 @@ void Scheduler::runCluster(unsigned firstBlock) {
   barriers.clear();
   clusterBarrier = {};
   for (size_t number = 0; number < warps.size(); ++number)
-    warps[number] = {{number, number * kWarpSize / launch.threads,
+    warps[number] = {{number,
+                      number * kWarpSize / launch.threads,
                       std::span(threads).subspan(number * kWarpSize, kWarpSize),
-                      Clock(warps.size(), 1), {{}}}};
+                      Clock(warps.size(), 1),
+                      {{}}}};
   for (Thread &thread : threads) {
     thread[BlockId] = firstBlock + thread.warp->rank;
     thread.next = 0;
@@ -197,13 +202,15 @@ void Scheduler::run() {
   } catch (const Fault &fault) {
     throw Fault(fault.what() + (" in " + kernel.name) + ", block " +
                 std::to_string((*current)[BlockId]) + ", thread " +
-                std::to_string((*current)[ThreadId]) + ":" + getNext(*current).text);
+                std::to_string((*current)[ThreadId]) + ":" +
+                getNext(*current).text);
   }
 }
 
 void emulator::run(const Launch &launch, const Allocations &allocations,
                    bool isReversed) {
-  if (launch.threads % kWarpSize != 0 || launch.blocks % launch.kernel->clusterBlocks != 0)
+  if (launch.threads % kWarpSize != 0 ||
+      launch.blocks % launch.kernel->clusterBlocks != 0)
     throw Fault("a block must be whole warps, and a grid whole clusters");
   Scheduler(launch, allocations, isReversed).run();
 }

@@ -34,7 +34,8 @@ void Transactions::signal(Barrier &barrier, Thread &thread, int64_t arrivals,
 /// It lands at once. A reader that does not wait for the barrier has a race.
 void Transactions::copyTensor(const Instruction &op, Thread &thread) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const auto &map = *reinterpret_cast<const TensorMap *>(thread.getAddress(op, 2));
+  const auto &map =
+      *reinterpret_cast<const TensorMap *>(thread.getAddress(op, 2));
   uint64_t destination = thread.getAddress(op, 0), width = map.box[0];
   if (op.operands.size() != 6 + map.rank || destination % (8 * width) != 0)
     throw Fault("a bulk copy has the wrong rank, or a misaligned tile");
@@ -43,7 +44,8 @@ void Transactions::copyTensor(const Instruction &op, Thread &thread) {
   };
   for (uint64_t row = 0; row < map.box[1]; ++row) {
     uint64_t source = map.address + getCoordinate(0);
-    uint64_t bytes = std::clamp<int64_t>(map.sizes[0] - getCoordinate(0), 0, width);
+    uint64_t bytes =
+        std::clamp<int64_t>(map.sizes[0] - getCoordinate(0), 0, width);
     for (size_t dim = 1; dim < map.rank; ++dim) {
       uint64_t coordinate = getCoordinate(dim) + (dim == 1 ? row : 0);
       source += coordinate * map.strides[dim];
@@ -52,13 +54,15 @@ void Transactions::copyTensor(const Instruction &op, Thread &thread) {
     std::array<std::byte, 128> data = {};
     if (bytes != 0)
       std::memcpy(data.data(),
-                  memory.access(thread, Space::Global, source, bytes, /*writes=*/false, 16),
+                  memory.access(thread, Space::Global, source, bytes,
+                                /*writes=*/false, 16),
                   bytes);
     for (uint64_t piece = 0; piece < width; piece += 16)
-      std::memcpy(memory.access(thread, Space::Shared,
-                                swizzle(destination + row * width + piece, width), 16,
-                                /*writes=*/true),
-                  &data[piece], 16);
+      std::memcpy(
+          memory.access(thread, Space::Shared,
+                        swizzle(destination + row * width + piece, width), 16,
+                        /*writes=*/true),
+          &data[piece], 16);
   }
   signal(find(thread, thread.getAddress(op, 4 + map.rank)), thread, 0,
          -static_cast<int64_t>(width * map.box[1]));
@@ -71,7 +75,8 @@ bool Transactions::run(const Instruction &op, Thread &thread) {
   } else if (op.kind == Instruction::InitBarrier) {
     uint64_t address = thread.getAddress(op, 0);
     memory.access(thread, Space::Shared, address, 8, /*writes=*/true);
-    barriers.insert_or_assign({thread.warp->rank, address}, Barrier{last, last});
+    barriers.insert_or_assign({thread.warp->rank, address},
+                              Barrier{last, last});
   } else if (op.kind == Instruction::Arrive) {
     signal(find(thread, thread.getAddress(op, 1)), thread, 1,
            op.has("expect_tx") ? last : 0);

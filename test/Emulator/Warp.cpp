@@ -15,7 +15,8 @@ static void shuffle(const Instruction &op, std::span<Thread> warp) {
     throw Fault("only a butterfly or a pick from a whole warp is known");
   std::array<uint64_t, kWarpSize> values;
   for (size_t lane = 0; lane < kWarpSize; ++lane)
-    values[lane] = warp[((isButterfly ? lane : 0) ^ warp[lane][inputs[1]]) % kWarpSize][inputs[0]];
+    values[lane] = warp[((isButterfly ? lane : 0) ^ warp[lane][inputs[1]]) %
+                        kWarpSize][inputs[0]];
   for (size_t lane = 0; lane < kWarpSize; ++lane) {
     warp[lane][op.operands[0]] = values[lane];
     if (op.operands.size() == 6)
@@ -52,7 +53,8 @@ static void loadMatrices(const Instruction &op, std::span<Thread> warp,
 
 /// vote.sync.ballot.b32 d, p, members
 static void vote(const Instruction &op, std::span<Thread> warp) {
-  if (!op.has("ballot") || static_cast<uint32_t>(warp[0][op.operands[2]]) != ~0U)
+  if (!op.has("ballot") ||
+      static_cast<uint32_t>(warp[0][op.operands[2]]) != ~0U)
     throw Fault("only a ballot of a whole warp is known");
   uint64_t bits = 0;
   for (size_t lane = 0; lane < kWarpSize; ++lane)

@@ -67,7 +67,9 @@ def chosen_chip(request, monkeypatch):
 def print_schedules(chip, text, flags):
     target = f"--target={emulator.name_chip(chip)}"
     printing = "--mlir-print-ir-after=opmath-nvvm-choose-schedules"
-    printed = run_tool("opmath-compile", target, *flags, printing, "--emit=llvm", "-o", "-", text=text)
+    printed = run_tool(
+        "opmath-compile", target, *flags, printing, "--emit=llvm", "-o", "-", text=text
+    )
     return "\n".join(re.findall(r"opmath_plan.schedules = .*", printed.stderr))
 
 

@@ -71,7 +71,9 @@ class Gpu(devices.Gpu):
         return tensor
 
     def _launch(self, function, tensors, sizes):
-        self._run_in_each_order(tensors, functools.partial(super()._launch, function, tensors, sizes))
+        self._run_in_each_order(
+            tensors, functools.partial(super()._launch, function, tensors, sizes)
+        )
 
     def _replay(self, graph, calls):
         tensors = [x for call in calls.calls for x in call.tensors]

@@ -5,8 +5,8 @@ import copy
 import pickle
 import threading
 
-import numpy as np
 import emulator
+import numpy as np
 import opmath
 import pytest
 import torch

@@ -53,7 +53,11 @@ def test_a_kernel_that_starts_early_sees_all_earlier_writes():
     def step(x, weight):
         return F.linear(x, weight) % 3
 
-    run, x, weight = compiled(step), whole(2, 1024, dtype=f16), whole(1024, 1024, dtype=f16, bound=1)
+    run, x, weight = (
+        compiled(step),
+        whole(2, 1024, dtype=f16),
+        whole(1024, 1024, dtype=f16, bound=1),
+    )
     results = []
     for function in (run, step):
         y, own = x, weight.clone()

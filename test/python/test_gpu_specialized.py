@@ -138,6 +138,8 @@ def test_attention(dtype, queries, keys, depth, instruction, gpu):
     mask = torch.rand(queries, keys) < 0.7
     mask[1:2] = False
     results = compiled(attend)(q, k, v, mask), attend(q, k, v, mask)
-    for got, eager, exact in zip(*results, attend(q.double(), k.double(), v.double(), mask), strict=True):
+    for got, eager, exact in zip(
+        *results, attend(q.double(), k.double(), v.double(), mask), strict=True
+    ):
         assert (got - exact).norm() <= 2 * (eager - exact).norm()
     assert count_kernels(gpu, instruction) == 2

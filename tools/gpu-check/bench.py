@@ -33,8 +33,12 @@ class Linear(nn.Module):
         if self.is_packed:
             self.codes = nn.Buffer(torch.randint(256, (columns, depth // 2), dtype=torch.uint8))
         else:
-            self.codes = nn.Buffer((30 * torch.randn(columns, depth)).clamp(-99, 99).to(stored[kind]))
-        self.scale = nn.Buffer(torch.rand(columns, depth // 128 if self.is_packed else 1, 1).to(bf16))
+            self.codes = nn.Buffer(
+                (30 * torch.randn(columns, depth)).clamp(-99, 99).to(stored[kind])
+            )
+        self.scale = nn.Buffer(
+            torch.rand(columns, depth // 128 if self.is_packed else 1, 1).to(bf16)
+        )
 
     def get_weight(self) -> Tensor:
         if self.codes.dtype == bf16:

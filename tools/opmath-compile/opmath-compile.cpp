@@ -21,10 +21,9 @@ static cl::opt<std::string> inputPath(cl::Positional, cl::desc("<input.mlir>"),
 static cl::opt<std::string>
     outputPath("o", cl::desc("The output file, or - for stdout"),
                cl::value_desc("path"), cl::Required, cl::cat(category));
-static cl::opt<std::string> target("target",
-                                   cl::desc("cpu, sm_80, sm_89, sm_90 or sm_90a"),
-                                   cl::init(defaults.target),
-                                   cl::cat(category));
+static cl::opt<std::string>
+    target("target", cl::desc("cpu, sm_80, sm_89, sm_90 or sm_90a"),
+           cl::init(defaults.target), cl::cat(category));
 static cl::opt<std::string> libdevice(
     "libdevice",
     cl::desc("For a GPU: libdevice.10.bc. By default that of the CUDA Toolkit"),

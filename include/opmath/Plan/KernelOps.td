@@ -53,8 +53,9 @@ def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure
   let summary = "`opmath.fused_matmul`, with all that its kernel reads";
   let description = [{
     The left operand may be 8-bit integers with a scale and a zero point for each row, or
-    with only a scale for each 32 elements of a row. The right operand may be generated, or
-    packed. A packed one holds its own scales. K and N may be dynamic only if it is neither,
+    with only a scale for each 32 elements of a row. On a GPU it may be 8-bit floats with a
+    scale for each row. The right operand may be generated, or packed.
+    A packed one holds its own scales. K and N may be dynamic only if it is neither,
     and nothing is scaled.
 
     With `picks`, each matrix of the batch has one row, and is multiplied by the matrix of

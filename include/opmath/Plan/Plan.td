@@ -63,6 +63,7 @@ def Plan_LaunchOp : Op<Plan_Dialect, "launch", [HasParent<"EntryOp">]> {
 
     A `concurrent` launch need not wait for the launches before it, back to the last one
     that is not concurrent. A CPU runs such a group as one launch, with no barrier inside.
+    For a GPU, `--opmath-nvvm-merge-launches` makes one kernel of it.
   }];
   let arguments = (ins FlatSymbolRefAttr:$kernel,
                        TypedArrayAttrBase<Plan_SlotAttr, "slots">:$slots,

@@ -213,7 +213,8 @@ Expr Generator::trace(Value tensor, ArrayRef<Index> position) {
     return {b, known->second};
   ++tracedElements;
   Operation *source = tensor.getDefiningOp();
-  bool isTraced = canTrace(source) && !hasGivenUp() && !(isStored && isStored(tensor));
+  bool isTraced =
+      canTrace(source) && !hasGivenUp() && !(isStored && isStored(tensor));
   Expr element = isTraced ? traceOp(source, position) : load(tensor, position);
   emitted.elements[key] = element;
   return element;

@@ -60,8 +60,8 @@ struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
     auto choose = [&](ProductOp op, plan::Format &format, int64_t storedBytes) {
       return choosePacking(op, format, storedBytes, *processor);
     };
-    if (failed(prepareProducts(getOperation(), choose,
-                               {.dynamicWeights = true})))
+    if (failed(
+            prepareProducts(getOperation(), choose, {.dynamicWeights = true})))
       return signalPassFailure();
     getOperation()->walk([](ProductOp op) {
       if (op.getFormat() &&

@@ -30,7 +30,8 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
                    lanes, body);
   };
   auto copy = [&](ArrayRef<Expr> at, Lanes part, unsigned along) {
-    result.store(kernel.read(op.getSelf(), at, along, part), result.locate(at), part);
+    result.store(kernel.read(op.getSelf(), at, along, part), result.locate(at),
+                 part);
   };
 
   Expr zero = kernel.index(0);
@@ -52,10 +53,10 @@ void cpu::emitScatter(Kernel &kernel, ScatterOp op) {
     Expr row = target.to<arith::IndexCastOp>(zero.getType());
     emitIf(isValid, [&] {
       forColumns([&](Expr column, Lanes part) {
-        Expr combined =
-            combineElements(op.getMode(), op.getType().getElementType(),
-                            kernel.read(op, {row, column}, 1, part),
-                            kernel.read(op.getSource(), {update, column}, 1, part));
+        Expr combined = combineElements(
+            op.getMode(), op.getType().getElementType(),
+            kernel.read(op, {row, column}, 1, part),
+            kernel.read(op.getSource(), {update, column}, 1, part));
         result.store(combined, result.locate({row, column}), part);
       });
     });

@@ -46,15 +46,15 @@ static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op,
   Weight weight = Weight::of(op);
   if (!dequantize ||
       ShapedType::isDynamicShape(ArrayRef(weight.shape).take_back(2)) ||
-      !op.getType().getElementType().isF32() ||
-      dequantize.mayWrap() ||
+      !op.getType().getElementType().isF32() || dequantize.mayWrap() ||
       (weight.hasGroups() && weight.getGroupSize() % plan::kNibbleRows != 0))
     return;
   Value codes = dequantize.getSelf(), zeroPoint = dequantize.getZeroPoint();
   Type codeType = getElementTypeOrSelf(codes);
   bool areIntegers = codeType.isInteger(8) && weight.codeType.isInteger(8),
-       areFloats = takesFloat8 && codeType.isFloat(8) && weight.codeType.isFloat(8) &&
-                   !zeroPoint && !weight.zeroPoint;
+       areFloats = takesFloat8 && codeType.isFloat(8) &&
+                   weight.codeType.isFloat(8) && !zeroPoint &&
+                   !weight.zeroPoint;
   if (!(areIntegers || areFloats) ||
       getBlockSizes(codes, dequantize.getScale()).back() !=
           getTensorType(codes).getShape().back())

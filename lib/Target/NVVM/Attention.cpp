@@ -34,7 +34,8 @@ bool Attention::suitsCores() const {
 }
 
 int64_t Attention::countSharingHeads() const {
-  ArrayRef<int64_t> batch = getTensorType(op->getResult(0)).getShape().drop_back(2);
+  ArrayRef<int64_t> batch =
+      getTensorType(op->getResult(0)).getShape().drop_back(2);
   unsigned last = batch.size() - 1;
   return !batch.empty() && ShapedType::isStatic(batch.back()) &&
                  keys.isSharedAlong(last) && values.isSharedAlong(last)
@@ -49,9 +50,10 @@ int64_t Attention::chooseWidth(const Matrix &matrix) {
 }
 
 int64_t Attention::countRowLanes() const {
-  return std::min(ceilToPowerOfTwo(std::max(keys.depth / chooseWidth(keys),
-                                            values.depth / chooseWidth(values))),
-                  kWarpLanes);
+  return std::min(
+      ceilToPowerOfTwo(std::max(keys.depth / chooseWidth(keys),
+                                values.depth / chooseWidth(values))),
+      kWarpLanes);
 }
 
 void Attention::setBatch(ArrayRef<Expr> batch) {
@@ -115,7 +117,8 @@ Expr Attention::advance(RunningSoftmax &softmax, MutableArrayRef<Expr> scores,
   Expr decay = weigh(softmax.greatest, greatest);
   for (Expr &score : scores)
     score = weigh(score, greatest);
-  softmax = {greatest, softmax.total.fma(decay, combineAll(scores, std::plus()))};
+  softmax = {greatest,
+             softmax.total.fma(decay, combineAll(scores, std::plus()))};
   return decay;
 }
 
@@ -142,8 +145,8 @@ Attention::Weights Attention::advanceBoth(MutableArrayRef<Expr> softmaxes,
   ForBothQueries<Exprs> scores;
   Expr ownKey = firstKey + (kernel.getLane() & 3) * 2;
   for (auto [i, product] : llvm::enumerate(products))
-    scores[i % 4 / 2].push_back(score(product, own[i % 4 / 2],
-                                      ownKey + (i / 4 * 8 + i % 2), isAtEdge));
+    scores[i % 4 / 2].push_back(
+        score(product, own[i % 4 / 2], ownKey + (i / 4 * 8 + i % 2), isAtEdge));
   Weights weights;
   Exprs decays;
   for (int64_t half : {0, 1}) {

@@ -15,7 +15,8 @@ namespace mlir::opmath::nvvm {
 
 /// With longer rows, the sums of a warp's queries would not stay in registers.
 constexpr int64_t kMaxCoreDepth = 128;
-/// The keys that a thread reads before it needs the first, without tensor cores.
+/// The keys that a thread reads before it needs the first, without tensor
+/// cores.
 constexpr int64_t kKeysInFlight = 4;
 
 struct Query {
@@ -93,7 +94,8 @@ private:
   double deferredScale = 1;
 };
 
-void emitStreamedAttention(Attention &attention, const plan::Schedule &schedule);
+void emitStreamedAttention(Attention &attention,
+                           const plan::Schedule &schedule);
 void emitStagedAttention(Attention &attention, const plan::Schedule &schedule);
 void emitSpecializedAttention(Attention &attention,
                               const plan::Schedule &schedule);

@@ -27,7 +27,8 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
   Schedule schedule{.kind = ScheduleKind::Stream, .tileM = 1};
   int64_t warpKeys = kWarpLanes / attention.countRowLanes() * kKeysInFlight;
   int64_t tasks =
-      multiplyAll(ArrayRef(getSizes(attention.op->getResult(0))).drop_back(2)).estimate();
+      multiplyAll(ArrayRef(getSizes(attention.op->getResult(0))).drop_back(2))
+          .estimate();
   if (attention.suitsCores()) {
     int64_t heads = attention.countSharingHeads();
     schedule.usesMatrixUnit = true;
@@ -41,7 +42,8 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
   int64_t warps = ceilToPowerOfTwo(keys.rows.estimate() / warpKeys);
   schedule.splits = std::min(warps, kMaxWarps);
   auto countBytes = [&] {
-    int64_t rows = schedule.usesMatrixUnit ? kCoreRows : warpKeys / kKeysInFlight;
+    int64_t rows =
+        schedule.usesMatrixUnit ? kCoreRows : warpKeys / kKeysInFlight;
     return (schedule.splits + 1) * rows * (values.depth + 2) *
            attention.type.getIntOrFloatBitWidth() / 8;
   };
@@ -89,7 +91,8 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
     return llvm::isPowerOf2_64(count) && count <= kMaxWarps;
   };
   bool isStream = schedule.kind == ScheduleKind::Stream;
-  if (schedule.tileN || schedule.blockM || schedule.kind == ScheduleKind::Direct ||
+  if (schedule.tileN || schedule.blockM ||
+      schedule.kind == ScheduleKind::Direct ||
       !(isStream || schedule.usesMatrixUnit))
     return "attention has no 'tile_n' and no block, and streams or stages for "
            "tensor cores";
@@ -99,7 +102,8 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
     return "a stream has no 'stages', and 1, 2, 4 or 8 splits";
   if (isStream && !schedule.usesMatrixUnit)
     return schedule.tileM != 1 || schedule.kStep
-               ? "without tensor cores, a stream takes one query and no 'k_step'"
+               ? "without tensor cores, a stream takes one query and no "
+                 "'k_step'"
                : nullptr;
   if (isStream)
     return schedule.tileM != kCoreRows ||
@@ -110,10 +114,12 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
   if (schedule.splits || schedule.cluster)
     return "only a stream splits its keys";
   if (schedule.kind == ScheduleKind::Staged)
-    return schedule.tileM % kCoreRows != 0 || !isWarps(schedule.tileM / kCoreRows) ||
+    return schedule.tileM % kCoreRows != 0 ||
+                   !isWarps(schedule.tileM / kCoreRows) ||
                    schedule.kStep != kStagedKeys || schedule.stages < 2 ||
                    schedule.stages > 3
-               ? "tensor cores take 16, 32, 64 or 128 queries, and 64 keys in 2 "
+               ? "tensor cores take 16, 32, 64 or 128 queries, and 64 keys in "
+                 "2 "
                  "or 3 stages"
                : nullptr;
   if (!suitsGroups(attention))

@@ -19,7 +19,8 @@ Ring::Ring(Kernel &kernel, int64_t slots, int64_t readingWarps)
   Expr thread = kernel.getThread();
   emitIf(thread < 2 * slots, [&] {
     Expr arrivals =
-        (thread < slots).select(Expr::constant(b, b.getI32Type(), 1), readingWarps);
+        (thread < slots)
+            .select(Expr::constant(b, b.getI32Type(), 1), readingWarps);
     NVVM::MBarrierInitOp::create(
         b, toSharedPointer(kernel.getAddress(barriers, thread)), arrivals,
         /*predicate=*/Value());
@@ -78,7 +79,8 @@ BulkStage::BulkStage(Kernel &kernel, const Matrix &matrix, int64_t rows,
   int64_t rowBytes = depth * matrix.getCodeBits() / 8;
   planeWidth = std::min(rowBytes, kMaxPlaneWidth);
   planes = rowBytes / planeWidth;
-  memory = kernel.allocateShared(kernel.b.getI8Type(), {slots * getSlotBytes()});
+  memory =
+      kernel.allocateShared(kernel.b.getI8Type(), {slots * getSlotBytes()});
   map = matrix.createTensorMap(rows, planeWidth);
 }
 
@@ -110,12 +112,13 @@ Expr BulkStage::load(Expr slot, Expr row, int64_t lateRows, int64_t k,
   int64_t byte = k * matrix.getCodeBits() / 8, bytes = getElementBytes(type);
   Expr start = row * planeWidth;
   // The bits of an address from 7 on flip those from 4 on.
-  Expr piece = (((start >> 7) << 4) ^ (byte % planeWidth / 16 * 16)) &
-               (planeWidth - 16);
-  Expr position = slot * getSlotBytes() + (start + piece + within) +
-                  ((byte / planeWidth * rows + lateRows) * planeWidth + byte % 16);
-  return reinterpret(
-      memory.along(0).load(position, Lanes::full(count * bytes)), type);
+  Expr piece =
+      (((start >> 7) << 4) ^ (byte % planeWidth / 16 * 16)) & (planeWidth - 16);
+  Expr position =
+      slot * getSlotBytes() + (start + piece + within) +
+      ((byte / planeWidth * rows + lateRows) * planeWidth + byte % 16);
+  return reinterpret(memory.along(0).load(position, Lanes::full(count * bytes)),
+                     type);
 }
 
 Expr BulkStage::describe(Expr slot, Expr row, int64_t k) const {
@@ -123,8 +126,10 @@ Expr BulkStage::describe(Expr slot, Expr row, int64_t k) const {
   // Its fields count 16 bytes: the start, from one plane to the next, and from
   // eight rows to the next eight. The last one names the swizzle.
   int64_t steps = (rows * planeWidth / 16) << 16;
-  int64_t upper = 8 * planeWidth / 16 |
-                  (planeWidth == 128 ? 1LL : planeWidth == 64 ? 2LL : 3LL) << 30;
+  int64_t upper = 8 * planeWidth / 16 | (planeWidth == 128  ? 1LL
+                                         : planeWidth == 64 ? 2LL
+                                                            : 3LL)
+                                            << 30;
   // In a cluster, the high bits of an address name the block.
   Expr start = (kernel.getAddress(memory, kernel.index(0)) & 0x3ffff) >> 4;
   Expr offset = (slot * (getSlotBytes() / 16) + row * (planeWidth / 16))

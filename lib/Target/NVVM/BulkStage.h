@@ -49,8 +49,8 @@ public:
   /// the matrix's edges.
   void fill(Expr slot, Expr barrier, Expr firstRow, Expr firstK) const;
 
-  /// Loads `count` elements of `type` from `lateRows` after `row`, a multiple of
-  /// eight. They start at `within` of the piece that has the code `k`.
+  /// Loads `count` elements of `type` from `lateRows` after `row`, a multiple
+  /// of eight. They start at `within` of the piece that has the code `k`.
   Expr load(Expr slot, Expr row, int64_t lateRows, int64_t k, Expr within,
             Type type, int64_t count) const;
   /// What tells wgmma of the tile from `row` and the code `k` on.

@@ -16,11 +16,6 @@ constexpr int64_t kMaxCluster = 8;
 /// About as many blocks as keep all multiprocessors busy.
 constexpr int64_t kFullGrid = 128;
 
-inline int64_t knob(const char *name, int64_t value) { // KNOB
-  const char *text = getenv(name);
-  return text ? atoll(text) : value;
-}
-
 struct Chip {
   /// An error is reported at `loc`.
   static FailureOr<Chip> get(StringRef name, Location loc);

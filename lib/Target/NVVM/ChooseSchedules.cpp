@@ -29,7 +29,8 @@ static bool isPreparedForGpu(Operation *core) {
   return !format || (format.getLanes() == 1 && format.getDepth() == 2);
 }
 
-static const char *findClusterMisfit(const plan::Schedule &schedule, Chip chip) {
+static const char *findClusterMisfit(const plan::Schedule &schedule,
+                                     Chip chip) {
   if (schedule.cluster == 0)
     return nullptr;
   if (!chip.hasClusters())

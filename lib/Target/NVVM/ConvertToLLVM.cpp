@@ -72,7 +72,8 @@ struct LowerPrefetch : ConvertOpToLLVMPattern<memref::PrefetchOp> {
         getStridedElementPtr(rewriter, op.getLoc(), op.getMemRefType(),
                              adaptor.getMemref(), adaptor.getIndices()));
     rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkPrefetchOp>(
-        op, pointer, LLVM::ConstantOp::create(b, b.getI32Type(), bytes.getInt()),
+        op, pointer,
+        LLVM::ConstantOp::create(b, b.getI32Type(), bytes.getInt()),
         /*l2CacheHint=*/Value());
     return success();
   }
@@ -89,9 +90,9 @@ static void describeLaunch(LLVM::LLVMFuncOp kernel, int64_t threads) {
   // Or ptxas would spill registers, to fit more blocks.
   kernel->setAttr(NVVMDialect::getMinctasmAttrName(), b.getI32IntegerAttr(1));
   if (auto blocks = kernel->getAttrOfType<IntegerAttr>(kClusterAttrName))
-    kernel->setAttr(NVVMDialect::getClusterDimAttrName(),
-                    b.getDenseI32ArrayAttr(
-                        {static_cast<int32_t>(blocks.getInt()), 1, 1}));
+    kernel->setAttr(
+        NVVMDialect::getClusterDimAttrName(),
+        b.getDenseI32ArrayAttr({static_cast<int32_t>(blocks.getInt()), 1, 1}));
 
   // A tensor map is passed by value, and read where the driver put it.
   constexpr int64_t kMapBytes = 128, kMapAlignment = 64;

@@ -83,7 +83,9 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   // conflicts for up to 128 bits of the activations.
   span = half ? 8 : 16;
   if (problem.isStreamed)
-    span = std::min<int64_t>(llvm::bit_floor<uint64_t>(128 / right.getStoredBits()), splits ? 16 : 32);
+    span = std::min<int64_t>(
+        llvm::bit_floor<uint64_t>(128 / right.getStoredBits()),
+        splits ? 16 : 32);
   auto fits = [&] {
     return (!right.hasGroups() ||
             right.getGroupSize() % (scalesSums ? 4 * span : span) == 0) &&
@@ -97,13 +99,12 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   depth = half ? 64 : 128;
   // A tensor core truncates its sums, where an addition rounds them.
   sumsInSteps = half && !scalesSums && !splits && !problem.isRounded;
-  losesInfinities = splits || scalesSums;
+  losesInfinities = splits || right.hasGroups();
   rows = std::clamp<int64_t>(ceilToPowerOfTwo(problem.rows), kCoreColumns,
                              sumsInSteps || splits ? 32 : 64);
   // With more columns the activations are read less often, by fewer blocks.
   bool isWide =
       problem.rows > 4 && right.rows.estimate() >= 2 * kCoreRows * kFullGrid;
-  isWide = knob("K_WIDE", isWide);
   columns = !problem.isStreamed || isWide ? 2 * kCoreRows : kCoreRows;
 }
 
@@ -118,7 +119,8 @@ Exprs CoreMultiplier::readWeights(const Window &right, Expr row, Expr k) const {
   Expr units = right.load(row, (kernel.getLane() & 3) * span, span);
   if (!half)
     return toWords(right.matrix.unpack(units));
-  return decodePairs(kernel, right.matrix, units, right.firstRow + row, k, half, scalesWeights);
+  return decodePairs(kernel, right.matrix, units, right.firstRow + row, k, half,
+                     scalesWeights);
 }
 
 /// The words of each term of their sum, the least first.

@@ -65,10 +65,8 @@ void Kernel::setGrid(const Size &tasks, int64_t threads, int64_t blocks) {
 }
 
 void Kernel::awaitPrevious(bool startsNextFirst) {
-  if (!chip.hasClusters() || !knob("K_EARLY", 1))
+  if (!chip.hasClusters())
     return;
-  if (knob("K_NEXT", 1) != 1)
-    startsNextFirst = knob("K_NEXT", 1);
   function->setAttr(plan::kEarlyAttrName, b.getUnitAttr());
   auto startNext = [&] {
     NVVM::GriddepcontrolOp::create(b,
@@ -194,9 +192,11 @@ LogicalResult Kernel::finish() {
   function->setAttr(plan::kScratchAttrName, b.getI64IntegerAttr(sharedBytes));
   SmallVector<std::pair<unsigned, int64_t>> alignments;
   for (Value tensor : function.front().getArguments())
-    if (std::optional<Buffer> buffer = findBuffer(tensor); buffer && buffer->alignment)
-      alignments.emplace_back(cast<BlockArgument>(buffer->memref).getArgNumber(),
-                              buffer->alignment);
+    if (std::optional<Buffer> buffer = findBuffer(tensor);
+        buffer && buffer->alignment)
+      alignments.emplace_back(
+          cast<BlockArgument>(buffer->memref).getArgNumber(),
+          buffer->alignment);
   replaceBody();
   // With them LLVM can merge adjacent loads.
   for (auto [position, alignment] : alignments)
@@ -261,9 +261,9 @@ Expr nvvm::getLaneOf(Expr vector, int64_t lane) {
 }
 
 Exprs nvvm::splitLanes(Expr vector) {
-  return llvm::map_to_vector<4>(llvm::seq(vector.getLanes()), [&](int64_t lane) {
-    return getLaneOf(vector, lane);
-  });
+  return llvm::map_to_vector<4>(
+      llvm::seq(vector.getLanes()),
+      [&](int64_t lane) { return getLaneOf(vector, lane); });
 }
 
 Expr nvvm::makeVector(ArrayRef<Expr> scalars) {

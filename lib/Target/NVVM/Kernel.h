@@ -36,9 +36,9 @@ public:
   Expr getWarp() { return getThread() >> 5; }
   Expr getLane() { return getThread() & (kWarpLanes - 1); }
 
-  /// Lets the kernel start while the one before it runs, where the chip can, and
-  /// waits here for that one's end. Until then it may only prefetch. The next
-  /// kernel may start after the wait, or with `startsNextFirst` before it.
+  /// Lets the kernel start while the one before it runs, where the chip can,
+  /// and waits here for that one's end. Until then it may only prefetch. The
+  /// next kernel may start after the wait, or with `startsNextFirst` before it.
   void awaitPrevious(bool startsNextFirst);
   /// Lets the runtime launch fewer blocks than tasks.
   void makePersistent();

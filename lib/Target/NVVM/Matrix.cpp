@@ -164,15 +164,17 @@ void Matrix::prefetch(Expr row, int64_t bytes, Expr part) const {
         ->setAttr(kBytesAttrName, kernel.b.getI64IntegerAttr(count));
   };
   bytes -= bytes % kVectorAlignment;
-  bool isAligned = packed ? packed->bytes.alignment >= kVectorAlignment &&
-                                packed->format.placeCodes().strip % kVectorAlignment == 0
-                          : suitsBulkCopies();
+  bool isAligned =
+      packed ? packed->bytes.alignment >= kVectorAlignment &&
+                   packed->format.placeCodes().strip % kVectorAlignment == 0
+             : suitsBulkCopies();
   if (!kernel.chip.hasClusters() || !isAligned || bytes == 0)
     return;
   emitIf(row < kernel.index(rows), [&] {
     if (packed)
       return request(packed->bytes,
-                     packed->locateUnit({getMatrixNumber(), row.like(0), row}) + part * bytes,
+                     packed->locateUnit({getMatrixNumber(), row.like(0), row}) +
+                         part * bytes,
                      bytes);
     request(units, locate(row, part * (bytes * 8 / getCodeBits())), bytes);
     if (!scale || !hasGroups() || scale->strides.back() != 1)

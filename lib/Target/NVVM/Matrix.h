@@ -25,7 +25,9 @@ public:
   int64_t getCodesPerUnit() const { return weight.hasNibbles() ? 2 : 1; }
   int64_t getCodeBits() const;
   /// Those in memory, which are fewer if `load` decodes a format.
-  int64_t getStoredBits() const { return packed ? packed->format.bits : getCodeBits(); }
+  int64_t getStoredBits() const {
+    return packed ? packed->format.bits : getCodeBits();
+  }
   int64_t getRowBytes() const { return depth * getStoredBits() / 8; }
   /// The fewest codes that can be read at once.
   int64_t getGranule() const {

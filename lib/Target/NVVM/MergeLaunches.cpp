@@ -27,7 +27,8 @@ static int64_t getNumber(Operation *kernel, StringRef name) {
 
 /// Its blocks must be known, and each must do one task.
 static bool canBeMerged(func::FuncOp kernel) {
-  return kernel &&
+  return kernel && kernel.getBody().hasOneBlock() &&
+         kernel.getNumArguments() > countTensorMaps(kernel) &&
          kernel->hasAttrOfType<DenseI64ArrayAttr>(plan::kTasksAttrName) &&
          llvm::none_of(kernel.getArgumentTypes(), llvm::IsaPred<IndexType>) &&
          !kernel->hasAttr(plan::kPersistentAttrName);
@@ -47,8 +48,8 @@ static unsigned countSlots(func::FuncOp kernel) {
 }
 
 /// The result has the slots of all `parts`, their status word, and their tensor
-/// maps. Each part gets its own range of the blocks, and numbers its checks after
-/// those of the `launches` before its own.
+/// maps. Each part gets its own range of the blocks, and numbers its checks
+/// after those of the `launches` before its own.
 static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
                           MutableArrayRef<plan::LaunchOp> launches) {
   func::FuncOp first = parts.front(), merged = first.cloneWithoutRegions();
@@ -71,7 +72,8 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
         maps.push_back(map.getDictionary(b.getContext()));
       }
     for (unsigned slot : llvm::seq(countSlots(part)))
-      mapping.map(part->getRegion(0).getArgument(slot), addArgument(part, slot));
+      mapping.map(part->getRegion(0).getArgument(slot),
+                  addArgument(part, slot));
   }
   Value status = addArgument(first, countSlots(first));
 
@@ -99,7 +101,8 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
     });
     blocks += count;
     checks += std::ssize(launches[index].getChecks());
-    sharedBytes = std::max(sharedBytes, getNumber(part, plan::kScratchAttrName));
+    sharedBytes =
+        std::max(sharedBytes, getNumber(part, plan::kScratchAttrName));
   }
   func::ReturnOp::create(b);
 
@@ -115,8 +118,6 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
 namespace {
 struct MergeLaunches : nvvm::impl::NVVMMergeLaunchesPassBase<MergeLaunches> {
   void runOnOperation() override {
-    if (!knob("K_MERGE", 1))
-      return;
     SymbolTable symbols(getOperation());
     auto getKernel = [&](plan::LaunchOp launch) {
       return symbols.lookup<func::FuncOp>(launch.getKernel());
@@ -145,7 +146,8 @@ struct MergeLaunches : nvvm::impl::NVVMMergeLaunchesPassBase<MergeLaunches> {
       replaced.insert_range(parts);
       func::FuncOp &merged = mergedKernels[parts];
       if (!merged)
-        symbols.insert(merged = merge(parts, list), parts.front()->getIterator());
+        symbols.insert(merged = merge(parts, list),
+                       parts.front()->getIterator());
       SmallVector<Attribute> slots, checks;
       for (plan::LaunchOp launch : list) {
         llvm::append_range(slots, launch.getSlots());

@@ -15,8 +15,8 @@ using namespace mlir::opmath::nvvm;
 void nvvm::buildCodegenPipeline(OpPassManager &manager, StringRef chip,
                                 bool isAligned) {
   // A GPU runs all kernels of a call, whatever their checks find.
-  manager.addPass(
-      createPlanMemoryPass({isAligned ? runtime::kVectorAlignment : 1, /*ordersChecks=*/false}));
+  manager.addPass(createPlanMemoryPass(
+      {isAligned ? runtime::kVectorAlignment : 1, /*ordersChecks=*/false}));
   manager.addNestedPass<func::FuncOp>(
       createNVVMChooseSchedulesPass({chip.str()}));
   manager.addPass(createNVVMSplitSchedulesPass());

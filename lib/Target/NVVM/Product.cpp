@@ -1,8 +1,8 @@
 //===- Product.cpp - The kernel of a matrix product -----------------------===//
 //
-// A block, or a cluster, computes one tile of the result. A schedule brings the operands to
-// its warps, a multiplier sums their products, and the sums meet in shared
-// memory for the epilogue.
+// A block, or a cluster, computes one tile of the result. A schedule brings the
+// operands to its warps, a multiplier sums their products, and the sums meet in
+// shared memory for the epilogue.
 //
 //===----------------------------------------------------------------------===//
 
@@ -59,8 +59,7 @@ Exprs Product::stream(const Multiplier &multiplier, Expr part) {
       return Exprs(initial);
     return emitLoop(
         part * (count * chunk) + begin, kernel.index(end),
-        parts * count * chunk, initial,
-        [&](Expr first, ArrayRef<Expr> sums) {
+        parts * count * chunk, initial, [&](Expr first, ArrayRef<Expr> sums) {
           return addChunks(
               multiplier, sums, count,
               [&](ArrayRef<Expr> before, int64_t number) {
@@ -84,7 +83,7 @@ Exprs Product::stream(const Multiplier &multiplier, Expr part) {
       multiplier.rows * multiplier.chunk * left.getCodeBits() > 16384
           ? kChunksInFlight / 2
           : kChunksInFlight;
-  count = knob("K_CHUNKS", count);
+  // Fewer in each step are better than a rest that is read one at a time.
   while (count > 1 && right.depth % (parts * count * chunk) != 0 &&
          right.depth % (parts * count / 2 * chunk) == 0)
     count /= 2;

@@ -55,13 +55,12 @@ Sizes nvvm::arrangeWarps(const Schedule &schedule) {
           schedule.tileN / schedule.blockN};
 }
 
-
 std::optional<GroupMethod> ProductOperands::findGroupMethod() const {
   // An fp8 wgmma keeps only about 14 bits of its sums.
   constexpr int64_t kPromotionTerms = 128;
-  if (!kernel.chip.hasWarpgroups() ||
-      plan::ProductOp(op).getPicks() || !left.suitsBulkCopies() ||
-      !right.suitsBulkCopies() || left.weight.zeroPointType)
+  if (!kernel.chip.hasWarpgroups() || plan::ProductOp(op).getPicks() ||
+      !left.suitsBulkCopies() || !right.suitsBulkCopies() ||
+      left.weight.zeroPointType)
     return std::nullopt;
   Type element = left.weight.codeType, code = right.weight.codeType;
   Type sum = getElementTypeOrSelf(op->getResult(0));
@@ -72,8 +71,8 @@ std::optional<GroupMethod> ProductOperands::findGroupMethod() const {
     if (!sum.isF32() || !holdsExactly(element, right.weight))
       return std::nullopt;
     method.decodes = code != element;
-    method.scalesWeights =
-        method.decodes && right.hasGroups() && plan::ProductOp(op).getMayRound();
+    method.scalesWeights = method.decodes && right.hasGroups() &&
+                           plan::ProductOp(op).getMayRound();
     method.scalesSums &= !method.scalesWeights;
   } else if (left.getCodeBits() != 8 || right.getCodeBits() != 8 ||
              right.weight.zeroPointType) {
@@ -109,21 +108,20 @@ void ProductOperands::setBatch(ArrayRef<Expr> coordinates) {
 void ProductOperands::prefetchAndWait(const Schedule &schedule,
                                       ArrayRef<Expr> coordinates, Expr firstN) {
   // With more, what is prefetched would push itself out of the cache.
-  const int64_t kMaxBytes = knob("K_PF", 16) << 20;
+  constexpr int64_t kMaxBytes = 16 << 20;
   if (!op.getPicks() && right.depth != 0) {
     right.setBatch(coordinates);
-    int64_t columns = multiplyAll(ArrayRef(sizes).drop_back(2)).estimate() *
-                      right.rows.get();
+    int64_t columns =
+        multiplyAll(ArrayRef(sizes).drop_back(2)).estimate() * right.rows.get();
     int64_t bytes = std::min(right.getRowBytes(), kMaxBytes / columns) /
                     schedule.countBlocks();
     // Each request costs its warp time, so all warps share them.
     int64_t warps = kernel.countThreads() / kWarpLanes;
-    emitLoop(kernel.getLane() * warps + kernel.getWarp(),
-             kernel.index(schedule.tileN), kernel.countThreads(),
-             [&](Expr column) {
-               right.prefetch(firstN + column, bytes / 128 * 128,
-                              kernel.getRank());
-             });
+    emitLoop(
+        kernel.getLane() * warps + kernel.getWarp(),
+        kernel.index(schedule.tileN), kernel.countThreads(), [&](Expr column) {
+          right.prefetch(firstN + column, bytes / 128 * 128, kernel.getRank());
+        });
   }
   kernel.awaitPrevious(/*startsNextFirst=*/false);
 }

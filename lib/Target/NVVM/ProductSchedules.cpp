@@ -1,8 +1,9 @@
 //===- ProductSchedules.cpp - Choose and check the schedules of a product -===//
 
-#include "ProductOperands.h"
 #include "BulkStage.h"
+#include "ProductOperands.h"
 #include "Schedules.h"
+#include "TensorCores.h"
 #include "Warpgroups.h"
 
 using namespace mlir;
@@ -115,8 +116,8 @@ static const char *findSpecializedMisfit(const ProductOperands &operands,
       (schedule.blockM != 8 && schedule.blockM % 16 != 0) ||
       schedule.blockM * schedule.blockN / kGroupThreads > countMaxSums(*method))
     return "a group of warps has no block of that shape for these operands";
-  if (schedule.tileM != schedule.blockM || schedule.tileN > 2 * schedule.blockN ||
-      schedule.splits != 1)
+  if (schedule.tileM != schedule.blockM ||
+      schedule.tileN > 2 * schedule.blockN || schedule.splits != 1)
     return "its tile must be one or two blocks along N, with one split";
   const Matrix &right = operands.right;
   if (!llvm::isPowerOf2_64(schedule.kStep) || schedule.kStep < 64 ||
@@ -159,23 +160,25 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
     // Several blocks share a multiprocessor, and hide each other's waits.
     bytes /= 4;
     wanted *= 4;
-    while (schedule.kStep > 64 && 3 * countStageBytes(operands, schedule) > bytes)
+    while (schedule.kStep > 64 &&
+           3 * countStageBytes(operands, schedule) > bytes)
       schedule.kStep /= 2;
   }
   while (schedule.kStep > 64 && right.depth % schedule.kStep != 0)
     schedule.kStep /= 2;
   int64_t steps = llvm::divideCeil(right.depth, schedule.kStep);
   splitOverCluster(operands, schedule, rows, steps / 2, wanted + 4);
-  schedule.stages = std::clamp<int64_t>(
-      (bytes - countOtherBytes(schedule)) / countStageBytes(operands, schedule),
-      3, kMaxStages);
+  schedule.stages = std::clamp<int64_t>((bytes - countOtherBytes(schedule)) /
+                                            countStageBytes(operands, schedule),
+                                        3, kMaxStages);
   if (findSpecializedMisfit(operands, schedule))
     return std::nullopt;
   return schedule;
 }
 
 static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
-  if (rows > knob("K_SPEC", 8))
+  // With more rows, a stream would read more activations than weights.
+  if (rows > kCoreColumns)
     if (std::optional<Schedule> schedule = chooseSpecialized(operands, rows))
       return *schedule;
   bool usesCores = operands.createMultiplier(
@@ -190,7 +193,7 @@ static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
   takeBlock(stream, *multiplier);
   int64_t chunks = llvm::divideCeil(operands.right.depth, multiplier->chunk);
   stream.splits =
-      std::min(ceilToPowerOfTwo(chunks / kChunksInFlight), knob("K_SPLITS", kMaxWarps));
+      std::min(ceilToPowerOfTwo(chunks / kChunksInFlight), kMaxWarps);
   splitOverCluster(operands, stream, rows,
                    chunks / kChunksInFlight / stream.splits * 2, kFullGrid);
   return stream;

@@ -29,7 +29,8 @@ static void forEachLane(Expr holds, function_ref<void(Expr)> body) {
   Expr lanes(b, NVVM::VoteSyncOp::create(b, all.getType(), all, holds,
                                          NVVM::VoteSyncKind::ballot));
   auto count = [&](Expr bits) {
-    return bits.apply<math::CtPopOp>().to<arith::IndexCastUIOp>(b.getIndexType());
+    return bits.apply<math::CtPopOp>().to<arith::IndexCastUIOp>(
+        b.getIndexType());
   };
   emitLoop(Expr::index(b, 0), count(lanes), 1, lanes,
            [&](Expr, ArrayRef<Expr> left) -> Exprs {
@@ -48,26 +49,33 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
          self = kernel.getBuffer(op.getSelf()).along(1),
          indices = kernel.getBuffer(op.getIndex());
   bool isGenerated = op.getSource().getDefiningOp<plan::GenerateOp>();
-  Buffer source = isGenerated ? result : kernel.getBuffer(op.getSource()).along(1);
-  Lanes lanes = Lanes::full(fitWidth(kVectorAlignment / getElementBytes(result.element),
-                                     columns, {result, self, source}));
-  // A warp owns a range of the columns, in runs of as many rows as its lanes cover.
-  int64_t rowLanes = std::min(ceilToPowerOfTwo(columns / lanes.width), kWarpLanes);
+  Buffer source =
+      isGenerated ? result : kernel.getBuffer(op.getSource()).along(1);
+  Lanes lanes =
+      Lanes::full(fitWidth(kVectorAlignment / getElementBytes(result.element),
+                           columns, {result, self, source}));
+  // A warp owns a range of the columns, in runs of as many rows as its lanes
+  // cover.
+  int64_t rowLanes =
+      std::min(ceilToPowerOfTwo(columns / lanes.width), kWarpLanes);
   int64_t runRows = kWarpLanes / rowLanes,
           ranges = llvm::divideCeil(columns, rowLanes * lanes.width);
-  int64_t owners = std::min(rows.ceilDiv(runRows).estimate(), kMaxScatterWarps / ranges);
+  int64_t owners =
+      std::min(rows.ceilDiv(runRows).estimate(), kMaxScatterWarps / ranges);
   if (isInPlace)
     owners = std::min(owners, 4 * updates.estimate());
   // An odd number, so that rows at regular distances have different owners.
   owners |= 1;
 
-  Team team = Team::deal(kernel, owners * ranges, kWarpLanes, /*isAdjacent=*/true);
+  Team team =
+      Team::deal(kernel, owners * ranges, kWarpLanes, /*isAdjacent=*/true);
   Exprs warp = delinearize(team.item, {owners, ranges}),
         lane = delinearize(team.member, {runRows, rowLanes});
   Expr owner = warp[0], column = (warp[1] * rowLanes + lane[1]) * lanes.width;
   auto read = [&](const Buffer &buffer, Expr row) {
-    return broadcast(buffer.load(buffer.locate({row, column}), lanes, buffer.strides[1]),
-                     lanes);
+    return broadcast(
+        buffer.load(buffer.locate({row, column}), lanes, buffer.strides[1]),
+        lanes);
   };
   auto write = [&](Expr value, Expr row) {
     result.store(value, result.locate({row, column}), lanes,
@@ -83,28 +91,33 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
     return indices.load(indices.locate(update), Lanes::scalar()).resize(64);
   };
   auto isOwned = [&](Expr target) {
-    Expr isValid = target.compare(arith::CmpIPredicate::ult,
-                                  kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
+    Expr isValid = target.compare(
+        arith::CmpIPredicate::ult,
+        kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
     kernel.reportIf(~isValid, op);
-    Expr run = target.to<arith::IndexCastOp>(owner.getType()).apply<arith::DivUIOp>(runRows);
+    Expr run = target.to<arith::IndexCastOp>(owner.getType())
+                   .apply<arith::DivUIOp>(runRows);
     return isValid & run.apply<arith::RemUIOp>(owners).equals(owner);
   };
   auto apply = [&](Expr update) {
     Expr row = readTarget(update).to<arith::IndexCastOp>(owner.getType());
     emitIf((row & (runRows - 1)).equals(lane[0]) & (column < columns), [&] {
-      Expr updated = isGenerated ? kernel.read(op.getSource(), {update, column}, 1, lanes)
-                                 : read(source, update);
+      Expr updated =
+          isGenerated ? kernel.read(op.getSource(), {update, column}, 1, lanes)
+                      : read(source, update);
       write(combineElements(op.getMode(), op.getType().getElementType(),
                             read(result, row), updated),
             row);
     });
   };
-  int64_t count = std::clamp<int64_t>(updates.ceilDiv(kWarpLanes).estimate(), 1, kIndicesInFlight);
+  int64_t count = std::clamp<int64_t>(updates.ceilDiv(kWarpLanes).estimate(), 1,
+                                      kIndicesInFlight);
   Expr end = kernel.index(updates);
   emitLoop(kernel.index(0), end, count * kWarpLanes, [&](Expr first) {
     Exprs targets;
     for (int64_t i : llvm::seq(count))
-      targets.push_back(readTarget((first + team.member + i * kWarpLanes).atMost(end - 1)));
+      targets.push_back(
+          readTarget((first + team.member + i * kWarpLanes).atMost(end - 1)));
     for (auto [i, target] : llvm::enumerate(targets)) {
       Expr start = first + i * kWarpLanes;
       forEachLane(isOwned(target) & (start + team.member < end),

@@ -92,29 +92,30 @@ Sizes SpecializedAttention::countTiles() const {
 void SpecializedAttention::forEachTile(function_ref<void()> body) {
   Sizes matrices = countTiles();
   Size tiles = matrices.pop_back_val();
-  int64_t bytes = attention.keys.rows.estimate() *
-                  (attention.keys.getRowBytes() + attention.values.getRowBytes());
-  int64_t band = std::max<int64_t>(kBandBytes / std::max<int64_t>(bytes, 1), 1) *
-                 attention.countSharingHeads();
+  int64_t bytes =
+      attention.keys.rows.estimate() *
+      (attention.keys.getRowBytes() + attention.values.getRowBytes());
+  int64_t band =
+      std::max<int64_t>(kBandBytes / std::max<int64_t>(bytes, 1), 1) *
+      attention.countSharingHeads();
   Exprs start(2, Expr::constant(kernel.b, kernel.b.getI32Type(), 0));
-  emitTaskLoop(
-      kernel, multiplyAll(matrices) * tiles, start,
-      [&](Expr task, ArrayRef<Expr> turns) -> Exprs {
-        auto [tile, matrix] =
-            placeInBands(task, tiles, multiplyAll(matrices), band);
-        batch = delinearize(matrix, matrices);
-        attention.setBatch(batch);
-        // The last queries see the most keys, so they start first.
-        firstQuery = (kernel.index(tiles - 1) - tile) * schedule.tileM;
-        steps = ((attention.countKeys(firstQuery + schedule.tileM) +
-                  (schedule.kStep - 1)) /
-                 schedule.kStep)
-                    .atLeast(1);
-        queryTurn = turns[0];
-        firstTurn = turns[1];
-        body();
-        return {queryTurn + 1, getTurn(steps)};
-      });
+  emitTaskLoop(kernel, multiplyAll(matrices) * tiles, start,
+               [&](Expr task, ArrayRef<Expr> turns) -> Exprs {
+                 auto [tile, matrix] =
+                     placeInBands(task, tiles, multiplyAll(matrices), band);
+                 batch = delinearize(matrix, matrices);
+                 attention.setBatch(batch);
+                 // The last queries see the most keys, so they start first.
+                 firstQuery = (kernel.index(tiles - 1) - tile) * schedule.tileM;
+                 steps = ((attention.countKeys(firstQuery + schedule.tileM) +
+                           (schedule.kStep - 1)) /
+                          schedule.kStep)
+                             .atLeast(1);
+                 queryTurn = turns[0];
+                 firstTurn = turns[1];
+                 body();
+                 return {queryTurn + 1, getTurn(steps)};
+               });
 }
 
 void SpecializedAttention::produce() const {
@@ -147,18 +148,21 @@ Exprs SpecializedAttention::startSums(Expr step, ArrayRef<Expr> pairs,
   for (int64_t key = 0; key < schedule.kStep; key += 16) {
     int64_t i = key / 8;
     left.push_back({pairs[i], lower[i], pairs[i + 1], lower[i + 1]});
-    product.right.push_back(values.describe(getTurn(step), kernel.index(key), 0));
+    product.right.push_back(
+        values.describe(getTurn(step), kernel.index(key), 0));
   }
   return product.start(sums);
 }
 
 void SpecializedAttention::consume(Expr group) {
-  Expr upper = firstQuery + kernel.getWarp() * kCoreRows + (kernel.getLane() >> 2);
+  Expr upper =
+      firstQuery + kernel.getWarp() * kCoreRows + (kernel.getLane() >> 2);
   ForBothQueries<Query> own = {Query{batch, upper},
                                Query{batch, upper + kCoreRows / 2}};
   // The state has the softmaxes, the sums, and the weights still to be summed.
   int64_t count = columns / 2;
-  auto join = [](Exprs state, ArrayRef<Expr> sums, const Attention::Weights &weights) {
+  auto join = [](Exprs state, ArrayRef<Expr> sums,
+                 const Attention::Weights &weights) {
     llvm::append_range(state, sums);
     state.append(weights.pairs[0]);
     state.append(weights.pairs[1]);
@@ -170,15 +174,6 @@ void SpecializedAttention::consume(Expr group) {
     return attention.advanceBoth(softmaxes, products, own, getFirstKey(step),
                                  /*isAtEdge=*/isFirst);
   };
-  bool alternates = knob("K_PINGPONG", 1) && roles.groups == 2;
-  auto takeTurn = [&] {
-    if (alternates)
-      emitAssembly(kernel.b, "bar.sync $0, 256;", "r", {}, (group + 1).to<arith::IndexCastOp>(kernel.b.getI32Type()));
-  };
-  auto passTurn = [&] {
-    if (alternates)
-      emitAssembly(kernel.b, "bar.arrive $0, 256;", "r", {}, (group.like(2) - group).to<arith::IndexCastOp>(kernel.b.getI32Type()));
-  };
 
   Expr start = kernel.index(0);
   queries.ring->await(queryTurn);
@@ -188,29 +183,34 @@ void SpecializedAttention::consume(Expr group) {
       weigh(state, start, startScores(group, start), /*isFirst=*/true);
   state = join(state, Exprs(count, attention.constant(0)), first);
 
-  // The softmax of a step runs while the last step's values are summed.
-  state = emitLoop(start + 1, steps, 1, state, [&](Expr step, ArrayRef<Expr> before) {
-    keys.ring->await(getTurn(step));
-    values.ring->await(getTurn(step - 1));
-    takeTurn();
-    Exprs products = startScores(group, step);
-    Exprs sums =
-        startSums(step - 1, before.drop_front(4 + count), before.slice(4, count));
-    passTurn();
-    Exprs softmaxes(before.take_front(4));
-    Attention::Weights weights = weigh(softmaxes, step, products, /*isFirst=*/false);
-    sums = awaitProducts(kernel, 0, sums);
-    values.ring->release(getTurn(step - 1));
-    for (auto [i, sum] : llvm::enumerate(sums))
-      sum = sum * getLaneOf(weights.decay, i % 4);
-    return join(softmaxes, sums, weights);
-  });
+  // The softmax of a step runs while the last step's values are summed. The two
+  // groups take turns to start products, so that one's also run during the
+  // other's softmax.
+  state = emitLoop(
+      start + 1, steps, 1, state, [&](Expr step, ArrayRef<Expr> before) {
+        keys.ring->await(getTurn(step));
+        values.ring->await(getTurn(step - 1));
+        emitGroupBarrier(group, 2);
+        Exprs products = startScores(group, step);
+        Exprs sums = startSums(step - 1, before.drop_front(4 + count),
+                               before.slice(4, count));
+        arriveAtGroupBarrier(group ^ 1, 2);
+        Exprs softmaxes(before.take_front(4));
+        Attention::Weights weights =
+            weigh(softmaxes, step, products, /*isFirst=*/false);
+        sums = awaitProducts(kernel, 0, sums);
+        values.ring->release(getTurn(step - 1));
+        for (auto [i, sum] : llvm::enumerate(sums))
+          sum = sum * getLaneOf(weights.decay, i % 4);
+        return join(softmaxes, sums, weights);
+      });
   queries.ring->release(queryTurn);
 
   values.ring->await(getTurn(steps - 1));
-  Exprs sums = awaitProducts(kernel, 0,
-                             startSums(steps - 1, ArrayRef(state).drop_front(4 + count),
-                                       ArrayRef(state).slice(4, count)));
+  Exprs sums =
+      awaitProducts(kernel, 0,
+                    startSums(steps - 1, ArrayRef(state).drop_front(4 + count),
+                              ArrayRef(state).slice(4, count)));
   values.ring->release(getTurn(steps - 1));
   Exprs fours;
   for (int64_t i = 0; i < attention.values.depth / 2; i += 4)
@@ -229,8 +229,7 @@ void SpecializedAttention::emit() {
   roles.emit(
       kernel, [&] { forEachTile([&] { produce(); }); },
       [&](Expr group) {
-        if (knob("K_PINGPONG", 1) && roles.groups == 2)
-          emitIf(group.equals(1), [&] { emitAssembly(kernel.b, "bar.arrive 1, 256;", ""); });
+        emitIf(group.equals(1), [&] { arriveAtGroupBarrier(group ^ 1, 2); });
         forEachTile([&] { consume(group); });
       });
 }

@@ -1,7 +1,8 @@
 //===- SpecializedProduct.cpp - A product on wgmma and bulk copies --------===//
 //
-// A producer has the copy engine fill a ring of slots with both operands, as they
-// are stored. One or two groups of warps multiply them, each for its own columns.
+// A producer has the copy engine fill a ring of slots with both operands, as
+// they are stored. One or two groups of warps multiply them, each for its own
+// columns.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +19,8 @@ using namespace mlir::opmath::nvvm;
 
 /// The tiles along M whose activations should stay in the cache together.
 constexpr int64_t kBandTiles = 8;
+/// The terms that a thread decodes at a time, for all its blocks together.
+constexpr int64_t kMaxDecodedTerms = 64;
 
 namespace {
 class SpecializedProduct {
@@ -119,8 +122,8 @@ void SpecializedProduct::produce(Expr firstTurn) {
   emitLoop(kernel.index(0), kernel.countOwnSteps(steps), 1, [&](Expr step) {
     Expr turn = getTurn(firstTurn, step), slot = ring->getSlot(turn);
     Expr k = kernel.getOwnStep(step) * schedule.kStep;
-    Expr barrier =
-        ring->acquire(turn, activations.getSlotBytes() + weights.getSlotBytes());
+    Expr barrier = ring->acquire(turn, activations.getSlotBytes() +
+                                           weights.getSlotBytes());
     weights.fill(slot, barrier, firstN, k);
     activations.fill(slot, barrier, firstM, k);
   });
@@ -193,7 +196,8 @@ Exprs SpecializedProduct::decode(Expr slot, int64_t block, int64_t k,
 }
 
 /// The weight is the left operand, since only that can come from registers.
-GroupProduct SpecializedProduct::gather(Expr slot, int64_t firstK, int64_t terms,
+GroupProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
+                                        int64_t terms,
                                         ArrayRef<Expr> parameters) const {
   Type type = operands.left.weight.codeType;
   GroupProduct product{method.decodes ? type : operands.right.weight.codeType,
@@ -241,9 +245,11 @@ Exprs SpecializedProduct::addPromoted(Expr turn, ArrayRef<Expr> sums,
 /// released in the step after its own.
 Exprs SpecializedProduct::addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
                                      ArrayRef<Expr> parameters) {
-  // Two products hold their decoded words at once, each in registers of its own.
-  int64_t terms = method.decodes ? std::min(schedule.kStep / 2, knob("K_TERMS", 64) / blocks)
-                                 : schedule.kStep;
+  // Two products hold their decoded words at once, each in registers of its
+  // own.
+  int64_t terms = method.decodes
+                      ? std::min(schedule.kStep / 2, kMaxDecodedTerms / blocks)
+                      : schedule.kStep;
   Exprs results(sums);
   for (int64_t k = 0; k < schedule.kStep; k += terms) {
     results = gather(ring->getSlot(turn), k, terms, parameters).start(results);
@@ -292,24 +298,25 @@ void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
   Expr corner = slab.locate({kernel.index(0), (kernel.getLane() & 3) * 2,
                              ownColumn - group * schedule.blockN});
   int64_t pitch = slab.strides[1].get();
-  emitLoop(kernel.index(0), kernel.index(schedule.blockM), rows, [&](Expr first) {
-    // Registers have no addresses, so each slab has its own stores.
-    for (int64_t start = 0; start < schedule.blockM; start += rows)
-      emitIf(first.equals(start), [&] {
-        for (int64_t block : llvm::seq(blocks))
-          for (int64_t i : llvm::seq(rows / 2))
-            slab.store(sums[(block * schedule.blockM + start) / 2 + i],
-                       corner + ((i / 4 * 8 + i % 2) * pitch +
-                                 block * kGroupRows + i % 4 / 2 * 8),
-                       Lanes::scalar());
+  emitLoop(
+      kernel.index(0), kernel.index(schedule.blockM), rows, [&](Expr first) {
+        // Registers have no addresses, so each slab has its own stores.
+        for (int64_t start = 0; start < schedule.blockM; start += rows)
+          emitIf(first.equals(start), [&] {
+            for (int64_t block : llvm::seq(blocks))
+              for (int64_t i : llvm::seq(rows / 2))
+                slab.store(sums[(block * schedule.blockM + start) / 2 + i],
+                           corner + ((i / 4 * 8 + i % 2) * pitch +
+                                     block * kGroupRows + i % 4 / 2 * 8),
+                           Lanes::scalar());
+          });
+        meet();
+        TileWriter(operands, schedule, method.scalesSums)
+            .write(slab, {1, rows, schedule.blockN}, firstM + first,
+                   firstN + group * schedule.blockN,
+                   kernel.getThread() & (kGroupThreads - 1), kGroupThreads);
+        meet();
       });
-    meet();
-    TileWriter(operands, schedule, method.scalesSums)
-        .write(slab, {1, rows, schedule.blockN}, firstM + first,
-               firstN + group * schedule.blockN,
-               kernel.getThread() & (kGroupThreads - 1), kGroupThreads);
-    meet();
-  });
 }
 
 void SpecializedProduct::emit() {
@@ -322,8 +329,9 @@ void SpecializedProduct::emit() {
           .along(2);
   ring.emplace(kernel, schedule.stages, roles.groups * kGroupWarps);
   kernel.barrier();
-  // A long kernel gains more by knowing that its epilogue's inputs are constant.
-  if (!roles.movesRegisters() || knob("K_BIGEARLY", 0)) {
+  // A long kernel gains more by knowing that its epilogue's inputs are
+  // constant.
+  if (!roles.movesRegisters()) {
     Exprs batch = placeTile(kernel.getTask());
     operands.prefetchAndWait(schedule, batch, firstN);
   }

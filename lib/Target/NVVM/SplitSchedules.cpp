@@ -52,7 +52,8 @@ struct SplitSchedules : nvvm::impl::NVVMSplitSchedulesPassBase<SplitSchedules> {
     SymbolTable symbols(getOperation());
     DenseMap<StringAttr, SmallVector<func::FuncOp>> copies;
     for (auto kernel : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      Operation *core = isKernelOnTensors(kernel) ? findScheduled(kernel) : nullptr;
+      Operation *core =
+          isKernelOnTensors(kernel) ? findScheduled(kernel) : nullptr;
       if (!core || plan::getSchedules(core).size() < 2)
         continue;
       copies[kernel.getNameAttr()] = split(kernel, core, symbols);

@@ -32,10 +32,12 @@ void nvvm::emitStagedAttention(Attention &attention,
   ForBothQueries<Query> own = {Query{batch, upper},
                                Query{batch, upper + kCoreRows / 2}};
   auto queryWords = llvm::map_to_vector(own, [&](const Query &query) {
-    return attention.readWords(
-        [&](Expr k) { return attention.queries.load(query.position, k, span); });
+    return attention.readWords([&](Expr k) {
+      return attention.queries.load(query.position, k, span);
+    });
   });
-  Stage keyStage(kernel, keys, blockKeys, keys.depth, 4 * span, schedule.stages),
+  Stage keyStage(kernel, keys, blockKeys, keys.depth, 4 * span,
+                 schedule.stages),
       valueStage(kernel, values, blockKeys, values.depth, 8, schedule.stages);
 
   auto fill = [&](Expr slot, Expr step) {

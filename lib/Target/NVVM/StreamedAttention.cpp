@@ -1,7 +1,8 @@
 //===- StreamedAttention.cpp - Attention of few queries -------------------===//
 //
-// Reading the keys and values takes all the time. So the keys are split over the
-// warps of a block and the blocks of a cluster, whose results are then merged.
+// Reading the keys and values takes all the time. So the keys are split over
+// the warps of a block and the blocks of a cluster, whose results are then
+// merged.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,8 @@ public:
                  .allocateShared(attention.type,
                                  {parts, rows, attention.values.depth})
                  .along(2)),
-        softmaxes(kernel.allocateShared(attention.type, {parts, rows, 2}).along(2)) {}
+        softmaxes(
+            kernel.allocateShared(attention.type, {parts, rows, 2}).along(2)) {}
 
   void storeSums(Expr vector, Expr part, Expr row, Expr column) const {
     sums.store(vector, sums.locate({part, row, column}),
@@ -104,8 +106,6 @@ Query StreamedAttention::getQuery(Expr row) const {
 
 void StreamedAttention::prefetch() const {
   int64_t count = schedule.splits * std::max<int64_t>(schedule.kStep, 1);
-  if (!knob("K_APF", 1))
-    return;
   emitLoop(kernel.getLane() * schedule.splits + kernel.getWarp(),
            kernel.index(count), kernel.countThreads(), [&](Expr key) {
              for (const Matrix *matrix : {&keys, &values})
@@ -114,8 +114,8 @@ void StreamedAttention::prefetch() const {
            });
 }
 
-/// The threads form groups, each of which takes some of the keys, with its lanes
-/// along their elements.
+/// The threads form groups, each of which takes some of the keys, with its
+/// lanes along their elements.
 Partials StreamedAttention::streamOnLanes() {
   int64_t keyWidth = Attention::chooseWidth(keys),
           valueWidth = Attention::chooseWidth(values);
@@ -133,9 +133,9 @@ Partials StreamedAttention::streamOnLanes() {
       Expr k = place[1] * width + first;
       vectors.push_back(
           (k < matrix.depth)
-              .select(
-                  matrix.read(row, k.atMost(matrix.depth - width), width, attention.type),
-                  0));
+              .select(matrix.read(row, k.atMost(matrix.depth - width), width,
+                                  attention.type),
+                      0));
     }
     return vectors;
   };
@@ -144,21 +144,22 @@ Partials StreamedAttention::streamOnLanes() {
               broadcast(attention.constant(0), Lanes::full(valueWidth)));
   state.append({attention.constant(-INFINITY), attention.constant(0)});
   state = emitLoop(
-      kernel.getRank() * stepKeys, end, stepKeys * schedule.countBlocks(), state,
-      [&](Expr first, ArrayRef<Expr> before) {
+      kernel.getRank() * stepKeys, end, stepKeys * schedule.countBlocks(),
+      state, [&](Expr first, ArrayRef<Expr> before) {
         auto getKey = [&](int64_t number) {
           return first + place[0] + number * groups;
         };
         Exprs weights;
         for (int64_t number : llvm::seq(kKeysInFlight)) {
-          Expr product = broadcast(attention.constant(0), Lanes::full(keyWidth));
+          Expr product =
+              broadcast(attention.constant(0), Lanes::full(keyWidth));
           for (auto [lhs, rhs] :
                llvm::zip(own, readRow(keys, getKey(number), keyWidth)))
             product = lhs.fma(rhs, product);
-          weights.push_back(
-              attention.score(kernel.combineLanes(reduceLanes(product, std::plus()),
-                                        lanes, std::plus()),
-                    query, getKey(number)));
+          weights.push_back(attention.score(
+              kernel.combineLanes(reduceLanes(product, std::plus()), lanes,
+                                  std::plus()),
+              query, getKey(number)));
         }
         RunningSoftmax row{before.end()[-2], before.back()};
         Expr decay = attention.advance(row, weights, 1);
@@ -194,7 +195,8 @@ Partials StreamedAttention::streamOnLanes() {
 Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
                                     int64_t width) const {
   int64_t words = schedule.kStep / 8;
-  bool hasEdge = attention.op.getCausal() || !keys.rows.isMultipleOf(schedule.kStep);
+  bool hasEdge =
+      attention.op.getCausal() || !keys.rows.isMultipleOf(schedule.kStep);
   Exprs results(values.depth / kCoreColumns * words);
   for (int64_t first = 0; first < values.depth; first += kCoreColumns * width) {
     for (int64_t word : llvm::seq(words)) {
@@ -224,12 +226,13 @@ Partials StreamedAttention::streamOnCores() {
   int64_t width = std::gcd<int64_t>(values.depth / kCoreColumns, 8);
   Expr group = kernel.getLane() >> 2, part = kernel.getLane() & 3;
   bool hasLower = rows > kCoreRows / 2;
-  ForBothQueries<Query> own = {getQuery(group),
-                               getQuery(hasLower ? group + kCoreRows / 2 : group)};
+  ForBothQueries<Query> own = {
+      getQuery(group), getQuery(hasLower ? group + kCoreRows / 2 : group)};
   auto queryWords = llvm::map_to_vector(own, [&](const Query &query) {
     attention.queries.setBatch(query.batch);
-    return attention.readWords(
-        [&](Expr k) { return attention.queries.load(query.position, k, span); });
+    return attention.readWords([&](Expr k) {
+      return attention.queries.load(query.position, k, span);
+    });
   });
   Expr end = attention.countKeys(getQuery(kernel.index(rows - 1)).position + 1);
 
@@ -263,18 +266,20 @@ Partials StreamedAttention::streamOnCores() {
   };
   Exprs state = attention.startSoftmaxes();
   state.append(values.depth / kCoreColumns, zeros);
-  state = emitLoop((kernel.getRank() * schedule.splits + kernel.getWarp()) * stepKeys,
-                   end, schedule.countBlocks() * schedule.splits * stepKeys, state,
-                   addKeys);
+  state = emitLoop(
+      (kernel.getRank() * schedule.splits + kernel.getWarp()) * stepKeys, end,
+      schedule.countBlocks() * schedule.splits * stepKeys, state, addKeys);
 
   Partials partials(attention, schedule.splits, rows);
   for (int64_t half : llvm::seq(hasLower ? 2 : 1)) {
     Expr row = group + half * kCoreRows / 2, warp = kernel.getWarp();
     Expr total = kernel.combineLanes(state[2 * half + 1], 4, std::plus());
     emitIf(row < rows, [&] {
-      emitIf(part.equals(0),
-             [&] { partials.storeSoftmax({state[2 * half], total}, warp, row); });
-      for (int64_t first = 0; first < values.depth / kCoreColumns; first += width)
+      emitIf(part.equals(0), [&] {
+        partials.storeSoftmax({state[2 * half], total}, warp, row);
+      });
+      for (int64_t first = 0; first < values.depth / kCoreColumns;
+           first += width)
         for (int64_t i : {0, 1})
           partials.storeSums(
               makeVector(llvm::map_to_vector(
@@ -290,7 +295,8 @@ Partial StreamedAttention::merge(ArrayRef<Partial> partials) const {
   Partial merged{partials.front().greatest, attention.constant(0),
                  attention.constant(0)};
   for (const Partial &partial : partials.drop_front())
-    merged.greatest = merged.greatest.apply<arith::MaximumFOp>(partial.greatest);
+    merged.greatest =
+        merged.greatest.apply<arith::MaximumFOp>(partial.greatest);
   for (const Partial &partial : partials) {
     Expr decay = attention.weigh(partial.greatest, merged.greatest);
     merged.total = partial.total.fma(decay, merged.total);
@@ -304,7 +310,8 @@ Partial StreamedAttention::mergeParts(const Partials &partials, Expr row,
   int64_t count = std::min<int64_t>(partials.parts, 8);
   Exprs merged = emitLoop(
       kernel.index(0), kernel.index(partials.parts), count,
-      {attention.constant(-INFINITY), attention.constant(0), attention.constant(0)},
+      {attention.constant(-INFINITY), attention.constant(0),
+       attention.constant(0)},
       [&](Expr first, ArrayRef<Expr> before) -> Exprs {
         SmallVector<Partial> some = {{before[0], before[1], before[2]}};
         for (int64_t number : llvm::seq(count))
@@ -327,14 +334,16 @@ void StreamedAttention::finish(const Partials &partials) {
   };
   auto store = [&](const Partial &partial, Expr row, Expr column) {
     emitIf(firstRow + row < kernel.index(allRows), [&] {
-      attention.store(makeVector(partial.sum), partial.total, getQuery(row), column);
+      attention.store(makeVector(partial.sum), partial.total, getQuery(row),
+                      column);
     });
   };
   kernel.barrier();
   if (blocks == 1)
-    return forEachElement(kernel.getThread(), threads, [&](Expr row, Expr column) {
-      store(mergeParts(partials, row, column), row, column);
-    });
+    return forEachElement(
+        kernel.getThread(), threads, [&](Expr row, Expr column) {
+          store(mergeParts(partials, row, column), row, column);
+        });
 
   Partials ofBlock(attention, 1, rows);
   Expr only = kernel.index(0);
@@ -345,8 +354,8 @@ void StreamedAttention::finish(const Partials &partials) {
            [&] { ofBlock.storeSoftmax({greatest, total}, only, row); });
   });
   kernel.clusterBarrier();
-  forEachElement(kernel.getRank() * threads + kernel.getThread(), blocks * threads,
-                 [&](Expr row, Expr column) {
+  forEachElement(kernel.getRank() * threads + kernel.getThread(),
+                 blocks * threads, [&](Expr row, Expr column) {
                    SmallVector<Partial> all;
                    for (int64_t rank : llvm::seq(blocks))
                      all.push_back(ofBlock.load(only, row, column, rank));
@@ -368,7 +377,7 @@ void StreamedAttention::emit() {
   firstRow = batch.pop_back_val() * schedule.tileM;
   attention.setBatch(batch);
   prefetch();
-  kernel.awaitPrevious(/*startsNextFirst=*/knob("K_ANEXT", 1));
+  kernel.awaitPrevious(/*startsNextFirst=*/true);
   finish(schedule.usesMatrixUnit ? streamOnCores() : streamOnLanes());
 }
 

@@ -9,7 +9,8 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
 Exprs nvvm::toWords(Expr vector) {
-  return splitLanes(reinterpret(vector.bits(), vector.getBuilder().getI32Type()));
+  return splitLanes(
+      reinterpret(vector.bits(), vector.getBuilder().getI32Type()));
 }
 
 Expr nvvm::toPair(Expr word, Type type) {

@@ -113,22 +113,25 @@ const ThreadNest::Loop *ThreadNest::findTransposedLoop() const {
   const Loop *along = getVectorLoop();
   if (!along || along->size.estimate() < kMinSize)
     return nullptr;
-  auto gathered = llvm::filter_to_vector(llvm::seq<unsigned>(accesses.size()),
-                                         [&](unsigned access) { return isAcross(access); });
+  auto gathered =
+      llvm::filter_to_vector(llvm::seq<unsigned>(accesses.size()),
+                             [&](unsigned access) { return isAcross(access); });
   GenericOp generic = op;
   for (const Loop &loop : loops)
     if (!gathered.empty() && loop.size.estimate() >= kMinSize &&
         llvm::all_of(gathered, [&](unsigned access) {
-          return access < generic.getNumDpsInputs() && loop.strides[access] == 1 &&
-                 llvm::count(generic->getOperands(), generic->getOperand(access)) == 1;
+          return access < generic.getNumDpsInputs() &&
+                 loop.strides[access] == 1 &&
+                 llvm::count(generic->getOperands(),
+                             generic->getOperand(access)) == 1;
         }))
       return &loop;
   return nullptr;
 }
 
-/// A thread reads a square in vectors along one loop, turns it in registers, and
-/// runs the body along the other. A warp has 4 by 8 squares, so that its reads
-/// and its writes both fill whole sectors.
+/// A thread reads a square in vectors along one loop, turns it in registers,
+/// and runs the body along the other. A warp has 4 by 8 squares, so that its
+/// reads and its writes both fill whole sectors.
 void ThreadNest::emitTransposing(const Loop &across) {
   constexpr int64_t kSquares = 16;
   const Loop &along = *getVectorLoop();
@@ -139,41 +142,49 @@ void ThreadNest::emitTransposing(const Loop &across) {
       continue;
     Buffer buffer = getMemory(access);
     if (isAcross(access))
-      turned.emplace_back(access, buffer = buffer.along(&across - loops.begin()));
+      turned.emplace_back(access,
+                          buffer = buffer.along(&across - loops.begin()));
     width = std::min(width, kVectorAlignment / getElementBytes(buffer.element));
     width = fitWidth(fitWidth(width, along.size, buffer), across.size, {});
   }
 
-  auto isTiled = [&](const Loop &loop) { return &loop == &along || &loop == &across; };
+  auto isTiled = [&](const Loop &loop) {
+    return &loop == &along || &loop == &across;
+  };
   Sizes counts = llvm::map_to_vector<4>(loops, [&](const Loop &loop) {
     return isTiled(loop) ? loop.size.ceilDiv(kSquares * width) : loop.size;
   });
   kernel.setGrid(multiplyAll(counts), kSquares * kSquares);
-  for (auto [loop, step] : llvm::zip(loops, delinearize(kernel.getBlock(), counts)))
+  for (auto [loop, step] :
+       llvm::zip(loops, delinearize(kernel.getBlock(), counts)))
     coordinates[loop.dim] = step;
   Exprs place = delinearize(kernel.getThread(), {2, kSquares, kSquares / 2});
   Expr row = (coordinates[across.dim] * kSquares + place[1]) * width;
-  Expr column =
-      (coordinates[along.dim] * kSquares + place[0] * (kSquares / 2) + place[2]) * width;
+  Expr column = (coordinates[along.dim] * kSquares + place[0] * (kSquares / 2) +
+                 place[2]) *
+                width;
 
-  emitIf((row < kernel.index(across.size)) & (column < kernel.index(along.size)), [&] {
-    SmallVector<Exprs> squares(turned.size());
-    coordinates[across.dim] = row;
-    for (auto [input, square] : llvm::zip(turned, squares)) {
-      for (int64_t i : llvm::seq(width)) {
-        coordinates[along.dim] = column + i;
-        square.push_back(input.second.load(locate(input.first), getLanes()));
-      }
-      transpose(square);
-    }
-    coordinates[along.dim] = column;
-    for (int64_t i : llvm::seq(width)) {
-      coordinates[across.dim] = row + i;
-      for (auto [input, square] : llvm::zip(turned, squares))
-        given[op->getOperand(input.first)] = square[i];
-      emitStep(getLanes(), {});
-    }
-  });
+  emitIf((row < kernel.index(across.size)) &
+             (column < kernel.index(along.size)),
+         [&] {
+           SmallVector<Exprs> squares(turned.size());
+           coordinates[across.dim] = row;
+           for (auto [input, square] : llvm::zip(turned, squares)) {
+             for (int64_t i : llvm::seq(width)) {
+               coordinates[along.dim] = column + i;
+               square.push_back(
+                   input.second.load(locate(input.first), getLanes()));
+             }
+             transpose(square);
+           }
+           coordinates[along.dim] = column;
+           for (int64_t i : llvm::seq(width)) {
+             coordinates[across.dim] = row + i;
+             for (auto [input, square] : llvm::zip(turned, squares))
+               given[op->getOperand(input.first)] = square[i];
+             emitStep(getLanes(), {});
+           }
+         });
 }
 
 /// The result is that of the first member.

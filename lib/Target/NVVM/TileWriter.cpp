@@ -9,7 +9,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-TileWriter::TileWriter(const ProductOperands &operands, const plan::Schedule &tile, bool losesInfinities)
+TileWriter::TileWriter(const ProductOperands &operands,
+                       const plan::Schedule &tile, bool losesInfinities)
     : operands(operands), tile(tile), kernel(operands.kernel),
       type(getElementTypeOrSelf(operands.op->getResult(0))),
       losesInfinities(losesInfinities) {
@@ -101,9 +102,9 @@ void TileWriter::write(const Buffer &sums, std::array<int64_t, 3> shape,
     rows = std::min(rows, allRows.get());
   int64_t blocks = kernel.countClusterBlocks(), team = threads * blocks;
   // Narrow vectors spread a small tile over more threads.
-  int64_t width = chooseWidth(std::clamp<int64_t>(
-      llvm::bit_floor<uint64_t>(rows * columns / team), 1,
-      std::min(kMaxWidth, columns)));
+  int64_t width = chooseWidth(
+      std::clamp<int64_t>(llvm::bit_floor<uint64_t>(rows * columns / team), 1,
+                          std::min(kMaxWidth, columns)));
   int64_t vectors = rows * columns / width;
 
   // Without tests of the edges, the reads of several steps overlap.

@@ -13,7 +13,8 @@ class TileWriter {
 public:
   /// `losesInfinities` says that the sums were not taken from the operands as
   /// eager has them, apart from the scales that are left for the end.
-  TileWriter(const ProductOperands &operands, const plan::Schedule &tile, bool losesInfinities);
+  TileWriter(const ProductOperands &operands, const plan::Schedule &tile,
+             bool losesInfinities);
 
   /// `sums` has the `shape` of splits, rows and columns, and every block of the
   /// cluster has such sums. This thread is `member` of the block's `threads`

@@ -33,10 +33,12 @@ public:
 
   /// Both return how the text names them.
   static std::string name(size_t first, size_t count) {
-    std::string names = llvm::join(
-        llvm::map_range(llvm::seq(first, first + count),
-                        [](size_t number) { return "$" + std::to_string(number); }),
-        ", ");
+    std::string names =
+        llvm::join(llvm::map_range(llvm::seq(first, first + count),
+                                   [](size_t number) {
+                                     return "$" + std::to_string(number);
+                                   }),
+                   ", ");
     return count == 1 ? names : "{" + names + "}";
   }
   std::string add(ArrayRef<Expr> values) {
@@ -46,7 +48,8 @@ public:
     return name(constraints.size() - values.size(), values.size());
   }
   Exprs emit(ImplicitLocOpBuilder &b, const Twine &text) const {
-    return emitAssembly(b, text, llvm::join(constraints, ","), results, operands);
+    return emitAssembly(b, text, llvm::join(constraints, ","), results,
+                        operands);
   }
 
 private:
@@ -102,11 +105,12 @@ void Roles::emit(Kernel &kernel, function_ref<void()> produce,
   ImplicitLocOpBuilder &b = kernel.b;
   // A shuffle tells ptxas that all lanes of a warp agree.
   Expr own = (kernel.getThread() >> 7).to<arith::IndexCastOp>(b.getI32Type());
-  Expr group =
-      Expr(b, gpu::ShuffleOp::create(b, own, 0, kWarpLanes, gpu::ShuffleMode::IDX)
-                  .getShuffleResult())
-          .to<arith::IndexCastUIOp>(b.getIndexType());
-  auto branch = scf::IfOp::create(b, Value(group < groups), /*withElseRegion=*/true);
+  Expr group = Expr(b, gpu::ShuffleOp::create(b, own, 0, kWarpLanes,
+                                              gpu::ShuffleMode::IDX)
+                           .getShuffleResult())
+                   .to<arith::IndexCastUIOp>(b.getIndexType());
+  auto branch =
+      scf::IfOp::create(b, Value(group < groups), /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
   if (movesRegisters())
@@ -121,11 +125,21 @@ void Roles::emit(Kernel &kernel, function_ref<void()> produce,
   emitIf(kernel.getThread().equals(groups * kGroupThreads), produce);
 }
 
-void nvvm::emitGroupBarrier(Expr group) {
+static void useGroupBarrier(StringRef action, Expr group, int64_t count) {
   ImplicitLocOpBuilder &b = group.getBuilder();
   // Barrier 0 is the block's.
   Expr number = (group + 1).to<arith::IndexCastOp>(b.getI32Type());
-  emitAssembly(b, "bar.sync $0, " + Twine(kGroupThreads) + ";", "r", {}, number);
+  emitAssembly(b,
+               "bar." + action + " $0, " + Twine(count * kGroupThreads) + ";",
+               "r", {}, number);
+}
+
+void nvvm::emitGroupBarrier(Expr group, int64_t count) {
+  useGroupBarrier("sync", group, count);
+}
+
+void nvvm::arriveAtGroupBarrier(Expr group, int64_t count) {
+  useGroupBarrier("arrive", group, count);
 }
 
 void nvvm::emitTaskLoop(Kernel &kernel, const Size &count,

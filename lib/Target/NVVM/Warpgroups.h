@@ -48,11 +48,14 @@ struct Roles {
   int64_t groups, sumsPerThread;
 };
 
-/// A barrier of the warps of `group` alone.
-void emitGroupBarrier(Expr group);
+/// Waits at the barrier of `group` until `count` groups have arrived there.
+void emitGroupBarrier(Expr group, int64_t count = 1);
+/// The same without waiting.
+void arriveAtGroupBarrier(Expr group, int64_t count);
 
-/// Runs `body` for each of the `count` tasks that a block of a persistent kernel
-/// takes. They are dealt back and forth, which evens out tasks of falling cost.
+/// Runs `body` for each of the `count` tasks that a block of a persistent
+/// kernel takes. They are dealt back and forth, which evens out tasks of
+/// falling cost.
 void emitTaskLoop(Kernel &kernel, const Size &count, ArrayRef<Expr> initial,
                   function_ref<Exprs(Expr, ArrayRef<Expr>)> body);
 

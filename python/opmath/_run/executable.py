@@ -17,7 +17,11 @@ _VECTOR_BYTES = 16
 
 
 def load(
-    text: str, flags: Sequence[str], place: torch.device, shared: SharedResults, replays: bool = False
+    text: str,
+    flags: Sequence[str],
+    place: torch.device,
+    shared: SharedResults,
+    replays: bool = False,
 ) -> "Executable":
     """Compiles `text`."""
     device = devices.get_device(place)
@@ -25,14 +29,18 @@ def load(
     return Executable(Program(artifact), device, shared, replays)
 
 
-def build(text: str, flags: Sequence[str], place: torch.device, replays: bool = False) -> Callable[..., list[Tensor]]:
+def build(
+    text: str, flags: Sequence[str], place: torch.device, replays: bool = False
+) -> Callable[..., list[Tensor]]:
     """Compiles `text`, and returns what runs it, as `Executable.call` does."""
     device = devices.get_device(place)
     shared = get_shared_results(device.get_flags())
     aligned = load(text, flags, place, shared, replays)
     if isinstance(device, devices.Cpu):
         return aligned.call
-    load_unaligned = functools.cache(lambda: load(text, (*flags, "--unaligned"), place, shared, replays))
+    load_unaligned = functools.cache(
+        lambda: load(text, (*flags, "--unaligned"), place, shared, replays)
+    )
 
     def call(sizes: Sequence[int], layouts: Sequence[Allocation], *inputs: Tensor) -> list[Tensor]:
         # Dynamo does not guard on where a view starts.
@@ -44,7 +52,11 @@ def build(text: str, flags: Sequence[str], place: torch.device, replays: bool = 
 
 class Executable:
     def __init__(
-        self, program: Program, device: devices.Device, shared: SharedResults | None = None, replays: bool = False
+        self,
+        program: Program,
+        device: devices.Device,
+        shared: SharedResults | None = None,
+        replays: bool = False,
     ) -> None:
         """Executables that are given the same `shared` keep one copy of a packed weight.
 
@@ -52,7 +64,7 @@ class Executable:
         """
         main = program.functions["main"]
         prepare = main.manifest.get("prepare")
-        self._main, self._bind_memory = device.bind(main, replays), main.bind_memory
+        self._function, self._main = main, device.bind(main, replays)
         self._prepared = (
             PreparedWeights(program.functions[prepare], device, shared) if prepare else None
         )
@@ -77,4 +89,4 @@ class Executable:
         """For many calls on the same memory and weights. Each reads `sizes` at `positions` anew."""
         known = [sizes[position] for position in positions]
         prepared = self._prepared.get(known, inputs) if self._prepared else ()
-        return self._bind_memory((*inputs, *prepared, *results), sizes, positions)
+        return self._function.bind_memory((*inputs, *prepared, *results), sizes, positions)

@@ -29,7 +29,14 @@ def _get_library() -> ctypes.CDLL:
     library.opmathPrivateCreateGraph.restype = pointer
     library.opmathPrivateDestroyGraph.argtypes = [pointer]
     library.opmathPrivateGetGraphWorkspaceBytes.argtypes = [pointer, size, ctypes.POINTER(size)]
-    library.opmathPrivateLaunchGraph.argtypes = [pointer, pointer, size, pointer, ctypes.c_int, pointer]
+    library.opmathPrivateLaunchGraph.argtypes = [
+        pointer,
+        pointer,
+        size,
+        pointer,
+        ctypes.c_int,
+        pointer,
+    ]
     library.opmathGetError.restype = data
     return library
 
@@ -122,7 +129,11 @@ class NativeFunction:
 
 
 class _GraphCall(ctypes.Structure):
-    _fields_ = ("program", ctypes.c_void_p), ("function", ctypes.c_size_t), ("buffers", ctypes.c_char_p)
+    _fields_ = (
+        ("program", ctypes.c_void_p),
+        ("function", ctypes.c_size_t),
+        ("buffers", ctypes.c_char_p),
+    )
 
 
 class CallList:
@@ -130,7 +141,9 @@ class CallList:
 
     def __init__(self, calls: Sequence[BoundCall]) -> None:
         self.calls = calls
-        self.packed = (_GraphCall * len(calls))(*((*x.function._identity, x.pointers) for x in calls))
+        self.packed = (_GraphCall * len(calls))(
+            *((*x.function._identity, x.pointers) for x in calls)
+        )
 
     def get_workspace_bytes(self) -> int:
         count = ctypes.c_size_t()
@@ -146,9 +159,13 @@ class NativeGraph:
 
     def __init__(self) -> None:
         self._handle = _get_library().opmathPrivateCreateGraph()
-        weakref.finalize(self, _get_library().opmathPrivateDestroyGraph, self._handle).atexit = False
+        weakref.finalize(
+            self, _get_library().opmathPrivateDestroyGraph, self._handle
+        ).atexit = False
 
-    def launch(self, calls: CallList, workspace: torch.Tensor | None, device: int, stream: int) -> None:
+    def launch(
+        self, calls: CallList, workspace: torch.Tensor | None, device: int, stream: int
+    ) -> None:
         memory = None if workspace is None else workspace.data_ptr()
         if _get_library().opmathPrivateLaunchGraph(
             self._handle, calls.packed, len(calls.calls), memory, device, stream

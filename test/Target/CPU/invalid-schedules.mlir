@@ -178,3 +178,12 @@ func.func @matrix(%q: tensor<64x32xf32>) -> tensor<64x32xf32> attributes {opmath
       : (tensor<64x32xf32>, tensor<64x32xf32>, tensor<64x32xf32>) -> tensor<64x32xf32>
   return %0 : tensor<64x32xf32>
 }
+
+// -----
+
+func.func @cluster(%x: tensor<64x64xf32>, %w: tensor<64x64xf32>) -> tensor<64x64xf32> attributes {opmath_plan.kernel} {
+  // expected-error @below {{only a GPU has clusters and specialized schedules}}
+  %0 = opmath_plan.product %x, %w {opmath_plan.schedules = [#opmath_plan.schedule<kind = specialized, tile_m = 32>]}
+      : (tensor<64x64xf32>, tensor<64x64xf32>) -> tensor<64x64xf32>
+  return %0 : tensor<64x64xf32>
+}

@@ -10,7 +10,9 @@ func.func @one_row(%x: tensor<1x512xbf16> {opmath_plan.alignment = 16},
 }
 
 // CHECK-LABEL: @any_rows
-// CHECK:         schedules = [#opmath_plan.schedule<kind = stream, matrix = true, max_rows = 16,
+// CHECK:         schedules = [#opmath_plan.schedule<kind = stream, matrix = true, max_rows = 8,
+// CHECK-SAME:    <kind = stream, matrix = true, max_rows = 16,
+// CHECK-SAME:    <kind = staged, matrix = true, max_rows = 64,
 // CHECK-SAME:    <kind = staged, matrix = true, tile_m = 32, {{.*}} k_step = 128, stages = 4, splits = 4>]
 func.func @any_rows(%m: index, %x: tensor<?x512xbf16> {opmath.sizes = affine_map<()[m] -> (m, 512)>, opmath_plan.alignment = 16},
                     %w: tensor<512x256xbf16> {opmath_plan.alignment = 16, opmath_plan.strides = array<i64: 1, 512>})
@@ -30,7 +32,7 @@ func.func @single_precision(%x: tensor<64x512xf32>, %w: tensor<512x256xf32>) -> 
 }
 
 // CHECK-LABEL: @one_query
-// CHECK:         schedules = [#opmath_plan.schedule<kind = stream, tile_m = 1, splits = 8>]
+// CHECK:         schedules = [#opmath_plan.schedule<kind = stream, matrix = true, tile_m = 16, k_step = 32, splits = 4>]
 func.func @one_query(%q: tensor<1x64xbf16>, %k: tensor<99x64xbf16>) -> tensor<1x64xbf16> attributes {opmath_plan.kernel} {
   %0 = opmath.attention %q, %k, %k {scale = 1.0} : (tensor<1x64xbf16>, tensor<99x64xbf16>, tensor<99x64xbf16>) -> tensor<1x64xbf16>
   return %0 : tensor<1x64xbf16>

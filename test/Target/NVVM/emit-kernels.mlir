@@ -2,7 +2,7 @@
 // RUN: opmath-opt %s --opmath-outline-kernels --opmath-plan-memory=alignment=1 --opmath-nvvm-emit-kernels | FileCheck %s --check-prefix=UNALIGNED
 // RUN: not opmath-opt %s --opmath-outline-kernels --opmath-nvvm-emit-kernels=chip=sm_75 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
-// UNKNOWN:       unknown chip 'sm_75': opmath has sm_80, sm_89 and sm_90
+// UNKNOWN:       unknown chip 'sm_75': opmath has sm_80, sm_89, sm_90 and sm_90a
 // UNALIGNED-NOT: vector.load
 
 // CHECK-LABEL: func.func private @kernel_0(

@@ -89,7 +89,7 @@ func.func @stages(%x: tensor<64x64xf32> {opmath_plan.alignment = 16}, %w: tensor
 // -----
 
 func.func @fields(%q: tensor<64x32xf32>) -> tensor<64x32xf32> attributes {opmath_plan.kernel} {
-  // expected-error @below {{attention has one schedule}}
+  // expected-error @below {{attention has no 'tile_n' and no block}}
   %0 = opmath.attention %q, %q, %q {scale = 1.0, opmath_plan.schedules = [
       #opmath_plan.schedule<kind = staged, tile_m = 64>]}
       : (tensor<64x32xf32>, tensor<64x32xf32>, tensor<64x32xf32>) -> tensor<64x32xf32>
@@ -99,7 +99,7 @@ func.func @fields(%q: tensor<64x32xf32>) -> tensor<64x32xf32> attributes {opmath
 // -----
 
 func.func @single(%q: tensor<64x32xf32>) -> tensor<64x32xf32> attributes {opmath_plan.kernel} {
-  // expected-error @below {{a stream takes one query}}
+  // expected-error @below {{1, 2, 4 or 8 splits}}
   %0 = opmath.attention %q, %q, %q {scale = 1.0, opmath_plan.schedules = [
       #opmath_plan.schedule<kind = stream, tile_m = 1, splits = 3>]}
       : (tensor<64x32xf32>, tensor<64x32xf32>, tensor<64x32xf32>) -> tensor<64x32xf32>
@@ -122,6 +122,60 @@ func.func @queries(%q: tensor<64x32xf16>) -> tensor<64x32xf16> attributes {opmat
   // expected-error @below {{tensor cores take 16, 32, 64 or 128 queries}}
   %0 = opmath.attention %q, %q, %q {scale = 1.0, opmath_plan.schedules = [
       #opmath_plan.schedule<kind = staged, matrix = true, tile_m = 48>]}
+      : (tensor<64x32xf16>, tensor<64x32xf16>, tensor<64x32xf16>) -> tensor<64x32xf16>
+  return %0 : tensor<64x32xf16>
+}
+
+// -----
+
+func.func @old_chip(%x: tensor<64x512xbf16> {opmath_plan.alignment = 16},
+    %w: tensor<512x64xbf16> {opmath_plan.alignment = 16, opmath_plan.strides = array<i64: 1, 512>})
+    -> tensor<64x64xf32> attributes {opmath_plan.kernel} {
+  // expected-error @below {{only sm_90a can run a specialized schedule}}
+  %0 = opmath_plan.product %x, %w {opmath_plan.schedules = [
+      #opmath_plan.schedule<kind = specialized, matrix = true, tile_m = 64, tile_n = 64, block_m = 64, block_n = 64, k_step = 64, stages = 2, splits = 1>]}
+      : (tensor<64x512xbf16>, tensor<512x64xbf16>) -> tensor<64x64xf32>
+  return %0 : tensor<64x64xf32>
+}
+
+// -----
+
+func.func @old_cluster(%x: tensor<64x512xbf16> {opmath_plan.alignment = 16},
+    %w: tensor<512x64xbf16> {opmath_plan.alignment = 16, opmath_plan.strides = array<i64: 1, 512>})
+    -> tensor<64x64xf32> attributes {opmath_plan.kernel} {
+  // expected-error @below {{a cluster needs sm_90}}
+  %0 = opmath_plan.product %x, %w {opmath_plan.schedules = [
+      #opmath_plan.schedule<kind = specialized, matrix = true, tile_m = 64, tile_n = 64, block_m = 64, block_n = 64, k_step = 64, stages = 2, splits = 1, cluster = 2>]}
+      : (tensor<64x512xbf16>, tensor<512x64xbf16>) -> tensor<64x64xf32>
+  return %0 : tensor<64x64xf32>
+}
+
+// -----
+
+func.func @lanes(%q: tensor<64x32xf16> {opmath_plan.alignment = 16}) -> tensor<64x32xf16> attributes {opmath_plan.kernel} {
+  // expected-error @below {{a stream takes one query}}
+  %0 = opmath.attention %q, %q, %q {scale = 1.0, opmath_plan.schedules = [
+      #opmath_plan.schedule<kind = stream, tile_m = 2, splits = 1>]}
+      : (tensor<64x32xf16>, tensor<64x32xf16>, tensor<64x32xf16>) -> tensor<64x32xf16>
+  return %0 : tensor<64x32xf16>
+}
+
+// -----
+
+func.func @streamed_keys(%q: tensor<64x32xf16> {opmath_plan.alignment = 16}) -> tensor<64x32xf16> attributes {opmath_plan.kernel} {
+  // expected-error @below {{16 queries by 16 or 32 keys}}
+  %0 = opmath.attention %q, %q, %q {scale = 1.0, opmath_plan.schedules = [
+      #opmath_plan.schedule<kind = stream, matrix = true, tile_m = 16, k_step = 64, splits = 1>]}
+      : (tensor<64x32xf16>, tensor<64x32xf16>, tensor<64x32xf16>) -> tensor<64x32xf16>
+  return %0 : tensor<64x32xf16>
+}
+
+// -----
+
+func.func @staged_splits(%q: tensor<64x32xf16> {opmath_plan.alignment = 16}) -> tensor<64x32xf16> attributes {opmath_plan.kernel} {
+  // expected-error @below {{only a stream splits its keys}}
+  %0 = opmath.attention %q, %q, %q {scale = 1.0, opmath_plan.schedules = [
+      #opmath_plan.schedule<kind = staged, matrix = true, tile_m = 64, k_step = 64, stages = 2, splits = 2>]}
       : (tensor<64x32xf16>, tensor<64x32xf16>, tensor<64x32xf16>) -> tensor<64x32xf16>
   return %0 : tensor<64x32xf16>
 }

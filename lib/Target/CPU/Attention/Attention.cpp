@@ -112,7 +112,9 @@ static const char *findMisfit(AttentionOp op, const Schedule &schedule,
                               const Processor &cpu) {
   int64_t lanes = cpu.getLanes(getComputeType(op.getType().getElementType()));
   if (schedule.tileN || schedule.blockM || schedule.blockN || schedule.stages ||
-      schedule.splits || schedule.cluster || schedule.kind == ScheduleKind::Direct || schedule.kind == ScheduleKind::Specialized)
+      schedule.splits || schedule.cluster ||
+      schedule.kind == ScheduleKind::Direct ||
+      schedule.kind == ScheduleKind::Specialized)
     return "attention is streamed or staged, with only 'tile_m' and 'k_step'";
   if (schedule.tileM != plan::getSchedules(op).back().tileM)
     return "all schedules of attention must have the same 'tile_m'";
