@@ -20,7 +20,7 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 /// An element of a concatenation computes all the parts, and keeps one.
-constexpr size_t kMaxParts = 3;
+constexpr size_t kMaxConcatParts = 3;
 constexpr size_t kMaxInlinedOps = 64;
 
 /// Whether `op` can be computed an element at a time, and is no product's
@@ -29,7 +29,7 @@ static bool canInline(Operation *op) {
   if (!plan::canTrace(op))
     return false;
   if (isa<CatOp>(op))
-    return op->getNumOperands() <= kMaxParts;
+    return op->getNumOperands() <= kMaxConcatParts;
   return plan::isView(op) ||
          (isPointwise(op) &&
           llvm::none_of(op->getOperands(), [](Value operand) {

@@ -107,15 +107,17 @@ struct Driver {
 class ContextScope {
 public:
   explicit ContextScope(Driver::Handle context) {
-    Driver::get().check(Driver::get().pushContext(context),
-                        "enter the GPU's context");
+    driver.check(driver.pushContext(context), "enter the GPU's context");
   }
   ContextScope(const ContextScope &) = delete;
   ContextScope &operator=(const ContextScope &) = delete;
   ~ContextScope() {
     Driver::Handle left = nullptr;
-    Driver::get().popContext(&left);
+    driver.popContext(&left);
   }
+
+private:
+  const Driver &driver = Driver::get();
 };
 
 } // namespace mlir::opmath::runtime

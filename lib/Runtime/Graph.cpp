@@ -9,9 +9,9 @@ using namespace mlir::opmath::runtime;
 /// The driver lets a launch that is under way end.
 void Graph::release() {
   if (instance)
-    Driver::get().destroyInstance(instance);
+    driver->destroyInstance(instance);
   if (graph)
-    Driver::get().destroyGraph(graph);
+    driver->destroyGraph(graph);
   graph = instance = nullptr;
   kernels.clear();
   nodes.clear();
@@ -19,32 +19,32 @@ void Graph::release() {
 
 /// By capture, which turns an early launch into the edge that it needs.
 void Graph::build(const std::vector<KernelCall> &wanted) {
-  const Driver &driver = Driver::get();
   release();
+  driver = &Driver::get();
   Driver::Handle stream = nullptr;
-  driver.check(driver.createStream(&stream, Driver::kNonBlocking),
-               "create a stream");
-  std::unique_ptr<void, Driver::Result (*)(void *)> owner(stream,
-                                                          driver.destroyStream);
-  driver.check(driver.beginCapture(stream, Driver::kRelaxedCapture),
-               "capture a graph");
+  driver->check(driver->createStream(&stream, Driver::kNonBlocking),
+                "create a stream");
+  std::unique_ptr<void, Driver::Result (*)(void *)> owner(
+      stream, driver->destroyStream);
+  driver->check(driver->beginCapture(stream, Driver::kRelaxedCapture),
+                "capture a graph");
   try {
     for (const KernelCall &kernel : wanted) {
       kernel.enqueue(stream);
       int status = 0;
       const Driver::Handle *last = nullptr;
       size_t count = 0;
-      driver.check(driver.getCaptureInfo(stream, &status, nullptr, nullptr,
-                                         &last, &count),
-                   "capture a graph");
+      driver->check(driver->getCaptureInfo(stream, &status, nullptr, nullptr,
+                                           &last, &count),
+                    "capture a graph");
       nodes.push_back(last[0]);
     }
   } catch (...) {
-    driver.endCapture(stream, &graph);
+    driver->endCapture(stream, &graph);
     throw;
   }
-  driver.check(driver.endCapture(stream, &graph), "capture a graph");
-  driver.check(driver.instantiateGraph(&instance, graph, 0), "build a graph");
+  driver->check(driver->endCapture(stream, &graph), "capture a graph");
+  driver->check(driver->instantiateGraph(&instance, graph, 0), "build a graph");
   kernels = wanted;
 }
 
@@ -76,6 +76,5 @@ void Graph::launch(std::span<const GpuCall> calls, void *stream) {
     wanted[i].update(instance, nodes[i]);
     kernels[i] = std::move(wanted[i]);
   }
-  Driver::get().check(Driver::get().launchInstance(instance, stream),
-                      "launch a graph");
+  driver->check(driver->launchInstance(instance, stream), "launch a graph");
 }

@@ -23,6 +23,8 @@ private:
   void build(const std::vector<KernelCall> &wanted);
   void release();
 
+  /// Null until a graph is built, since there may be none to open.
+  const Driver *driver = nullptr;
   std::mutex mutex;
   Driver::Handle graph = nullptr, instance = nullptr;
   std::vector<KernelCall> kernels;

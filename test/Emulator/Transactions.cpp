@@ -33,9 +33,9 @@ void Transactions::signal(Barrier &barrier, Thread &thread, int64_t arrivals,
 ///
 /// It lands at once. A reader that does not wait for the barrier has a race.
 void Transactions::copyTensor(const Instruction &op, Thread &thread) {
+  uint64_t address = thread.getAddress(op, 2);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const auto &map =
-      *reinterpret_cast<const TensorMap *>(thread.getAddress(op, 2));
+  const auto &map = *reinterpret_cast<const TensorMap *>(address);
   uint64_t destination = thread.getAddress(op, 0), width = map.box[0];
   if (op.operands.size() != 6 + map.rank || destination % (8 * width) != 0)
     throw Fault("a bulk copy has the wrong rank, or a misaligned tile");

@@ -46,7 +46,8 @@ def test_a_product_on_a_cpu(schedules, monkeypatch):
         (90, "specialized, tile_m = 8, tile_n = 256, block_m = 8, block_n = 128, k_step = 128"),
         (
             90,
-            "specialized, tile_m = 96, tile_n = 256, block_m = 96, block_n = 128, k_step = 64, cluster = 3",
+            "specialized, tile_m = 96, tile_n = 256, block_m = 96, block_n = 128, k_step = 64, "
+            "cluster = 3",
         ),
     ],
     indirect=["gpu"],

@@ -55,41 +55,45 @@ Sizes nvvm::arrangeWarps(const Schedule &schedule) {
           schedule.tileN / schedule.blockN};
 }
 
-std::optional<GroupMethod> ProductOperands::findGroupMethod() const {
-  // An fp8 wgmma keeps only about 14 bits of its sums.
-  constexpr int64_t kPromotionTerms = 128;
-  if (!kernel.chip.hasWarpgroups() || plan::ProductOp(op).getPicks() ||
-      !left.suitsBulkCopies() || !right.suitsBulkCopies() ||
-      left.weight.zeroPointType)
-    return std::nullopt;
+/// Whether wgmma can sum the products of these codes into a `sum`.
+static bool canGroupMultiply(const Matrix &left, const Matrix &right, Type sum,
+                             bool isRounded) {
   Type element = left.weight.codeType, code = right.weight.codeType;
-  Type sum = getElementTypeOrSelf(op->getResult(0));
+  if (left.weight.zeroPointType)
+    return false;
+  if (element.isF16() || element.isBF16())
+    return sum.isF32() && holdsExactly(element, right.weight);
+  if (left.getCodeBits() != 8 || right.getCodeBits() != 8 ||
+      right.weight.zeroPointType)
+    return false;
+  // An fp8 wgmma keeps only about 14 bits of its sums.
+  if (isa<FloatType>(element))
+    return isa<FloatType>(code) && sum.isF32() && isRounded;
+  return code == element &&
+         (sum.isInteger(32) ? !right.weight.scaleType
+                            : sum.isF32() && right.depth <= kMaxIntegerTerms);
+}
+
+std::optional<GroupMethod> ProductOperands::findGroupMethod() const {
+  constexpr int64_t kPromotionTerms = 128, kMinGroup = 32;
+  plan::ProductOp product = op;
   bool isRounded = roundsResult(epilogue);
+  int64_t group = right.getGroupSize();
+  if (!kernel.chip.hasWarpgroups() || product.getPicks() ||
+      !left.suitsBulkCopies() || !right.suitsBulkCopies() ||
+      !canGroupMultiply(left, right, product.getType().getElementType(),
+                        isRounded) ||
+      (right.hasGroups() && (group < kMinGroup || !llvm::isPowerOf2_64(group))))
+    return std::nullopt;
+
+  Type element = left.weight.codeType;
   GroupMethod method;
-  method.scalesSums = right.hasGroups();
-  if (element.isF16() || element.isBF16()) {
-    if (!sum.isF32() || !holdsExactly(element, right.weight))
-      return std::nullopt;
-    method.decodes = code != element;
-    method.scalesWeights = method.decodes && right.hasGroups() &&
-                           plan::ProductOp(op).getMayRound();
-    method.scalesSums &= !method.scalesWeights;
-  } else if (left.getCodeBits() != 8 || right.getCodeBits() != 8 ||
-             right.weight.zeroPointType) {
-    return std::nullopt;
-  } else if (isa<IntegerType>(element)) {
-    if (code != element ||
-        (sum.isInteger(32) ? bool(right.weight.scaleType)
-                           : !sum.isF32() || right.depth > kMaxIntegerTerms))
-      return std::nullopt;
-  } else if (!isa<FloatType>(code) || !sum.isF32() || !isRounded) {
-    return std::nullopt;
-  }
-  if (right.hasGroups() &&
-      (right.getGroupSize() < 32 || !llvm::isPowerOf2_64(right.getGroupSize())))
-    return std::nullopt;
+  method.decodes = left.getCodeBits() == 16 && right.weight.codeType != element;
+  method.scalesWeights =
+      right.hasGroups() && method.decodes && product.getMayRound();
+  method.scalesSums = right.hasGroups() && !method.scalesWeights;
   if (method.scalesSums)
-    method.promotionTerms = std::min(right.getGroupSize(), kPromotionTerms);
+    method.promotionTerms = std::min(group, kPromotionTerms);
   else if (isa<FloatType>(element) && (left.getCodeBits() == 8 || !isRounded))
     method.promotionTerms = kPromotionTerms;
   return method;

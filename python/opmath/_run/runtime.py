@@ -142,7 +142,7 @@ class CallList:
     def __init__(self, calls: Sequence[BoundCall]) -> None:
         self.calls = calls
         self.packed = (_GraphCall * len(calls))(
-            *((*x.function._identity, x.pointers) for x in calls)
+            *(_GraphCall(*x.function._identity, x.pointers) for x in calls)
         )
 
     def get_workspace_bytes(self) -> int:
@@ -155,7 +155,7 @@ class CallList:
 
 
 class NativeGraph:
-    """A CUDA graph, which follows the arguments of each launch. Its functions must stay the same."""
+    """A CUDA graph that follows the arguments of each launch. It must not outlive its programs."""
 
     def __init__(self) -> None:
         self._handle = _get_library().opmathPrivateCreateGraph()
