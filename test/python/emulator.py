@@ -7,9 +7,9 @@ import os
 import re
 import subprocess
 
-import torch
 from opmath._ir.layout import get_span
 from opmath._run import compiler, devices
+from stand_in import StandInGpu
 
 CHIPS = 80, 89, 90
 STREAM = 7
@@ -43,29 +43,18 @@ def on_device(*tensors):
             get_driver().emulatorForbid(x.data_ptr())
 
 
-class Gpu(devices.Gpu):
+class Gpu(StandInGpu):
     """Runs each call in both orders of threads, which must give the same bits."""
 
     def __init__(self, chip):
-        super().__init__(torch.device("cpu"))
-        self.chip, self.is_capturing, self.orders = chip, False, (False, True)
-        self._stack = None
-
-    def get_capability(self):
-        return self.chip
+        super().__init__(chip)
+        self.is_capturing, self._stack = False, None
 
     def get_stream(self):
         return STREAM
 
-    def keep_for_stream(self, tensor):
-        pass
-
-    def wait(self):
-        pass
-
     def allocate(self, shape, strides, dtype):
         tensor = super().allocate(shape, strides, dtype)
-        tensor.untyped_storage().fill_(0xFF)
         if self._stack:
             self._stack.enter_context(on_device(tensor))
         return tensor

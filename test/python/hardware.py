@@ -2,36 +2,22 @@
 
 import torch
 from opmath._run import devices
+from stand_in import StandInGpu
 
 
-class Gpu(devices.Gpu):
+class Gpu(StandInGpu):
     """Copies each call's memory to the GPU and back. It runs twice, and must give the same bits."""
 
     def __init__(self, chip):
-        super().__init__(torch.device("cpu"))
-        self.chip, self.orders = chip, (False, True)
+        super().__init__(chip)
         self._real = devices.Gpu(torch.device("cuda", 0))
-
-    def get_capability(self):
-        return self.chip
 
     def get_stream(self):
         return self._real.get_stream()
 
-    def keep_for_stream(self, tensor):
-        pass
-
-    def wait(self):
-        pass
-
     def join(self, actions):
         """A graph would hold the addresses of the CPU's tensors."""
         return list(actions)
-
-    def allocate(self, shape, strides, dtype):
-        tensor = super().allocate(shape, strides, dtype)
-        tensor.untyped_storage().fill_(0xFF)
-        return tensor
 
     def _launch(self, function, tensors, sizes):
         memory = {x.untyped_storage().data_ptr(): _view_bytes(x) for x in tensors}

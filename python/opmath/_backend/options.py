@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from opmath._run.modes import DEFAULT, Mode
+
 _CHOICES: dict[str, tuple[object, ...]] = {
     "precision": ("eager", "fused", "native"),
     "activations": ("keep", "int8"),
@@ -20,8 +22,8 @@ class Options:
     freeze: bool = False
     fallback: bool = True
     expand_weights: bool = False
-    replays: bool = False
-    """Whether a GPU replays a CUDA graph. Only the mode of `torch.compile` sets it."""
+    mode: Mode = DEFAULT
+    """It is no option: `torch.compile` passes it apart."""
 
     @property
     def flags(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from opmath._run import compiler, devices
+from opmath._run.modes import DEFAULT, Mode
 from opmath._run.prepared import PreparedWeights, SharedResults, get_shared_results
 from opmath._run.runtime import BoundCall, Program
 
@@ -21,25 +22,25 @@ def load(
     flags: Sequence[str],
     place: torch.device,
     shared: SharedResults,
-    replays: bool = False,
+    mode: Mode = DEFAULT,
 ) -> "Executable":
     """Compiles `text`."""
     device = devices.get_device(place)
-    artifact = compiler.compile_to_artifact(text, (*device.get_flags(), *flags))
-    return Executable(Program(artifact), device, shared, replays)
+    artifact = compiler.compile_to_artifact(text, (*device.get_flags(mode), *flags))
+    return Executable(Program(artifact), device, shared, mode)
 
 
 def build(
-    text: str, flags: Sequence[str], place: torch.device, replays: bool = False
+    text: str, flags: Sequence[str], place: torch.device, mode: Mode = DEFAULT
 ) -> Callable[..., list[Tensor]]:
     """Compiles `text`, and returns what runs it, as `Executable.call` does."""
     device = devices.get_device(place)
-    shared = get_shared_results(device.get_flags())
-    aligned = load(text, flags, place, shared, replays)
+    shared = get_shared_results(device.get_flags(mode))
+    aligned = load(text, flags, place, shared, mode)
     if isinstance(device, devices.Cpu):
         return aligned.call
     load_unaligned = functools.cache(
-        lambda: load(text, (*flags, "--unaligned"), place, shared, replays)
+        lambda: load(text, (*flags, "--unaligned"), place, shared, mode)
     )
 
     def call(sizes: Sequence[int], layouts: Sequence[Allocation], *inputs: Tensor) -> list[Tensor]:
@@ -56,15 +57,12 @@ class Executable:
         program: Program,
         device: devices.Device,
         shared: SharedResults | None = None,
-        replays: bool = False,
+        mode: Mode = DEFAULT,
     ) -> None:
-        """Executables that are given the same `shared` keep one copy of a packed weight.
-
-        With `replays`, `call` launches a GPU's kernels as one CUDA graph.
-        """
+        """Executables that are given the same `shared` keep one copy of a packed weight."""
         main = program.functions["main"]
         prepare = main.manifest.get("prepare")
-        self._function, self._main = main, device.bind(main, replays)
+        self._function, self._main = main, device.bind(main, mode.replays)
         self._prepared = (
             PreparedWeights(program.functions[prepare], device, shared) if prepare else None
         )

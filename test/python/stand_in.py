@@ -1,0 +1,30 @@
+"""What the emulator and the real GPU share, when they stand in for the CPU."""
+
+import torch
+from opmath._run import devices
+from opmath._run.modes import Mode
+
+
+class StandInGpu(devices.Gpu):
+    """Compiles for `chip`, with all of its schedules, and takes tensors that are on the CPU."""
+
+    def __init__(self, chip):
+        super().__init__(torch.device("cpu"))
+        self.chip, self.orders = chip, (False, True)
+
+    def get_capability(self):
+        return self.chip
+
+    def get_flags(self, mode=None):
+        return super().get_flags(Mode(uses_warpgroups=True))
+
+    def keep_for_stream(self, tensor):
+        pass
+
+    def wait(self):
+        pass
+
+    def allocate(self, shape, strides, dtype):
+        tensor = super().allocate(shape, strides, dtype)
+        tensor.untyped_storage().fill_(0xFF)
+        return tensor
