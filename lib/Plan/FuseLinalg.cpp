@@ -248,14 +248,16 @@ static bool shouldExpand(OpOperand *operand) {
   return producer && producer.isAllParallelLoops() && producer->hasOneUse();
 }
 
-/// An epilogue takes the shape of its product.
+/// An epilogue takes the shape of its product, and so does an op that can join
+/// it.
 static bool shouldCollapse(OpOperand *operand) {
   auto reader = dyn_cast<GenericOp>(operand->getOwner());
+  if (!reader || findProduct(operand->get()))
+    return reader != nullptr;
   auto expand = operand->get().getDefiningOp<tensor::ExpandShapeOp>();
-  return reader &&
-         (findProduct(operand->get()) ||
-          (expand && expand->hasOneUse() && reader.isAllParallelLoops() &&
-           isOfEpilogue(expand.getSrc())));
+  return expand && expand->hasOneUse() && isOfEpilogue(expand.getSrc()) &&
+         expand.getSrc().getDefiningOp()->hasOneUse() &&
+         reader.isAllParallelLoops();
 }
 
 /// A fill stays as it is: it is how a reduction names its identity.
