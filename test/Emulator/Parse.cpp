@@ -97,6 +97,9 @@ static Instruction::Kind classify(const Instruction &instruction,
   if (instruction.has("cc") || opcode == "addc" || opcode == "subc" ||
       opcode == "madc")
     return Instruction::Carrying;
+  // It orders only what one thread does here, so it is not trusted for more.
+  if (opcode == "bar" && instruction.has("warp"))
+    return Instruction::NoEffect;
   if (opcode == "griddepcontrol")
     return instruction.has("wait") ? Instruction::AwaitGrid
                                    : Instruction::NoEffect;

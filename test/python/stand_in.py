@@ -2,11 +2,10 @@
 
 import torch
 from opmath._run import devices
-from opmath._run.modes import Mode
 
 
 class StandInGpu(devices.Gpu):
-    """Compiles for `chip`, with all of its schedules, and takes tensors that are on the CPU."""
+    """Compiles for `chip`, and takes tensors that are on the CPU."""
 
     def __init__(self, chip):
         super().__init__(torch.device("cpu"))
@@ -14,9 +13,6 @@ class StandInGpu(devices.Gpu):
 
     def get_capability(self):
         return self.chip
-
-    def get_flags(self, mode=None):
-        return super().get_flags(Mode(uses_warpgroups=True))
 
     def keep_for_stream(self, tensor):
         pass

@@ -12,40 +12,37 @@ pytestmark = [
     pytest.mark.usefixtures("cuda"),
     pytest.mark.filterwarnings("error::opmath.FallbackWarning"),
 ]
-each_mode = pytest.mark.parametrize("mode", ["default", "max-autotune-no-cudagraphs"])
 
 
 def look_up(table, ids):
     return (table[ids] @ table.T).relu()
 
 
-@each_mode
 @pytest.mark.parametrize("code", [bf16, torch.int8, e4m3], ids=str)
 @torch.no_grad()
-def test_products_of_each_number_of_rows(code, mode):
+def test_products_of_each_number_of_rows(code):
     def linear(x, codes):
         return F.linear(x, codes.to(x.dtype))
 
     codes, run = (
         whole(4104, 2064, dtype=code, bound=3),
-        torch.compile(linear, backend="opmath", mode=mode),
+        compiled(linear, dynamic=None),
     )
     for rows in (1, 2, 8, 9, 16, 17, 64, 65, 300, 2500):
         x = whole(rows, 2064, dtype=bf16, bound=1)
         assert_same_bits(run(x, codes), linear(x.double(), codes).to(bf16))
 
 
-@each_mode
 @pytest.mark.parametrize(("batch", "queries", "keys"), [(1, 1, 5000), (9, 3, 777), (3, 1500, 1500)])
 @pytest.mark.parametrize(("dtype", "depth"), [(bf16, 128), (f16, 80)], ids=str)
 @torch.no_grad()
-def test_attention(batch, queries, keys, dtype, depth, mode):
+def test_attention(batch, queries, keys, dtype, depth):
     def attend(q, k, v):
         return F.scaled_dot_product_attention(q, k, v, is_causal=queries == keys, enable_gqa=True)
 
     q = torch.randn(batch, queries, 16, depth, dtype=dtype).transpose(1, 2)
     k, v = torch.randn(2, batch, 4, keys, depth, dtype=dtype)
-    run = torch.compile(attend, backend="opmath", mode=mode)
+    run = compiled(attend)
     exact = attend(q.double(), k.double(), v.double())
     assert (run(q, k, v) - exact).norm() <= 2 * (attend(q, k, v) - exact).norm()
     assert all(torch.equal(run(q, k, v), run(q, k, v)) for _ in range(10))

@@ -16,7 +16,6 @@ import torch.nn.functional as F
 from opmath._backend import dynamo
 from opmath._backend.options import Options
 from opmath._run import compiler, devices, executable
-from opmath._run.modes import MODES
 from support import add_schedules, assert_exact, bf16, compiled, run_tool, whole
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -335,15 +334,10 @@ def test_an_op_on_mixed_devices_is_refused(trace):
         trace(lambda x, y: torch.ops.aten.index(x, [y.long()]), ("cuda:0", 4), ("cpu", 2))
 
 
-@pytest.mark.parametrize(
-    ("capability", "mode", "chip"),
-    [(90, "default", "sm_90"), (90, "max-autotune", "sm_90a"), (100, "max-autotune", "sm_90")],
-)
-def test_only_max_autotune_chooses_warp_groups(capability, mode, chip, monkeypatch):
+@pytest.mark.parametrize(("capability", "chip"), [(86, "sm_80"), (90, "sm_90a"), (100, "sm_90")])
+def test_only_its_own_chip_gets_sm_90a(capability, chip, monkeypatch):
     monkeypatch.setattr(devices.Gpu, "get_capability", lambda _: capability)
-    assert (
-        devices.get_device(torch.device("cuda:0")).get_flags(MODES[mode])[0] == f"--target={chip}"
-    )
+    assert devices.get_device(torch.device("cuda:0")).get_flags()[0] == f"--target={chip}"
 
 
 def test_an_old_or_missing_gpu_is_refused(monkeypatch):

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
-from opmath._backend.dynamo import compile_for_dynamo
 from torch import Tensor, nn
 
 bf16 = torch.bfloat16
@@ -80,14 +79,9 @@ CASES: dict[str, Callable[[], Case]] = {
 }
 
 
-def compile_tuned(model: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    # `torch.compile` itself takes a mode or options, but not both.
-    backend = functools.partial(
-        compile_for_dynamo,
-        mode="max-autotune-no-cudagraphs",
-        options={"fallback": False, "freeze": True},
-    )
-    return torch.compile(model, backend=backend, dynamic=False)
+def compile_frozen(model: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    options = {"fallback": False, "freeze": True}
+    return torch.compile(model, backend="opmath", dynamic=False, options=options)
 
 
 def time_calls(calls: Sequence[Call]) -> float:
@@ -120,7 +114,7 @@ def main(prefixes: tuple[str, ...]) -> None:
         with torch.device("cuda"):
             cases = [make()]
             cases += [make() for _ in range(math.ceil(COLD_BYTES / cases[0].moved_bytes) - 1)]
-        ours = time_calls([functools.partial(compile_tuned(x.model), *x.inputs) for x in cases])
+        ours = time_calls([functools.partial(compile_frozen(x.model), *x.inputs) for x in cases])
         theirs = time_calls([functools.partial(x.peer, *x.inputs) for x in cases])
         share = cases[0].moved_bytes / ours / bandwidth
         print(f"| {name} | {ours:.1f} | {share:.0%} | {theirs / ours:.2f} |", flush=True)

@@ -22,8 +22,9 @@ public:
 
   bool isPossible() const { return chunk != 0; }
   Exprs createSums() const override;
+  Exprs loadWeights(const Window &right, Expr k) const override;
   Exprs multiply(ArrayRef<Expr> sums, const Window &left, const Window &right,
-                 Expr k) const override;
+                 ArrayRef<Expr> loaded, Expr k) const override;
   void forEachSum(ArrayRef<Expr> sums,
                   function_ref<void(Expr, Expr, Expr)> visit) const override;
 
@@ -32,7 +33,8 @@ private:
   Expr createZeros(Type element) const {
     return Expr::constant(kernel.b, VectorType::get(4, element), 0);
   }
-  Exprs readWeights(const Window &right, Expr row, Expr k) const;
+  Exprs decodeWeights(const Window &right, Expr units, Parameters parameters,
+                      Expr row, Expr k) const;
   SmallVector<Exprs> readActivations(const Window &left, Expr row,
                                      Expr k) const;
 
@@ -67,6 +69,11 @@ bool CoreMultiplier::chooseType() {
                                                    : kernel.b.getBF16Type();
   splits = element.isF32() && half.isBF16();
   scalesWeights = problem.op.getMayRound() && element == half && hasGroups;
+  // Few rows have far fewer sums than weights, if a group fills the longest
+  // chunk.
+  if (problem.isStreamed && problem.rows <= kCoreColumns &&
+      problem.right.getGroupSize() % 128 == 0 && holdsExactly(half, right))
+    scalesWeights = false;
   scalesSums = hasGroups && !scalesWeights;
 
   return sum.isF32() && problem.right.getCodeBits() <= 32 &&
@@ -115,12 +122,36 @@ Exprs CoreMultiplier::createSums() const {
                createZeros(element));
 }
 
-Exprs CoreMultiplier::readWeights(const Window &right, Expr row, Expr k) const {
-  Expr units = right.load(row, (kernel.getLane() & 3) * span, span);
+/// For each eight columns: the units, and the scale and the zero point if the
+/// sum needs them.
+Exprs CoreMultiplier::loadWeights(const Window &right, Expr k) const {
+  Expr group = kernel.getLane() >> 2, own = (kernel.getLane() & 3) * span;
+  Exprs loaded;
+  for (int64_t column = 0; column < columns; column += kCoreRows / 2) {
+    loaded.push_back(right.load(group + column, own, span));
+    Parameters parameters = right.matrix.loadParameters(
+        right.firstRow + group + column, scalesSums ? k : k + own);
+    if (right.matrix.hasGroups())
+      loaded.push_back(parameters.scale);
+    if (parameters.zeroPoint)
+      loaded.push_back(parameters.zeroPoint);
+  }
+  return loaded;
+}
+
+Exprs CoreMultiplier::decodeWeights(const Window &right, Expr units,
+                                    Parameters parameters, Expr row,
+                                    Expr k) const {
+  const Matrix &matrix = right.matrix;
+  Type f32 = kernel.b.getF32Type();
   if (!half)
-    return toWords(right.matrix.unpack(units));
-  return decodePairs(kernel, right.matrix, units, right.firstRow + row, k, half,
-                     scalesWeights);
+    return toWords(matrix.unpack(units));
+  if (!holdsExactly(half, matrix.weight))
+    return toWords(convertElement(
+        matrix.decode(units, right.firstRow + row, k, f32), f32, half));
+  if (!scalesWeights)
+    parameters.scale = {};
+  return PairDecoder(kernel, matrix.weight, half).decode(units, parameters);
 }
 
 /// The words of each term of their sum, the least first.
@@ -138,8 +169,12 @@ SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
         matrix.maskTail(matrix.subtract(units, left.firstRow + row, k, f32), k),
         f32, half))};
   if (!splits)
-    return {decodePairs(kernel, matrix, units, left.firstRow + row, k, half,
-                        /*isScaled=*/false)};
+    return {
+        PairDecoder(kernel, matrix.weight, half)
+            .decode(units,
+                    {Expr(),
+                     matrix.loadParameters(left.firstRow + row, k).zeroPoint,
+                     Expr()})};
   // Each term takes eight bits of the 24, so nothing is lost above 2^-133.
   SmallVector<Exprs> terms(3);
   for (Exprs &term : llvm::reverse(terms)) {
@@ -153,16 +188,24 @@ SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
 }
 
 Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
-                               const Window &right, Expr k) const {
+                               const Window &right, ArrayRef<Expr> loaded,
+                               Expr k) const {
   ImplicitLocOpBuilder &b = kernel.b;
   Expr group = kernel.getLane() >> 2, own = k + (kernel.getLane() & 3) * span;
   SmallVector<Exprs> weights;
   Exprs scales;
+  const Weight &weight = right.matrix.weight;
+  const Expr *next = loaded.begin();
   for (int64_t column = 0; column < columns; column += kCoreRows / 2) {
-    weights.push_back(readWeights(right, group + column, own));
+    Expr units = *next++;
+    Parameters parameters;
+    parameters.scale = right.matrix.hasGroups() ? *next++ : Expr();
+    parameters.zeroPoint = weight.zeroPointType ? *next++ : Expr();
+    weights.push_back(
+        decodeWeights(right, units, parameters, group + column, own));
     if (scalesSums)
-      scales.push_back(right.matrix.loadScale(right.firstRow + group + column,
-                                              k, 1, b.getF32Type()));
+      scales.push_back(
+          convertElement(parameters.scale, weight.scaleType, b.getF32Type()));
   }
 
   Exprs results;

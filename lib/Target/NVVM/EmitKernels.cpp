@@ -29,10 +29,9 @@ static LogicalResult emitKernel(func::FuncOp function, Chip chip) {
   const auto &[core, generics] = *parts;
 
   Kernel kernel(function, chip);
-  // Products and attention prefetch before they wait. The others are mostly
-  // short, and let the next kernel do so meanwhile.
+  // Products and attention have work to do before they wait.
   if (!isa_and_nonnull<plan::ProductOp, AttentionOp>(core))
-    kernel.awaitPrevious(/*startsNextFirst=*/true);
+    kernel.awaitPrevious();
   if (core)
     TypeSwitch<Operation *>(core)
         .Case([&](plan::ProductOp op) {

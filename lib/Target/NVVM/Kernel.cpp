@@ -64,20 +64,13 @@ void Kernel::setGrid(const Size &tasks, int64_t threads, int64_t blocks) {
     function->setAttr(kClusterAttrName, b.getI64IntegerAttr(blocks));
 }
 
-void Kernel::awaitPrevious(bool startsNextFirst) {
+void Kernel::awaitPrevious() {
   if (!chip.hasClusters())
     return;
   function->setAttr(plan::kEarlyAttrName, b.getUnitAttr());
-  auto startNext = [&] {
-    NVVM::GriddepcontrolOp::create(b,
-                                   NVVM::GridDepActionKind::launch_dependents);
-  };
-  if (startsNextFirst)
-    startNext();
+  NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::launch_dependents);
   // LLVM would move loads across its own intrinsic for this.
   emitAssembly(b, "griddepcontrol.wait;", "");
-  if (!startsNextFirst)
-    startNext();
 }
 
 void Kernel::makePersistent() {
@@ -158,12 +151,21 @@ Value Kernel::addTensorMap(Value tensor, int64_t offset, ArrayRef<Size> sizes,
   return body->addArgument(b.getType<LLVM::LLVMPointerType>(), b.getLoc());
 }
 
+void Kernel::issueLoads() {
+  NVVM::SyncWarpOp::create(b, Expr::constant(b, b.getI32Type(), -1));
+}
+
 void Kernel::barrier() { gpu::BarrierOp::create(b); }
 
 void Kernel::clusterBarrier() {
   if (clusterBlocks == 1)
     return barrier();
   NVVM::ClusterArriveOp::create(b, /*aligned=*/UnitAttr());
+  NVVM::ClusterWaitOp::create(b, /*aligned=*/UnitAttr());
+}
+
+void Kernel::releaseCluster() {
+  NVVM::ClusterArriveRelaxedOp::create(b, /*aligned=*/UnitAttr());
   NVVM::ClusterWaitOp::create(b, /*aligned=*/UnitAttr());
 }
 

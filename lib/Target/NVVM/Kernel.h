@@ -37,9 +37,8 @@ public:
   Expr getLane() { return getThread() & (kWarpLanes - 1); }
 
   /// Lets the kernel start while the one before it runs, where the chip can,
-  /// and waits here for that one's end. Until then it may only prefetch. The
-  /// next kernel may start after the wait, or with `startsNextFirst` before it.
-  void awaitPrevious(bool startsNextFirst);
+  /// and waits here for that one's end. Until then it may only prefetch.
+  void awaitPrevious();
   /// Lets the runtime launch fewer blocks than tasks.
   void makePersistent();
 
@@ -60,10 +59,16 @@ public:
   Value addTensorMap(Value tensor, int64_t offset, ArrayRef<Size> sizes,
                      ArrayRef<Size> strides, ArrayRef<int64_t> box);
 
+  /// Keeps ptxas from moving earlier loads down to their uses, which saves
+  /// registers but leaves fewer in flight. All lanes of the warp must reach it.
+  void issueLoads();
   /// All threads of the block must reach it.
   void barrier();
   /// The same for all threads of the cluster that have not ended.
   void clusterBarrier();
+  /// A cheaper one, after which shared memory that others have read may be
+  /// reused or given up. It makes no write visible.
+  void releaseCluster();
   /// Combines the scalars of the `count` adjacent lanes that this one is among.
   /// All lanes of the warp must reach it.
   Expr combineLanes(Expr value, int64_t count,

@@ -20,8 +20,9 @@ public:
     return Exprs(rows / rowLanes * (columns / columnLanes),
                  Expr::constant(kernel.b, type, 0));
   }
+  Exprs loadWeights(const Window &right, Expr k) const override;
   Exprs multiply(ArrayRef<Expr> sums, const Window &left, const Window &right,
-                 Expr k) const override;
+                 ArrayRef<Expr> loaded, Expr k) const override;
   void forEachSum(ArrayRef<Expr> sums,
                   function_ref<void(Expr, Expr, Expr)> visit) const override;
 
@@ -62,13 +63,20 @@ LaneMultiplier::LaneMultiplier(const Problem &problem)
   chunk = termLanes * span;
 }
 
+Exprs LaneMultiplier::loadWeights(const Window &right, Expr) const {
+  Exprs place = getPlace(), loaded;
+  for (int64_t column = 0; column < columns; column += columnLanes)
+    loaded.push_back(right.load(place[1] + column, place[2] * span, span));
+  return loaded;
+}
+
 Exprs LaneMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
-                               const Window &right, Expr k) const {
+                               const Window &right, ArrayRef<Expr> loaded,
+                               Expr k) const {
   Exprs place = getPlace();
   Expr offset = place[2] * span, own = k + offset;
-  auto read = [&](const Window &window, Expr row) {
+  auto decode = [&](const Window &window, Expr row, Expr units) {
     const Matrix &matrix = window.matrix;
-    Expr units = window.load(row, offset, span);
     row = window.firstRow + row;
     Expr values = matrix.hasGroups() ? matrix.decode(units, row, own, type)
                                      : matrix.subtract(units, row, own, type);
@@ -77,10 +85,11 @@ Exprs LaneMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
                : matrix.maskTail(values, own);
   };
   Exprs weights, results;
-  for (int64_t column = 0; column < columns; column += columnLanes)
-    weights.push_back(read(right, place[1] + column));
+  for (auto [number, units] : llvm::enumerate(loaded))
+    weights.push_back(decode(right, place[1] + number * columnLanes, units));
   for (int64_t row = 0; row < rows; row += rowLanes) {
-    Expr activations = read(left, place[0] + row);
+    Expr activations =
+        decode(left, place[0] + row, left.load(place[0] + row, offset, span));
     for (Expr weight : weights) {
       Expr sum = sums[results.size()];
       for (int64_t lane : llvm::seq(span))

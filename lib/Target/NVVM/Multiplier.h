@@ -24,9 +24,13 @@ public:
 
   /// This lane's sums, all zero.
   virtual Exprs createSums() const = 0;
-  /// Adds the chunk that starts at `k`.
+  /// This lane's part of the weight's chunk that starts at `k`, as memory has
+  /// it.
+  virtual Exprs loadWeights(const Window &right, Expr k) const = 0;
+  /// Adds that chunk.
   virtual Exprs multiply(ArrayRef<Expr> sums, const Window &left,
-                         const Window &right, Expr k) const = 0;
+                         const Window &right, ArrayRef<Expr> loaded,
+                         Expr k) const = 0;
   /// Some lane visits each sum of the tile once, with its row and column.
   virtual void forEachSum(ArrayRef<Expr> sums,
                           function_ref<void(Expr, Expr, Expr)> visit) const = 0;

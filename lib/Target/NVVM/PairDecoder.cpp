@@ -112,32 +112,19 @@ Expr PairDecoder::apply(Expr pair, const Parameters &parameters) const {
   return toWords(convertElement(wide * spread(scale, wide), f32, type)).front();
 }
 
-Exprs nvvm::decodePairs(Kernel &kernel, const Matrix &matrix, Expr units,
-                        Expr row, Expr k, Type type, bool isScaled) {
-  const Weight &weight = matrix.weight;
-  Type f32 = kernel.b.getF32Type();
-  if (!holdsExactly(type, weight))
-    return toWords(convertElement(isScaled
-                                      ? matrix.decode(units, row, k, f32)
-                                      : matrix.subtract(units, row, k, f32),
-                                  f32, type));
-
-  PairDecoder decoder(kernel, weight, type);
+Exprs PairDecoder::decode(Expr units, const Parameters &parameters) const {
   Exprs pairs;
   for (Expr word : toWords(units)) {
     if (weight.codeType == type)
       pairs.push_back(word);
     else if (weight.hasNibbles())
       for (int shift : {0, 4, 8, 12})
-        pairs.push_back(decoder.fromNibbles(word >> shift));
+        pairs.push_back(fromNibbles(word >> shift));
     else
       for (bool isUpper : {false, true})
-        pairs.push_back(decoder.fromBytes(word, isUpper));
+        pairs.push_back(fromBytes(word, isUpper));
   }
-  Parameters parameters = matrix.loadParameters(row, k);
-  if (!isScaled)
-    parameters.scale = {};
   for (Expr &pair : pairs)
-    pair = decoder.apply(pair, parameters);
+    pair = apply(pair, parameters);
   return pairs;
 }

@@ -24,6 +24,8 @@ public:
   Expr fromBytes(Expr word, bool isUpper) const;
   /// Subtracts the zero point and multiplies by the scale, if there are any.
   Expr apply(Expr pair, const Parameters &parameters) const;
+  /// All of that for a vector of units that share their parameters.
+  Exprs decode(Expr units, const Parameters &parameters) const;
 
 private:
   /// A scalar of `type`, twice.
@@ -46,11 +48,6 @@ private:
   const Weight &weight;
   Type type;
 };
-
-/// As Matrix::subtract, or with `isScaled` as Matrix::decode, in pairs of
-/// `type`.
-Exprs decodePairs(Kernel &kernel, const Matrix &matrix, Expr units, Expr row,
-                  Expr k, Type type, bool isScaled);
 
 } // namespace mlir::opmath::nvvm
 

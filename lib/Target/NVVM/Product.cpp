@@ -26,6 +26,8 @@ private:
   Exprs addChunks(const Multiplier &multiplier, ArrayRef<Expr> sums,
                   int64_t count,
                   function_ref<Exprs(ArrayRef<Expr>, int64_t)> addChunk) const;
+  Exprs streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
+                   Expr first, int64_t stride, Expr turns, int64_t count);
   Exprs stream(const Multiplier &multiplier, Expr part);
   Exprs stage(const Multiplier &multiplier, ArrayRef<Expr> warp);
 
@@ -48,48 +50,70 @@ Exprs Product::addChunks(
   return results;
 }
 
+/// Sums `turns` runs of `count` chunks, which start `stride` apart from `first`
+/// on.
+Exprs Product::streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
+                          Expr first, int64_t stride, Expr turns,
+                          int64_t count) {
+  int64_t chunk = multiplier.chunk;
+  auto getLoader = [&](const Matrix &matrix, Expr firstRow, Expr k) {
+    return [&, firstRow, k](Expr row, Expr offset, int64_t codes) {
+      Expr at = matrix.depth % chunk == 0
+                    ? k + offset
+                    : (k + offset).atMost(matrix.depth - codes);
+      return matrix.load(firstRow + row, at, codes);
+    };
+  };
+  auto load = [&](Expr turn) {
+    Exprs loaded;
+    for (int64_t number : llvm::seq(count)) {
+      Expr k = first + turn * stride + number * chunk;
+      loaded.append(multiplier.loadWeights(
+          {right, firstN, getLoader(right, firstN, k)}, k));
+    }
+    kernel.issueLoads();
+    return loaded;
+  };
+  auto add = [&](ArrayRef<Expr> sums, ArrayRef<Expr> loaded, Expr turn) {
+    size_t each = loaded.size() / count;
+    return addChunks(
+        multiplier, sums, count, [&](ArrayRef<Expr> before, int64_t number) {
+          Expr k = first + turn * stride + number * chunk;
+          return multiplier.multiply(
+              before, {left, firstM, getLoader(left, firstM, k)},
+              {right, firstN, nullptr}, loaded.slice(number * each, each), k);
+        });
+  };
+  return emitLoop(kernel.index(0), turns, 1, initial,
+                  [&](Expr turn, ArrayRef<Expr> sums) {
+                    return add(sums, load(turn), turn);
+                  });
+}
+
 /// For few rows: each warp reads its chunks from global memory into registers.
 Exprs Product::stream(const Multiplier &multiplier, Expr part) {
   int64_t chunk = multiplier.chunk,
           parts = schedule.splits * schedule.countBlocks();
   part = part + kernel.getRank() * schedule.splits;
-  auto emitChunks = [&](ArrayRef<Expr> initial, int64_t begin, int64_t end,
-                        int64_t count) {
-    if (begin == end)
-      return Exprs(initial);
-    return emitLoop(
-        part * (count * chunk) + begin, kernel.index(end),
-        parts * count * chunk, initial, [&](Expr first, ArrayRef<Expr> sums) {
-          return addChunks(
-              multiplier, sums, count,
-              [&](ArrayRef<Expr> before, int64_t number) {
-                Expr k = first + number * chunk;
-                auto getLoader = [&](const Matrix &matrix, Expr firstRow) {
-                  return [&, firstRow](Expr row, Expr offset, int64_t codes) {
-                    Expr at = matrix.depth % chunk == 0
-                                  ? k + offset
-                                  : (k + offset).atMost(matrix.depth - codes);
-                    return matrix.load(firstRow + row, at, codes);
-                  };
-                };
-                return multiplier.multiply(
-                    before, {left, firstM, getLoader(left, firstM)},
-                    {right, firstN, getLoader(right, firstN)}, k);
-              });
-        });
-  };
   // With many rows, the activations of that many would fill the registers.
   int64_t count =
       multiplier.rows * multiplier.chunk * left.getCodeBits() > 16384
           ? kChunksInFlight / 2
           : kChunksInFlight;
-  // Fewer in each step are better than a rest that is read one at a time.
+  // Fewer in each run are better than a rest that is read one at a time.
   while (count > 1 && right.depth % (parts * count * chunk) != 0 &&
          right.depth % (parts * count / 2 * chunk) == 0)
     count /= 2;
-  int64_t whole = right.depth - right.depth % (parts * count * chunk);
-  return emitChunks(emitChunks(multiplier.createSums(), 0, whole, count), whole,
-                    right.depth, 1);
+  auto [turns, rest] = std::lldiv(right.depth, parts * count * chunk);
+  Exprs sums =
+      streamRuns(multiplier, multiplier.createSums(), part * (count * chunk),
+                 parts * count * chunk, kernel.index(turns), count);
+  if (rest == 0)
+    return sums;
+  int64_t chunks = llvm::divideCeil(static_cast<int64_t>(rest), chunk);
+  return streamRuns(multiplier, sums, part * chunk + (right.depth - rest),
+                    parts * chunk,
+                    (kernel.index(chunks + parts - 1) - part) / parts, 1);
 }
 
 /// For many rows: the block brings both operands into shared memory, several
@@ -118,10 +142,12 @@ Exprs Product::stage(const Multiplier &multiplier, ArrayRef<Expr> warp) {
               return stage.load(slot, firstRow + row, k + offset, codes);
             };
           };
+          auto loadRight = getLoader(rightStage, ownN);
+          Window window{right, firstN + ownN, loadRight};
+          Expr firstK = kernel.getOwnStep(step) * depth + k;
           return multiplier.multiply(
-              before, {left, firstM + ownM, getLoader(leftStage, ownM)},
-              {right, firstN + ownN, getLoader(rightStage, ownN)},
-              kernel.getOwnStep(step) * depth + k);
+              before, {left, firstM + ownM, getLoader(leftStage, ownM)}, window,
+              multiplier.loadWeights(window, firstK), firstK);
         });
   };
   Exprs sums = emitPipeline(kernel, kernel.countOwnSteps(steps), slots,
@@ -165,7 +191,7 @@ void Product::emit() {
              firstN, kernel.getThread(), kernel.countThreads());
   // A block must not end while others read its sums.
   if (schedule.cluster)
-    kernel.clusterBarrier();
+    kernel.releaseCluster();
 }
 
 void nvvm::emitProduct(Kernel &kernel, plan::ProductOp op,

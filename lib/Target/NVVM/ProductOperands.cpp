@@ -111,8 +111,8 @@ void ProductOperands::setBatch(ArrayRef<Expr> coordinates) {
 
 void ProductOperands::prefetchAndWait(const Schedule &schedule,
                                       ArrayRef<Expr> coordinates, Expr firstN) {
-  // With more, what is prefetched would push itself out of the cache.
-  constexpr int64_t kMaxBytes = 16 << 20;
+  // On an H100, more than this delays the loads that are needed at once.
+  constexpr int64_t kMaxBytes = 4 << 20;
   if (!op.getPicks() && right.depth != 0) {
     right.setBatch(coordinates);
     int64_t columns =
@@ -127,5 +127,5 @@ void ProductOperands::prefetchAndWait(const Schedule &schedule,
           right.prefetch(firstN + column, bytes / 128 * 128, kernel.getRank());
         });
   }
-  kernel.awaitPrevious(/*startsNextFirst=*/false);
+  kernel.awaitPrevious();
 }

@@ -36,18 +36,20 @@ static int64_t countTasks(const ProductOperands &operands,
   return multiplyAll(operands.countTiles(schedule, rows)).estimate();
 }
 
-/// Splits K over a cluster, until there are `wanted` blocks or each has few of
-/// the `steps`.
+/// Splits K over a cluster, as far as that makes no more than `wanted` blocks,
+/// each with `minTerms` or more.
 static void splitOverCluster(const ProductOperands &operands,
-                             Schedule &schedule, int64_t rows, int64_t steps,
+                             Schedule &schedule, int64_t rows, int64_t minTerms,
                              int64_t wanted) {
-  constexpr int64_t kMinSteps = 2;
-  int64_t blocks = 1;
-  while (operands.kernel.chip.hasClusters() && blocks < kMaxCluster &&
-         2 * blocks * countTasks(operands, schedule, rows) <= wanted &&
-         2 * blocks * kMinSteps <= steps)
-    blocks *= 2;
-  schedule.cluster = blocks > 1 ? blocks : 0;
+  if (!operands.kernel.chip.hasClusters())
+    return;
+  for (int64_t blocks : {2, 3, 4, 8})
+    // A cluster's multiprocessors must be near each other, so large ones leave
+    // some idle.
+    if (blocks * countTasks(operands, schedule, rows) <=
+            (blocks > 2 ? wanted * 7 / 8 : wanted) &&
+        blocks * minTerms <= operands.right.depth)
+      schedule.cluster = blocks;
 }
 
 /// Gives `schedule` tiles of one block of `multiplier`.
@@ -84,7 +86,7 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
   schedule.stages = std::clamp<int64_t>(
       std::min(kStageBytes / countStageBytes(operands, schedule), steps + 1), 2,
       4);
-  splitOverCluster(operands, schedule, rows, steps, 2 * kFullGrid);
+  splitOverCluster(operands, schedule, rows, 2 * schedule.kStep, 2 * kFullGrid);
   return schedule;
 }
 
@@ -149,25 +151,31 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
   };
   setRows(2 * countMaxSums(*method));
   int64_t bytes = operands.kernel.chip.getMaxSharedBytes(), wanted = kFullGrid;
-  // Rows of 128 bytes suit the copy engine, and the memory.
+  // Long steps repay their barriers, and short ones leave room for more stages.
   schedule.kStep = 1024 / right.getCodeBits();
-  if (rows > kFewRows) {
+  if (rows > kCoreRows) {
+    // Two groups share the activations, and a block fills its multiprocessor.
     schedule.tileN *= 2;
-    schedule.kStep = 1024 / operands.left.getCodeBits();
     if (2 * countTasks(operands, schedule, rows) <= kFullGrid)
       setRows(128);
   } else {
     // Several blocks share a multiprocessor, and hide each other's waits.
     bytes /= 4;
     wanted *= 4;
-    while (schedule.kStep > 64 &&
-           3 * countStageBytes(operands, schedule) > bytes)
-      schedule.kStep /= 2;
   }
+  while (schedule.kStep > 1024 / operands.left.getCodeBits() &&
+         (rows > kCoreRows ? 4 : 3) * countStageBytes(operands, schedule) +
+                 countOtherBytes(schedule) >
+             bytes)
+    schedule.kStep /= 2;
   while (schedule.kStep > 64 && right.depth % schedule.kStep != 0)
     schedule.kStep /= 2;
-  int64_t steps = llvm::divideCeil(right.depth, schedule.kStep);
-  splitOverCluster(operands, schedule, rows, steps / 2, wanted + 4);
+  // Adding up a large tile takes long, which only a long sum or few tiles
+  // repay.
+  bool isCostly = schedule.tileM > kFewRows &&
+                  2 * countTasks(operands, schedule, rows) >= kFullGrid;
+  splitOverCluster(operands, schedule, rows,
+                   isCostly ? 4096 : 4 * schedule.kStep, wanted + 4);
   schedule.stages = std::clamp<int64_t>((bytes - countOtherBytes(schedule)) /
                                             countStageBytes(operands, schedule),
                                         3, kMaxStages);
@@ -195,7 +203,8 @@ static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
   stream.splits =
       std::min(ceilToPowerOfTwo(chunks / kChunksInFlight), kMaxWarps);
   splitOverCluster(operands, stream, rows,
-                   chunks / kChunksInFlight / stream.splits * 2, kFullGrid);
+                   stream.splits * kChunksInFlight * multiplier->chunk,
+                   kFullGrid);
   return stream;
 }
 

@@ -20,19 +20,24 @@ using namespace mlir::opmath::nvvm;
 /// More warps have fewer updates each, but all read all the indices.
 constexpr int64_t kMaxScatterWarps = 2048;
 /// The indices that a lane reads before it needs the first.
-constexpr int64_t kIndicesInFlight = 4;
+constexpr int64_t kIndicesInFlight = 16;
 
-/// Runs `body` with the number of each lane in which `holds`, in order.
-static void forEachLane(Expr holds, function_ref<void(Expr)> body) {
+/// An i32 with the bit of each lane in which `holds`.
+static Expr vote(Expr holds) {
   ImplicitLocOpBuilder &b = holds.getBuilder();
   Expr all = Expr::constant(b, b.getI32Type(), -1);
-  Expr lanes(b, NVVM::VoteSyncOp::create(b, all.getType(), all, holds,
-                                         NVVM::VoteSyncKind::ballot));
+  return {b, NVVM::VoteSyncOp::create(b, all.getType(), all, holds,
+                                      NVVM::VoteSyncKind::ballot)};
+}
+
+/// Runs `body` with the position of each bit that is set in `word`, in order.
+static void forEachBit(Expr word, function_ref<void(Expr)> body) {
+  ImplicitLocOpBuilder &b = word.getBuilder();
   auto count = [&](Expr bits) {
     return bits.apply<math::CtPopOp>().to<arith::IndexCastUIOp>(
         b.getIndexType());
   };
-  emitLoop(Expr::index(b, 0), count(lanes), 1, lanes,
+  emitLoop(Expr::index(b, 0), count(word), 1, word,
            [&](Expr, ArrayRef<Expr> left) -> Exprs {
              body(count(~left[0] & (left[0] - 1)));
              return {left[0] & (left[0] - 1)};
@@ -90,15 +95,6 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
   auto readTarget = [&](Expr update) {
     return indices.load(indices.locate(update), Lanes::scalar()).resize(64);
   };
-  auto isOwned = [&](Expr target) {
-    Expr isValid = target.compare(
-        arith::CmpIPredicate::ult,
-        kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
-    kernel.reportIf(~isValid, op);
-    Expr run = target.to<arith::IndexCastOp>(owner.getType())
-                   .apply<arith::DivUIOp>(runRows);
-    return isValid & run.apply<arith::RemUIOp>(owners).equals(owner);
-  };
   auto apply = [&](Expr update) {
     Expr row = readTarget(update).to<arith::IndexCastOp>(owner.getType());
     emitIf((row & (runRows - 1)).equals(lane[0]) & (column < columns), [&] {
@@ -114,14 +110,31 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
                                       kIndicesInFlight);
   Expr end = kernel.index(updates);
   emitLoop(kernel.index(0), end, count * kWarpLanes, [&](Expr first) {
-    Exprs targets;
-    for (int64_t i : llvm::seq(count))
-      targets.push_back(
-          readTarget((first + team.member + i * kWarpLanes).atMost(end - 1)));
-    for (auto [i, target] : llvm::enumerate(targets)) {
-      Expr start = first + i * kWarpLanes;
-      forEachLane(isOwned(target) & (start + team.member < end),
-                  [&](Expr number) { apply(start + number); });
+    // Bit `i` says whether the `i`th index that this lane reads is the warp's.
+    Expr owned = Expr::constant(kernel.b, kernel.b.getI32Type(), 0);
+    Expr areValid = Expr::constant(kernel.b, kernel.b.getI1Type(), 1);
+    for (int64_t i : llvm::seq(count)) {
+      Expr update = first + team.member + i * kWarpLanes;
+      Expr target = readTarget(update.atMost(end - 1));
+      Expr isValid = target.compare(
+          arith::CmpIPredicate::ult,
+          kernel.index(rows).to<arith::IndexCastOp>(target.getType()));
+      Expr run = target.to<arith::IndexCastOp>(owner.getType())
+                     .apply<arith::DivUIOp>(runRows);
+      Expr isOwned = isValid & (update < end) &
+                     run.apply<arith::RemUIOp>(owners).equals(owner);
+      owned = owned | (isOwned.resizeUnsigned(32) << i);
+      areValid = areValid & isValid;
     }
+    kernel.reportIf(~areValid, op);
+    forEachBit(kernel.combineLanes(owned, kWarpLanes, std::bit_or()),
+               [&](Expr i) {
+                 Expr isOwned =
+                     ((owned >> i.to<arith::IndexCastOp>(owned.getType())) & 1)
+                         .differs(0);
+                 forEachBit(vote(isOwned), [&](Expr number) {
+                   apply(first + i * kWarpLanes + number);
+                 });
+               });
   });
 }

@@ -183,18 +183,14 @@ void SpecializedAttention::consume(Expr group) {
       weigh(state, start, startScores(group, start), /*isFirst=*/true);
   state = join(state, Exprs(count, attention.constant(0)), first);
 
-  // The softmax of a step runs while the last step's values are summed. The two
-  // groups take turns to start products, so that one's also run during the
-  // other's softmax.
+  // The softmax of a step runs while the last step's values are summed.
   state = emitLoop(
       start + 1, steps, 1, state, [&](Expr step, ArrayRef<Expr> before) {
         keys.ring->await(getTurn(step));
         values.ring->await(getTurn(step - 1));
-        emitGroupBarrier(group, 2);
         Exprs products = startScores(group, step);
         Exprs sums = startSums(step - 1, before.drop_front(4 + count),
                                before.slice(4, count));
-        arriveAtGroupBarrier(group ^ 1, 2);
         Exprs softmaxes(before.take_front(4));
         Attention::Weights weights =
             weigh(softmaxes, step, products, /*isFirst=*/false);
@@ -225,13 +221,10 @@ void SpecializedAttention::emit() {
   keys.ring.emplace(kernel, schedule.stages, warps);
   values.ring.emplace(kernel, schedule.stages, warps);
   kernel.barrier();
-  kernel.awaitPrevious(/*startsNextFirst=*/false);
+  kernel.awaitPrevious();
   roles.emit(
       kernel, [&] { forEachTile([&] { produce(); }); },
-      [&](Expr group) {
-        emitIf(group.equals(1), [&] { arriveAtGroupBarrier(group ^ 1, 2); });
-        forEachTile([&] { consume(group); });
-      });
+      [&](Expr group) { forEachTile([&] { consume(group); }); });
 }
 
 void nvvm::emitSpecializedAttention(Attention &attention,

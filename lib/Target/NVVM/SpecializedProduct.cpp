@@ -292,9 +292,6 @@ void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
   int64_t rows = countSlabRows(schedule);
   Buffer slab = slabs;
   slab.offset = slabs.locate({group, kernel.index(0), kernel.index(0)});
-  auto meet = [&] {
-    schedule.cluster ? kernel.clusterBarrier() : emitGroupBarrier(group);
-  };
   Expr corner = slab.locate({kernel.index(0), (kernel.getLane() & 3) * 2,
                              ownColumn - group * schedule.blockN});
   int64_t pitch = slab.strides[1].get();
@@ -310,12 +307,12 @@ void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
                                      block * kGroupRows + i % 4 / 2 * 8),
                            Lanes::scalar());
           });
-        meet();
+        schedule.cluster ? kernel.clusterBarrier() : emitGroupBarrier(group);
         TileWriter(operands, schedule, method.scalesSums)
             .write(slab, {1, rows, schedule.blockN}, firstM + first,
                    firstN + group * schedule.blockN,
                    kernel.getThread() & (kGroupThreads - 1), kGroupThreads);
-        meet();
+        schedule.cluster ? kernel.releaseCluster() : emitGroupBarrier(group);
       });
 }
 
@@ -331,10 +328,8 @@ void SpecializedProduct::emit() {
   kernel.barrier();
   // A long kernel gains more by knowing that its epilogue's inputs are
   // constant.
-  if (!roles.movesRegisters()) {
-    Exprs batch = placeTile(kernel.getTask());
-    operands.prefetchAndWait(schedule, batch, firstN);
-  }
+  if (!roles.movesRegisters())
+    kernel.awaitPrevious();
   roles.emit(
       kernel, [&] { forEachTile([&](Expr turn) { produce(turn); }); },
       [&](Expr number) {

@@ -20,7 +20,7 @@ void nvvm::emitStagedAttention(Attention &attention,
   counts.pop_back();
   counts.back() = counts.back().ceilDiv(schedule.tileM);
   kernel.setGrid(multiplyAll(counts), schedule.tileM / kCoreRows * kWarpLanes);
-  kernel.awaitPrevious(/*startsNextFirst=*/false);
+  kernel.awaitPrevious();
   Exprs batch = delinearize(kernel.getBlock(), counts);
   // The last queries see the most keys, so they start first.
   Expr firstQuery =

@@ -243,6 +243,7 @@ Partials StreamedAttention::streamOnCores() {
       keyWords.push_back(attention.readWords(
           [&](Expr k) { return keys.load(firstKey + group + key, k, span); }));
     Exprs valueWords = readValues(firstKey, end, width), products;
+    kernel.issueLoads();
     for (const Exprs &words : keyWords)
       products.append(splitLanes(multiplyOnCores(
           zeros, queryWords[0], queryWords[1], element, words, element)));
@@ -362,7 +363,7 @@ void StreamedAttention::finish(const Partials &partials) {
                    store(merge(all), row, column);
                  });
   // A block must not end while others read its sums.
-  kernel.clusterBarrier();
+  kernel.releaseCluster();
 }
 
 void StreamedAttention::emit() {
@@ -377,7 +378,7 @@ void StreamedAttention::emit() {
   firstRow = batch.pop_back_val() * schedule.tileM;
   attention.setBatch(batch);
   prefetch();
-  kernel.awaitPrevious(/*startsNextFirst=*/true);
+  kernel.awaitPrevious();
   finish(schedule.usesMatrixUnit ? streamOnCores() : streamOnLanes());
 }
 

@@ -125,21 +125,12 @@ void Roles::emit(Kernel &kernel, function_ref<void()> produce,
   emitIf(kernel.getThread().equals(groups * kGroupThreads), produce);
 }
 
-static void useGroupBarrier(StringRef action, Expr group, int64_t count) {
+void nvvm::emitGroupBarrier(Expr group) {
   ImplicitLocOpBuilder &b = group.getBuilder();
   // Barrier 0 is the block's.
   Expr number = (group + 1).to<arith::IndexCastOp>(b.getI32Type());
-  emitAssembly(b,
-               "bar." + action + " $0, " + Twine(count * kGroupThreads) + ";",
-               "r", {}, number);
-}
-
-void nvvm::emitGroupBarrier(Expr group, int64_t count) {
-  useGroupBarrier("sync", group, count);
-}
-
-void nvvm::arriveAtGroupBarrier(Expr group, int64_t count) {
-  useGroupBarrier("arrive", group, count);
+  emitAssembly(b, "bar.sync $0, " + Twine(kGroupThreads) + ";", "r", {},
+               number);
 }
 
 void nvvm::emitTaskLoop(Kernel &kernel, const Size &count,

@@ -48,10 +48,8 @@ struct Roles {
   int64_t groups, sumsPerThread;
 };
 
-/// Waits at the barrier of `group` until `count` groups have arrived there.
-void emitGroupBarrier(Expr group, int64_t count = 1);
-/// The same without waiting.
-void arriveAtGroupBarrier(Expr group, int64_t count);
+/// A barrier of the warps of `group` alone.
+void emitGroupBarrier(Expr group);
 
 /// Runs `body` for each of the `count` tasks that a block of a persistent
 /// kernel takes. They are dealt back and forth, which evens out tasks of

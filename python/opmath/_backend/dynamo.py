@@ -15,13 +15,21 @@ from opmath._backend.partition import Build, partition
 from opmath._backend.widening import find_recomputed_nodes
 from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._run import executable
-from opmath._run.modes import MODES
 from opmath._torch import aot
 from opmath._torch.fx_tracing import outside_tracing, retrace, tracing_alone
 from opmath._torch.guards import cheapen_weight_guards
 from opmath._torch.repacking import repack_now
 from opmath._torch.weights import Weight
 from opmath._torch.writes import watch_wrappers
+
+# All give the same kernels. These say whether a GPU replays a CUDA graph.
+_MODES = {
+    "default": False,
+    "lite": False,
+    "reduce-overhead": True,
+    "max-autotune": True,
+    "max-autotune-no-cudagraphs": False,
+}
 
 
 @tracing_alone()
@@ -32,9 +40,9 @@ def compile_for_dynamo(
     options: Mapping[str, Any] | None = None,
     mode: str | None = None,
 ) -> Callable[..., Any]:
-    if mode not in (None, *MODES):
-        raise ValueError(f"there is no mode {mode!r}: PyTorch has {', '.join(MODES)}")
-    parsed = dataclasses.replace(Options.parse(options or {}), mode=MODES[mode or "default"])
+    if mode not in (None, *_MODES):
+        raise ValueError(f"there is no mode {mode!r}: PyTorch has {', '.join(_MODES)}")
+    parsed = dataclasses.replace(Options.parse(options or {}), replays=_MODES[mode or "default"])
 
     with outside_tracing():
         if repack_now(aot.list_replaced_inputs(module, example_inputs)):
@@ -50,7 +58,7 @@ def compile_aten(
     options: Options, graph: fx.GraphModule, weights: Mapping[int, Weight]
 ) -> Callable[..., Any]:
     def build(text: str, place: torch.device) -> Callable[..., Any]:
-        return executable.build(text, options.flags, place, options.mode)
+        return executable.build(text, options.flags, place, options.replays)
 
     try:
         return _compile_graph(graph, options, weights, build)

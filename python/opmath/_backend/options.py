@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from opmath._run.modes import DEFAULT, Mode
-
 _CHOICES: dict[str, tuple[object, ...]] = {
     "precision": ("eager", "fused", "native"),
     "activations": ("keep", "int8"),
@@ -22,8 +20,8 @@ class Options:
     freeze: bool = False
     fallback: bool = True
     expand_weights: bool = False
-    mode: Mode = DEFAULT
-    """It is no option: `torch.compile` passes it apart."""
+    replays: bool = False
+    """Whether a GPU replays a CUDA graph. Only the mode of `torch.compile` sets it."""
 
     @property
     def flags(self) -> tuple[str, ...]:

@@ -13,7 +13,6 @@ import torch
 from torch import Tensor
 
 from opmath._errors import CompileError
-from opmath._run.modes import DEFAULT, Mode
 from opmath._run.runtime import BoundCall, CallList, NativeFunction, NativeGraph
 from opmath._torch.fast_calls import get_cpu_allocator, get_current_stream
 
@@ -30,7 +29,7 @@ _LIBDEVICES = {
 
 
 class Device(Protocol):
-    def get_flags(self, mode: Mode = DEFAULT) -> tuple[str, ...]:
+    def get_flags(self) -> tuple[str, ...]:
         """For `opmath-compile`."""
 
     @property
@@ -62,7 +61,7 @@ class Cpu:
     def __init__(self) -> None:
         self.allocate = get_cpu_allocator()
 
-    def get_flags(self, mode: Mode = DEFAULT) -> tuple[str, ...]:
+    def get_flags(self) -> tuple[str, ...]:
         return "--target=cpu", f"--cpu={os.environ.get('OPMATH_CPU', 'native')}"
 
     def bind(self, function: NativeFunction, replays: bool = False) -> Run:
@@ -97,12 +96,13 @@ class Gpu:
     def get_stream(self) -> int:
         return get_current_stream(self.place.index)
 
-    def get_flags(self, mode: Mode = DEFAULT) -> tuple[str, ...]:
+    def get_flags(self) -> tuple[str, ...]:
         own = self.get_capability()
         chip = next((chip for chip in _CHIPS if chip <= own), None)
         if chip is None:
             raise CompileError(f"{self.place} is sm_{own}, and opmath needs sm_80 or later")
-        name = "sm_90a" if own == 90 and mode.uses_warpgroups else f"sm_{chip}"
+        # Code for sm_90a is faster, but runs on no later chip.
+        name = "sm_90a" if own == 90 else f"sm_{chip}"
         return f"--target={name}", *(f"--libdevice={path}" for path in _find_libdevices()[:1])
 
     def allocate(self, shape: Sequence[int], strides: Sequence[int], dtype: torch.dtype) -> Tensor:

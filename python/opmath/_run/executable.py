@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from opmath._run import compiler, devices
-from opmath._run.modes import DEFAULT, Mode
 from opmath._run.prepared import PreparedWeights, SharedResults, get_shared_results
 from opmath._run.runtime import BoundCall, Program
 
@@ -22,25 +21,25 @@ def load(
     flags: Sequence[str],
     place: torch.device,
     shared: SharedResults,
-    mode: Mode = DEFAULT,
+    replays: bool = False,
 ) -> "Executable":
     """Compiles `text`."""
     device = devices.get_device(place)
-    artifact = compiler.compile_to_artifact(text, (*device.get_flags(mode), *flags))
-    return Executable(Program(artifact), device, shared, mode)
+    artifact = compiler.compile_to_artifact(text, (*device.get_flags(), *flags))
+    return Executable(Program(artifact), device, shared, replays)
 
 
 def build(
-    text: str, flags: Sequence[str], place: torch.device, mode: Mode = DEFAULT
+    text: str, flags: Sequence[str], place: torch.device, replays: bool = False
 ) -> Callable[..., list[Tensor]]:
     """Compiles `text`, and returns what runs it, as `Executable.call` does."""
     device = devices.get_device(place)
-    shared = get_shared_results(device.get_flags(mode))
-    aligned = load(text, flags, place, shared, mode)
+    shared = get_shared_results(device.get_flags())
+    aligned = load(text, flags, place, shared, replays)
     if isinstance(device, devices.Cpu):
         return aligned.call
     load_unaligned = functools.cache(
-        lambda: load(text, (*flags, "--unaligned"), place, shared, mode)
+        lambda: load(text, (*flags, "--unaligned"), place, shared, replays)
     )
 
     def call(sizes: Sequence[int], layouts: Sequence[Allocation], *inputs: Tensor) -> list[Tensor]:
@@ -57,12 +56,15 @@ class Executable:
         program: Program,
         device: devices.Device,
         shared: SharedResults | None = None,
-        mode: Mode = DEFAULT,
+        replays: bool = False,
     ) -> None:
-        """Executables that are given the same `shared` keep one copy of a packed weight."""
+        """Executables that are given the same `shared` keep one copy of a packed weight.
+
+        With `replays`, `call` launches a GPU's kernels as one CUDA graph.
+        """
         main = program.functions["main"]
         prepare = main.manifest.get("prepare")
-        self._function, self._main = main, device.bind(main, mode.replays)
+        self._function, self._main = main, device.bind(main, replays)
         self._prepared = (
             PreparedWeights(program.functions[prepare], device, shared) if prepare else None
         )

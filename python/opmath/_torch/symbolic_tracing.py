@@ -16,6 +16,7 @@ from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv
 
 from opmath._torch import symbolic
 from opmath._torch.aot import hold_quantization_ops
+from opmath._torch.attention import WholeAttention
 from opmath._torch.decompositions import get_decompositions
 from opmath._torch.fx_tracing import outside_tracing, tracing_alone
 from opmath._torch.schemas import OpOverload
@@ -80,10 +81,15 @@ class SymbolicTracer:
 
     def trace(self, function: Callable[..., Any], inputs: Sequence[Any]) -> fx.GraphModule:
         """The functional ATen graph of `function`, which may itself call `trace`."""
+
+        def run(*arguments: Any) -> Any:
+            with WholeAttention():
+                return function(*arguments)
+
         with outside_tracing(), self._mode, enable_python_dispatcher():
-            graph: fx.GraphModule = make_fx(
-                function, get_decompositions(), record_stack_traces=True
-            )(*inputs)
+            graph: fx.GraphModule = make_fx(run, get_decompositions(), record_stack_traces=True)(
+                *inputs
+            )
             ops = [x.target for x in graph.graph.nodes if isinstance(x.target, OpOverload)]
             if any(op._schema.is_mutable for op in ops):
                 functional = torch.func.functionalize(fx.Interpreter(graph).run)

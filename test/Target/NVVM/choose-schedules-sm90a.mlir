@@ -13,7 +13,7 @@ func.func @one_row(%x: tensor<1x4096xbf16>, %w: tensor<4096x4096xi8>) -> tensor<
 // -----
 
 // Too few tiles would leave multiprocessors idle, so a cluster splits K.
-// CHECK:       <kind = stream, matrix = true, tile_m = 8, tile_n = 16, block_m = 8, block_n = 16, splits = 8, cluster = 8>
+// CHECK:       <kind = stream, matrix = true, tile_m = 8, tile_n = 16, block_m = 8, block_n = 16, splits = 8, cluster = 4>
 // CHECK-LABEL: entry @one_row_few_columns :
 func.func @one_row_few_columns(%x: tensor<1x8192xbf16>, %w: tensor<256x8192xbf16>) -> tensor<1x256xbf16> {
   %t = opmath.permute %w {dims = array<i64: 1, 0>} : (tensor<256x8192xbf16>) -> tensor<8192x256xbf16>
@@ -23,7 +23,7 @@ func.func @one_row_few_columns(%x: tensor<1x8192xbf16>, %w: tensor<256x8192xbf16
 
 // -----
 
-// CHECK:       <kind = specialized, matrix = true, tile_m = 32, tile_n = 64, block_m = 32, block_n = 64, k_step = 128, stages = 3, splits = 1, cluster = 8>
+// CHECK:       <kind = specialized, matrix = true, tile_m = 32, tile_n = 128, block_m = 32, block_n = 64, k_step = 128, stages = 8, splits = 1, cluster = 3>
 // CHECK-LABEL: entry @few_rows :
 func.func @few_rows(%x: tensor<32x4096xbf16>, %w: tensor<4096x4096xi8>) -> tensor<32x4096xbf16> {
   %t = opmath.permute %w {dims = array<i64: 1, 0>} : (tensor<4096x4096xi8>) -> tensor<4096x4096xi8>
@@ -45,7 +45,7 @@ func.func @many_rows(%x: tensor<2048x4096xbf16>, %w: tensor<4096x4096xi8>) -> te
 
 // -----
 
-// CHECK:       <kind = specialized, matrix = true, tile_m = 128, tile_n = 128, block_m = 128, block_n = 64, k_step = 64, stages = 6, splits = 1, cluster = 4>
+// CHECK:       <kind = specialized, matrix = true, tile_m = 128, tile_n = 128, block_m = 128, block_n = 64, k_step = 64, stages = 6, splits = 1, cluster = 3>
 // CHECK-LABEL: entry @some_rows :
 func.func @some_rows(%x: tensor<256x8192xbf16>, %w: tensor<2048x8192xbf16>) -> tensor<256x2048xbf16> {
   %t = opmath.permute %w {dims = array<i64: 1, 0>} : (tensor<2048x8192xbf16>) -> tensor<8192x2048xbf16>

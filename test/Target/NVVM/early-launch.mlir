@@ -5,8 +5,9 @@
 // CHECK-NOT: ld.global
 // CHECK:     cp.async.bulk.prefetch.L2
 // CHECK-NOT: ld.global
-// CHECK:     griddepcontrol.wait
 // CHECK:     griddepcontrol.launch_dependents
+// CHECK-NOT: ld.global
+// CHECK:     griddepcontrol.wait
 // CHECK:     ld.global
 // OLD:       ld.global.nc
 func.func @main(%x: tensor<1x512xf16>, %w: tensor<64x512xf16>) -> tensor<1x64xf16> {
