@@ -6,6 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -80,7 +81,7 @@ CASES: dict[str, Callable[[], Case]] = {
 
 
 def compile_frozen(model: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    options = {"fallback": False, "freeze": True}
+    options: dict[str, Any] = {"fallback": False, "freeze": True}
     return torch.compile(model, backend="opmath", dynamic=False, options=options)
 
 
