@@ -64,30 +64,24 @@ Exprs Product::streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
       return matrix.load(firstRow + row, at, codes);
     };
   };
-  auto load = [&](Expr turn) {
-    Exprs loaded;
+  auto addRun = [&](Expr turn, ArrayRef<Expr> sums) {
+    Exprs starts;
+    SmallVector<Exprs> weights;
     for (int64_t number : llvm::seq(count)) {
-      Expr k = first + turn * stride + number * chunk;
-      loaded.append(multiplier.loadWeights(
+      Expr k = starts.emplace_back(first + turn * stride + number * chunk);
+      weights.push_back(multiplier.loadWeights(
           {right, firstN, getLoader(right, firstN, k)}, k));
     }
     kernel.issueLoads();
-    return loaded;
+    return addChunks(multiplier, sums, count,
+                     [&](ArrayRef<Expr> before, int64_t number) {
+                       Expr k = starts[number];
+                       return multiplier.multiply(
+                           before, {left, firstM, getLoader(left, firstM, k)},
+                           {right, firstN, nullptr}, weights[number], k);
+                     });
   };
-  auto add = [&](ArrayRef<Expr> sums, ArrayRef<Expr> loaded, Expr turn) {
-    size_t each = loaded.size() / count;
-    return addChunks(
-        multiplier, sums, count, [&](ArrayRef<Expr> before, int64_t number) {
-          Expr k = first + turn * stride + number * chunk;
-          return multiplier.multiply(
-              before, {left, firstM, getLoader(left, firstM, k)},
-              {right, firstN, nullptr}, loaded.slice(number * each, each), k);
-        });
-  };
-  return emitLoop(kernel.index(0), turns, 1, initial,
-                  [&](Expr turn, ArrayRef<Expr> sums) {
-                    return add(sums, load(turn), turn);
-                  });
+  return emitLoop(kernel.index(0), turns, 1, initial, addRun);
 }
 
 /// For few rows: each warp reads its chunks from global memory into registers.
