@@ -1,7 +1,8 @@
 # Installs what find_package(Opmath) needs. Other headers are private.
 
-set(public_headers Conversion/Passes Dialect/ Folding/ Interfaces/ Pipelines/Pipelines Transforms/Passes)
-set(private_headers "/(Queries|Sizes)\\.h$|\\.cpp\\.inc$|/Decompositions\\.inc$|\\.(d|json)$")
+set(public_headers Conversion/Passes Dialect/ Folding/ Import/ Interfaces/ Pipelines/Pipelines
+  Transforms/Passes)
+set(private_headers "/(Queries|Sizes)\\.h$|\\.cpp\\.inc$|/(AtenOps|Decompositions)\\.inc$|\\.(d|json)$")
 list(JOIN public_headers "|" public_headers)
 foreach(tree ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   install(DIRECTORY ${tree}/include/opmath TYPE INCLUDE

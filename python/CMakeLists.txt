@@ -1,13 +1,14 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 set(table ${PROJECT_BINARY_DIR}/share/aten_ops.json)
+set(rows ${OPMATH_GENERATED_DIR}/Dialect/AtenOps.inc)
 add_custom_command(
-  OUTPUT ${table}
+  OUTPUT ${table} ${rows}
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_op_table.py
-          ${OPMATH_GENERATED_DIR}/Dialect/Records.json ${table}
+          ${OPMATH_GENERATED_DIR}/Dialect/Records.json ${table} ${rows}
   DEPENDS generate_op_table.py ${OPMATH_GENERATED_DIR}/Dialect/Records.json
-  COMMENT "Generating the importer's op table")
-add_custom_target(OpmathPython ALL DEPENDS ${table})
+  COMMENT "Generating the importers' op tables")
+add_custom_target(OpmathPython ALL DEPENDS ${table} ${rows})
 add_dependencies(OpmathPython OpmathGenerated)
 
 install(FILES ${table} DESTINATION share COMPONENT Wheel)

@@ -5,6 +5,7 @@
 
 include "opmath/Conversion/Passes.td"
 include "opmath/Folding/Passes.td"
+include "opmath/Import/Passes.td"
 include "opmath/Plan/Passes.td"
 include "opmath/Target/CPU/Passes.td"
 include "opmath/Target/NVVM/Passes.td"

@@ -2,6 +2,7 @@ opmath_library(OpmathConversion
   Attention.cpp
   ConvertToLinalg.cpp
   Elements.cpp
+  FourBitConstants.cpp
   Indexing.cpp
   Lowering.cpp
   Pointwise.cpp

@@ -1,15 +1,19 @@
 //===- ConvertToLinalg.cpp - Lower widened primitives to linalg -----------===//
 
+#include "FourBitConstants.h"
 #include "Lowering.h"
-
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Conversion/Passes.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Transforms/Widened.h"
 
@@ -38,6 +42,43 @@ static void convertSignatures(const TypeConverter &converter,
   });
   target.addDynamicallyLegalOp<func::CallOp, func::ReturnOp>(
       [&](Operation *op) { return converter.isLegal(op); });
+  scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                       target);
+}
+
+/// Upstream's folders would evaluate such a cast on a constant tensor, but not
+/// in the body of a linalg op.
+static void shieldWideningCasts(Operation *root) {
+  SmallVector<Operation *> casts;
+  root->walk([&](Operation *op) {
+    if (widensNarrowTensor(op) && !isKept(op))
+      casts.push_back(op);
+  });
+  RewritePatternSet patterns(root->getContext());
+  linalg::populateElementwiseToLinalgConversionPatterns(patterns);
+  (void)applyOpPatternsGreedily(
+      casts, std::move(patterns),
+      GreedyRewriteConfig().enableFolding(false).setStrictness(
+          GreedyRewriteStrictness::ExistingOps));
+}
+
+void opmath::populateToLinalgTypeConversions(TypeConverter &converter) {
+  converter.addConversion([](Type type) { return type; });
+  converter.addConversion(
+      [](RankedTensorType type) { return getSignlessType(type); });
+  converter.addSourceMaterialization(createBitcast);
+  converter.addTargetMaterialization(createBitcast);
+}
+
+void opmath::populateToLinalgConversionPatterns(const TypeConverter &converter,
+                                                RewritePatternSet &patterns) {
+  Lowerings lowerings(converter, patterns);
+  populatePointwiseLowerings(converter, patterns);
+  populateQuantizationLowerings(lowerings);
+  populateReductionLowerings(lowerings);
+  populateAttentionLowering(lowerings);
+  populateShapeLowerings(lowerings);
+  populateIndexingLowerings(lowerings);
 }
 
 namespace {
@@ -52,25 +93,20 @@ struct ConvertToLinalg
       return signalPassFailure();
 
     refineResultShapes(getOperation());
-    TypeConverter converter;
-    converter.addConversion([](Type type) { return type; });
-    converter.addConversion(
-        [](RankedTensorType type) { return getSignlessType(type); });
-    converter.addSourceMaterialization(createBitcast);
-    converter.addTargetMaterialization(createBitcast);
+    shieldWideningCasts(getOperation());
+    // Our kernels read bytes.
+    SmallVector<linalg::GenericOp> extensions;
+    if (!keepKernelOps)
+      extensions = createFourBitConstants(getOperation());
 
+    TypeConverter converter;
+    populateToLinalgTypeConversions(converter);
     RewritePatternSet patterns(&getContext());
-    Lowerings lowerings(converter, patterns);
-    populatePointwiseLowerings(converter, patterns);
-    populateQuantizationLowerings(lowerings);
-    populateReductionLowerings(lowerings);
-    populateAttentionLowering(lowerings);
-    populateShapeLowerings(lowerings);
-    populateIndexingLowerings(lowerings);
+    populateToLinalgConversionPatterns(converter, patterns);
 
     ConversionTarget target(getContext());
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-    target.addIllegalDialect<OpmathDialect>();
+    target.addDynamicallyLegalDialect<OpmathDialect>(isKept);
     if (keepKernelOps)
       target.addLegalOp<AttentionOp, EmbeddingBagOp, ScatterOp, AsStridedOp,
                         GuardOp>();
@@ -80,6 +116,7 @@ struct ConvertToLinalg
     if (failed(
             applyFullConversion(getOperation(), target, std::move(patterns))))
       return signalPassFailure();
+    llvm::for_each(extensions, sinkIntoReaders);
   }
 };
 } // namespace

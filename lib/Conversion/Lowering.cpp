@@ -5,9 +5,16 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Dialect/Queries.h"
+#include "opmath/Transforms/Widened.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
+
+bool opmath::isReadyToLower(Operation *op) {
+  auto compute = dyn_cast<OpmathOpInterface>(op);
+  return !isKept(op) && (!compute || isWidened(compute));
+}
 
 GenericBuilder::GenericBuilder(ImplicitLocOpBuilder &b,
                                ArrayRef<int64_t> loopSizes)
@@ -175,6 +182,9 @@ Value opmath::createReshape(ImplicitLocOpBuilder &b, Value tensor,
   auto [collapsed, expanded] = groupDimensions(tensor, shape, dynamicSizes);
   if (std::ssize(collapsed) != from.getRank())
     tensor = tensor::CollapseShapeOp::create(b, tensor, collapsed);
+  // A group may be static on one side alone.
+  tensor = b.createOrFold<tensor::CastOp>(
+      tensor::CollapseShapeOp::inferCollapsedType(to, expanded), tensor);
   if (expanded.size() != shape.size())
     tensor = tensor::ExpandShapeOp::create(b, to, tensor, expanded,
                                            getMixedValues(shape, sizes, b));

@@ -11,6 +11,9 @@
 
 namespace mlir::opmath {
 
+/// Whether `op` is not kept, and has been widened if it needs to be.
+bool isReadyToLower(Operation *op);
+
 /// Collects one lowering function for each op. A function gets the op and its
 /// converted operands, and returns the replacement, or null after an error.
 class Lowerings {
@@ -39,6 +42,8 @@ private:
     LogicalResult
     matchAndRewrite(OpTy op, typename OpTy::Adaptor adaptor,
                     ConversionPatternRewriter &rewriter) const override {
+      if (!isReadyToLower(op))
+        return failure();
       ImplicitLocOpBuilder b(op.getLoc(), rewriter);
       Value result = function(b, op, adaptor);
       if (result)

@@ -33,6 +33,8 @@ struct PointwisePattern : ConversionPattern {
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                   ConversionPatternRewriter &rewriter) const override {
+    if (!isReadyToLower(op))
+      return failure();
     ImplicitLocOpBuilder b(op->getLoc(), rewriter);
     RankedTensorType result = getTensorType(op->getResult(0));
     GenericBuilder generic(b, result.getShape());

@@ -20,6 +20,10 @@ static Value lowerConstant(ImplicitLocOpBuilder &b, ConstantOp op,
     value = dense.bitcast(type.getElementType());
   else if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
     value = DenseResourceElementsAttr::get(type, resource.getRawHandle());
+  else if (auto sparse = dyn_cast<SparseElementsAttr>(value))
+    value = SparseElementsAttr::get(
+        type, sparse.getIndices(),
+        sparse.getValues().bitcast(type.getElementType()));
   return arith::ConstantOp::materialize(b, value, type, b.getLoc());
 }
 

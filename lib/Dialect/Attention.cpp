@@ -7,10 +7,11 @@ using namespace mlir::opmath;
 
 LogicalResult AttentionOp::verify() {
   ArrayRef<int64_t> query = getQuery().getType().getShape();
-  for (Value operand : getOperands())
+  constexpr size_t kMaskPosition = 3;
+  for (auto [position, operand] : llvm::enumerate(getOperands()))
     if (query.size() < 2 ||
         getTensorType(operand).getShape().size() != query.size() ||
-        (operand != getMask() &&
+        (position != kMaskPosition &&
          getElementTypeOrSelf(operand) != getType().getElementType()))
       return emitOpError(
           "needs one rank of 2 or more, and but for the mask one element type");

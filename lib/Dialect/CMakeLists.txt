@@ -3,8 +3,10 @@ opmath_library(OpmathDialect
   Casts.cpp
   Composites.cpp
   Dialect.cpp
+  DialectInterfaces.cpp
   Indexing.cpp
   Quantization.cpp
+  Queries.cpp
   Shapes.cpp
   Sizes.cpp
   TypeInference.cpp

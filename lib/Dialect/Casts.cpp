@@ -1,6 +1,5 @@
 //===- Casts.cpp - Constants and conversions ------------------------------===//
 
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
@@ -87,21 +86,4 @@ Value opmath::createConstantLike(OpBuilder &b, Location loc, Value model,
   return ConstantOp::create(b, loc,
                             getScalarTensorAttr(b.getF64FloatAttr(value),
                                                 getElementTypeOrSelf(model)));
-}
-
-std::optional<double> opmath::getSplatValue(Value value) {
-  APFloat real(0.0);
-  APInt integer;
-  if (matchPattern(value, m_ConstantFloat(&real)))
-    return real.convertToDouble();
-  if (!matchPattern(value, m_ConstantInt(&integer)))
-    return std::nullopt;
-  Type element = getElementTypeOrSelf(value);
-  return integer.roundToDouble(!element.isUnsignedInteger() &&
-                               !element.isInteger(1));
-}
-
-bool opmath::isPointwise(Operation *op) {
-  return isa<CastOp, WidenOp, NarrowOp, BitcastOp>(op) ||
-         op->hasTrait<Pointwise>();
 }

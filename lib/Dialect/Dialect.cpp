@@ -3,6 +3,7 @@
 #include "opmath/Dialect/Dialect.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -25,6 +26,7 @@ void OpmathDialect::initialize() {
 #include "opmath/Dialect/Ops.cpp.inc"
       >();
   registerComposites();
+  registerInterfaces();
 }
 
 Operation *OpmathDialect::materializeConstant(OpBuilder &builder,
@@ -122,7 +124,9 @@ LogicalResult OpmathDialect::verifyRegionResultAttribute(Operation *op,
       function.getArgumentTypes()[number] != function.getResultTypes()[index] ||
       function.getArgAttr(number, kFrozenAttrName) ||
       llvm::any_of(llvm::seq(index), [&](unsigned earlier) {
-        return function.getResultAttr(earlier, kUpdatesAttrName) == position;
+        auto other = function.getResultAttrOfType<IntegerAttr>(
+            earlier, kUpdatesAttrName);
+        return other && other.getValue().getLimitedValue() == number;
       }))
     return op->emitError(
         "'opmath.updates' must name an argument of the same type, "
@@ -142,6 +146,16 @@ LogicalResult OpmathDialect::verifyOperationAttribute(Operation *op,
       if (failed(verifySizesAttr(op, shape, type,
                                  op->getParentOfType<FunctionOpInterface>())))
         return failure();
+    return success();
+  }
+  if (attr.getName() == kKeepAttrName) {
+    if (!isa<UnitAttr>(attr.getValue()))
+      return op->emitError("'opmath.keep' takes no value");
+    return success();
+  }
+  if (attr.getName() == kExcludedAttrName) {
+    if (!isa<StringAttr>(attr.getValue()))
+      return op->emitError("'opmath.excluded' must be the name of an op");
     return success();
   }
   if (attr.getName() == kActivationsAttrName) {

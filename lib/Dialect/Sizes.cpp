@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "opmath/Dialect/Ops.h"
@@ -64,6 +65,23 @@ static Found readAttribute(Attribute attribute, int64_t dim) {
                                            : std::nullopt;
 }
 
+/// A loop's recorded sizes are also those of the tensors that it carries.
+static Found findArgumentSize(BlockArgument argument, int64_t dim) {
+  unsigned position = argument.getArgNumber();
+  if (FunctionOpInterface function = getFunction(argument))
+    return readAttribute(
+        function.getArgAttr(position, OpmathDialect::kSizesAttrName), dim);
+  Block *block = argument.getOwner();
+  Operation *loop = block->getParent() ? block->getParentOp() : nullptr;
+  auto recorded =
+      isa_and_nonnull<RegionBranchOpInterface>(loop)
+          ? loop->getAttrOfType<ArrayAttr>(OpmathDialect::kSizesAttrName)
+          : nullptr;
+  return recorded && position < recorded.size()
+             ? readAttribute(recorded[position], dim)
+             : std::nullopt;
+}
+
 static Found addAll(ValueRange tensors, int64_t dim) {
   Size sum;
   for (Value tensor : tensors) {
@@ -105,14 +123,8 @@ static Value findModel(Operation *op, int64_t fromEnd) {
 Found opmath::findSize(Value tensor, int64_t dim) {
   // A loop, since a model's every layer may pass the size on.
   while (getTensorType(tensor).isDynamicDim(dim)) {
-    if (auto argument = dyn_cast<BlockArgument>(tensor)) {
-      FunctionOpInterface function = getFunction(argument);
-      return function ? readAttribute(
-                            function.getArgAttr(argument.getArgNumber(),
-                                                OpmathDialect::kSizesAttrName),
-                            dim)
-                      : std::nullopt;
-    }
+    if (auto argument = dyn_cast<BlockArgument>(tensor))
+      return findArgumentSize(argument, dim);
     auto result = cast<OpResult>(tensor);
     Operation *op = result.getOwner();
     if (auto recorded =
@@ -235,24 +247,92 @@ static ShapedType inferShape(Operation *op) {
   return cast<ShapedType>(types[0]);
 }
 
+LogicalResult opmath::refineResultShape(RewriterBase &rewriter, Operation *op) {
+  Value result = op->getNumResults() == 1 ? op->getResult(0) : nullptr;
+  auto declared =
+      result ? dyn_cast<RankedTensorType>(result.getType()) : nullptr;
+  ShapedType inferred =
+      declared && !declared.hasStaticShape() ? inferShape(op) : nullptr;
+  if (!inferred)
+    return failure();
+  SmallVector<int64_t> shape(declared.getShape());
+  for (auto [size, known] : llvm::zip(shape, inferred.getShape()))
+    size = ShapedType::isDynamic(size) ? known : size;
+  if (declared.getShape() == ArrayRef(shape))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] { result.setType(declared.clone(shape)); });
+  rewriter.setInsertionPointAfter(op);
+  auto back = tensor::CastOp::create(rewriter, op->getLoc(), declared, result);
+  rewriter.replaceAllUsesExcept(result, back, back);
+  return success();
+}
+
 void opmath::refineResultShapes(Operation *root) {
-  root->walk([](Operation *op) {
-    Value result = op->getNumResults() == 1 ? op->getResult(0) : nullptr;
-    auto declared =
-        result ? dyn_cast<RankedTensorType>(result.getType()) : nullptr;
-    ShapedType inferred =
-        declared && !declared.hasStaticShape() ? inferShape(op) : nullptr;
-    if (!inferred)
-      return;
-    SmallVector<int64_t> shape(declared.getShape());
-    for (auto [size, known] : llvm::zip(shape, inferred.getShape()))
-      size = ShapedType::isDynamic(size) ? known : size;
-    if (declared.getShape() == ArrayRef(shape))
-      return;
-    result.setType(declared.clone(shape));
-    OpBuilder b(op->getContext());
-    b.setInsertionPointAfter(op);
-    auto back = tensor::CastOp::create(b, op->getLoc(), declared, result);
-    result.replaceAllUsesExcept(back, back);
-  });
+  IRRewriter rewriter(root->getContext());
+  root->walk([&](Operation *op) { (void)refineResultShape(rewriter, op); });
+}
+
+/// Dynamic dimension `dim` of the result of `op`. Unlike findSize, it looks no
+/// further than the operands. Null if they do not tell.
+static Value reifyDim(ImplicitLocOpBuilder &b, Operation *op, int64_t dim) {
+  RankedTensorType type = getTensorType(op->getResult(0));
+  int64_t position = type.getDynamicDimIndex(dim),
+          fromEnd = type.getRank() - dim;
+  auto getDim = [&](Value tensor, int64_t which) {
+    return Expr(b, b.createOrFold<tensor::DimOp>(tensor, which));
+  };
+  return TypeSwitch<Operation *, Value>(op)
+      .Case<ReshapeOp, ExpandOp, AsStridedOp>([&](auto view) -> Value {
+        if (!view.getSizes().empty())
+          return view.getSizes()[position];
+        RankedTensorType source = view.getSelf().getType();
+        auto dynamicDims = llvm::filter_to_vector(
+            llvm::seq(source.getRank()),
+            [&](int64_t other) { return source.isDynamicDim(other); });
+        return getDim(view.getSelf(), dynamicDims[position]);
+      })
+      .Case([&](IotaOp iota) { return iota.getSizes()[position]; })
+      .Case([&](PermuteOp permute) {
+        return getDim(permute.getSelf(), permute.getDims()[dim]);
+      })
+      .Case([&](SliceOp slice) {
+        return std::cmp_equal(slice.getDim(), dim)
+                   ? Expr::index(b, inferShape(op).getDimSize(dim))
+                   : getDim(slice.getSelf(), dim);
+      })
+      .Case([&](CatOp cat) {
+        Expr size = getDim(cat.getTensors().front(), dim);
+        if (std::cmp_equal(cat.getDim(), dim))
+          for (Value part : cat.getTensors().drop_front())
+            size = size + getDim(part, dim);
+        return size;
+      })
+      .Case([&](EmbeddingBagOp bag) { return getDim(bag.getOffsets(), 0) - 1; })
+      .Default([&](Operation *) -> Value {
+        if (ShapedType inferred = inferShape(op);
+            inferred && !inferred.isDynamicDim(dim))
+          return Expr::index(b, inferred.getDimSize(dim));
+        Value model = findModel(op, fromEnd);
+        if (!model)
+          return nullptr;
+        return getDim(model, getTensorType(model).getRank() - fromEnd);
+      });
+}
+
+LogicalResult
+opmath::detail::reifyResultShapes(OpBuilder &builder, Operation *op,
+                                  ReifiedRankedShapedTypeDims &shapes) {
+  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  if (!type)
+    return failure();
+  ImplicitLocOpBuilder b(op->getLoc(), builder);
+  SmallVector<OpFoldResult> &sizes = shapes.emplace_back();
+  for (auto [dim, size] : llvm::enumerate(type.getShape()))
+    if (ShapedType::isStatic(size))
+      sizes.push_back(b.getIndexAttr(size));
+    else if (Value value = reifyDim(b, op, dim))
+      sizes.push_back(value);
+    else
+      return failure();
+  return success();
 }

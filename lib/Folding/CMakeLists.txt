@@ -1,7 +1,6 @@
-opmath_library(OpmathFolding
-  ConstantAnalysis.cpp
-  Evaluator.cpp
-  FoldConstants.cpp
-  Policies.cpp
-  RaiseUnpack.cpp
-  LINK OpmathCPU OpmathRuntime)
+# The folder, for any evaluator.
+opmath_library(OpmathFolder ConstantAnalysis.cpp Folder.cpp Policies.cpp LINK OpmathPlan)
+
+# The passes that evaluate on the CPU target.
+opmath_library(OpmathFolding FoldConstants.cpp HostEvaluator.cpp RaiseUnpack.cpp
+  LINK OpmathCPU OpmathFolder OpmathRuntime)

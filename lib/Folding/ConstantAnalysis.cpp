@@ -2,11 +2,12 @@
 
 #include "ConstantAnalysis.h"
 
-#include "Evaluator.h"
 #include "mlir/IR/Matchers.h"
-#include "opmath/Interfaces/Interfaces.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
+#include "opmath/Plan/Weights/Body.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -23,8 +24,39 @@ static bool isSplat(Value value) {
 }
 
 static FoldPolicy getPolicy(Operation *op) {
-  auto policy = dyn_cast<FoldPolicyOpInterface>(op);
-  return policy ? policy.getFoldPolicy() : FoldPolicy::Store;
+  if (auto policy = dyn_cast<FoldPolicyOpInterface>(op))
+    return policy.getFoldPolicy();
+  return widensNarrowTensor(op) ? FoldPolicy::Protect : FoldPolicy::Store;
+}
+
+/// Whether `op` gives static tensors, and has only the dialect's elements.
+static bool hasPlainTypes(Operation *op) {
+  auto isPlain = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return (!tensor || tensor.hasStaticShape()) &&
+           isSupportedElement(getElementTypeOrSelf(type));
+  };
+  return llvm::all_of(op->getOperandTypes(), isPlain) &&
+         llvm::all_of(op->getResultTypes(), isPlain) &&
+         llvm::all_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+/// Whether `op` is control flow whose regions the folder looks into.
+static bool isFollowedInto(Operation *op) {
+  return isa<RegionBranchOpInterface>(op) &&
+         !op->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
+         llvm::all_of(op->getRegions(), [](Region &region) {
+           return region.empty() || region.hasOneBlock();
+         });
+}
+
+SmallVector<Operation *> opmath::listOpsInOrder(Block &block) {
+  SmallVector<Operation *> ops;
+  block.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    ops.push_back(op);
+    return isFollowedInto(op) ? WalkResult::advance() : WalkResult::skip();
+  });
+  return ops;
 }
 
 static int64_t getBytes(ValueRange values) {
@@ -45,23 +77,45 @@ static int64_t getWorkBytes(ValueRange values) {
 }
 
 ConstantAnalysis::ConstantAnalysis(Block &block, ValueRange knownValues,
-                                   FoldLimits limits)
-    : limits(limits) {
+                                   const Evaluator &evaluator,
+                                   const FoldConstantsPassOptions &options)
+    : evaluator(evaluator), options(options) {
   for (Value value : knownValues)
     constants[value].sources.insert(value);
-  for (Operation &op : block)
-    visit(&op);
+  SmallVector<Operation *> ops = listOpsInOrder(block);
+  for (Operation *op : ops)
+    visit(op);
 
   // Backward, so that a kept op has demanded its operands before they are
   // reached.
-  for (Operation &op : llvm::reverse(block)) {
-    for (Value result : op.getResults())
+  for (Operation *op : llvm::reverse(ops)) {
+    for (Value result : op->getResults())
       if (demanded.contains(result))
         demand(result);
-    if (op.getNumResults() == 0 || !constants.contains(op.getResult(0)))
-      op.walk(
-          [&](Operation *user) { demanded.insert_range(user->getOperands()); });
+    if (isFollowedInto(op))
+      demanded.insert_range(op->getOperands());
+    else if (op->getNumResults() == 0 || !constants.contains(op->getResult(0)))
+      demanded.insert_range(plan::getInputs(op));
   }
+}
+
+/// Why `op` may not be evaluated early, or nothing.
+std::string ConstantAnalysis::findObstacle(Operation *op,
+                                           FoldPolicy policy) const {
+  if (llvm::is_contained(options.exclude, op->getName().getStringRef()))
+    return "it is excluded by name";
+  if (auto origin =
+          op->getAttrOfType<StringAttr>(OpmathDialect::kExcludedAttrName))
+    return llvm::formatv("it is part of '{0}', which is excluded by name",
+                         origin.getValue());
+  if (isKept(op))
+    return "it is marked 'opmath.keep'";
+  if (policy == FoldPolicy::Keep)
+    return "its fold policy forbids evaluating it";
+  if (hasPlainTypes(op) && evaluator.canEvaluate(op))
+    return "";
+  return policy == FoldPolicy::Protect ? "its fold policy protects it"
+                                       : "the folder cannot compile it";
 }
 
 void ConstantAnalysis::visit(Operation *op) {
@@ -69,21 +123,14 @@ void ConstantAnalysis::visit(Operation *op) {
     constants[op->getResult(0)].sources.insert(op->getResult(0));
     return;
   }
-  if (op->getNumResults() == 0 || !isMemoryEffectFree(op) ||
+  if (op->getNumResults() == 0 || isFollowedInto(op) ||
+      !isMemoryEffectFree(op) ||
       !llvm::all_of(op->getOperands(),
                     [&](Value value) { return constants.contains(value); }))
     return;
 
   FoldPolicy policy = getPolicy(op);
-  StringRef obstacle;
-  if (llvm::is_contained(limits.excludedOps, op->getName().getStringRef()))
-    obstacle = "it is excluded by name";
-  else if (policy == FoldPolicy::Keep)
-    obstacle = "its fold policy forbids evaluating it";
-  else if (!canEvaluate(op))
-    obstacle = policy == FoldPolicy::Protect ? "its fold policy protects it"
-                                             : "the folder cannot compile it";
-  if (!obstacle.empty()) {
+  if (std::string obstacle = findObstacle(op, policy); !obstacle.empty()) {
     kept.emplace_back(op, obstacle);
     return;
   }
@@ -106,7 +153,7 @@ void ConstantAnalysis::visit(Operation *op) {
   }
   // Promotion can also widen codes, with no op of its own.
   bool readsCodes =
-      limits.expands && llvm::any_of(op->getOperandTypes(), [](Type type) {
+      options.expand && llvm::any_of(op->getOperandTypes(), [](Type type) {
         Type element = getElementTypeOrSelf(type);
         return element.isInteger(8) || element.isFloat(8);
       });
@@ -123,9 +170,9 @@ bool ConstantAnalysis::isTooLarge(Value value, const Constant &constant) {
   if (isa<plan::PackOp>(op))
     return false;
   if (constant.protectedBytes)
-    return !limits.expands && bytes > *constant.protectedBytes;
+    return !options.expand && bytes > *constant.protectedBytes;
   int64_t sourceBytes = getBytes(constant.sources.getArrayRef());
-  if (bytes <= std::max(sourceBytes, limits.smallBytes))
+  if (bytes <= std::max(sourceBytes, options.smallBytes))
     return false;
   kept.emplace_back(op, llvm::formatv("it would turn {0} bytes into {1}",
                                       sourceBytes, bytes));
@@ -138,7 +185,7 @@ void ConstantAnalysis::demand(Value value) {
     return;
   Operation *op = value.getDefiningOp();
   FoldPolicy policy = getPolicy(op);
-  if (policy == FoldPolicy::Protect && limits.expands)
+  if (policy == FoldPolicy::Protect && options.expand)
     policy = FoldPolicy::Store;
   if (policy == FoldPolicy::Protect)
     kept.emplace_back(

@@ -3,17 +3,15 @@
 #ifndef OPMATH_LIB_FOLDING_CONSTANTANALYSIS_H
 #define OPMATH_LIB_FOLDING_CONSTANTANALYSIS_H
 
-#include "mlir/IR/Block.h"
+#include "opmath/Folding/Folder.h"
+#include "opmath/Interfaces/Interfaces.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::opmath {
 
-struct FoldLimits {
-  ArrayRef<std::string> excludedOps;
-  int64_t smallBytes;
-  /// Protects nothing, and lets what protected ops give be of any size.
-  bool expands;
-};
+/// The ops of `block`. Each that is control flow is followed by those within
+/// it.
+SmallVector<Operation *> listOpsInOrder(Block &block);
 
 /// Finds the values of a block that depend on constants alone, and of those,
 /// the last ones that may be stored. It knows no op by name: it asks for the
@@ -21,7 +19,9 @@ struct FoldLimits {
 class ConstantAnalysis {
 public:
   /// `knownValues` count as constants, beside the literals.
-  ConstantAnalysis(Block &block, ValueRange knownValues, FoldLimits limits);
+  ConstantAnalysis(Block &block, ValueRange knownValues,
+                   const Evaluator &evaluator,
+                   const FoldConstantsPassOptions &options);
 
   ArrayRef<Value> getValuesToStore() const { return toStore.getArrayRef(); }
   /// The ops on constants that stay for a reason worth telling, with the
@@ -38,11 +38,13 @@ private:
     std::optional<int64_t> protectedBytes;
   };
 
+  std::string findObstacle(Operation *op, FoldPolicy policy) const;
   void visit(Operation *op);
   void demand(Value value);
   bool isTooLarge(Value value, const Constant &constant);
 
-  FoldLimits limits;
+  const Evaluator &evaluator;
+  const FoldConstantsPassOptions &options;
   DenseMap<Value, Constant> constants;
   DenseSet<Value> demanded;
   SetVector<Value> toStore;

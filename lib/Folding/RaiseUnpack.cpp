@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Evaluator.h"
+#include "HostEvaluator.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "opmath/Dialect/Composites.h"
@@ -32,7 +32,7 @@ struct Candidate {
 } // namespace
 
 static bool isElementwise(Operation *op) {
-  return isPointwise(op) || isa<ReshapeOp>(op);
+  return (isPointwise(op) || isa<ReshapeOp>(op)) && !isKept(op);
 }
 
 /// Whether `value` is one literal number, perhaps converted or broadcast.
@@ -172,7 +172,7 @@ tabulate(ModuleOp original, ArrayRef<Candidate> candidates) {
   func::ReturnOp::create(b, tables);
   function.setFunctionType(
       b.getFunctionType({}, ValueRange(tables).getTypes()));
-  return evaluate(*module);
+  return HostEvaluator().evaluate(*module);
 }
 
 /// `values` as 8-bit integers or floats, if either holds them all. Else null.
@@ -228,7 +228,7 @@ static void replaceIfUnpacking(Candidate candidate, ElementsAttr table) {
 namespace {
 struct RaiseUnpack : opmath::impl::RaiseUnpackPassBase<RaiseUnpack> {
   void getDependentDialects(DialectRegistry &registry) const override {
-    buildEvaluationPipeline().getDependentDialects(registry);
+    HostEvaluator::buildPipeline().getDependentDialects(registry);
   }
 
   void runOnOperation() override {

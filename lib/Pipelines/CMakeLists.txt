@@ -1,2 +1,2 @@
 opmath_library(OpmathPipelines Compile.cpp Pipelines.cpp Registration.cpp Source.cpp
-  LINK OpmathFolding OpmathNVVM)
+  LINK OpmathFolding OpmathImport OpmathNVVM)

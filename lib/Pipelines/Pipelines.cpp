@@ -6,20 +6,24 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Transforms/Passes.h"
 #include "opmath/Conversion/Passes.h"
+#include "opmath/Dialect/Dialect.h"
 #include "opmath/Folding/Passes.h"
+#include "opmath/Import/Passes.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Plan.h"
 #include "opmath/Target/CPU/Passes.h"
 #include "opmath/Target/NVVM/Passes.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
 
 namespace {
-/// Code generation trusts a plan to be of its own making.
-struct RefusePlans : PassWrapper<RefusePlans, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RefusePlans)
+/// Code generation trusts a plan to be of its own making. And it has no kernel
+/// for an op that is kept whole, so it drops that mark.
+struct AdmitToTarget : PassWrapper<AdmitToTarget, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AdmitToTarget)
 
   void runOnOperation() override {
     auto isPlanned = [](StringRef name) {
@@ -28,6 +32,7 @@ struct RefusePlans : PassWrapper<RefusePlans, OperationPass<>> {
     };
     WalkResult result = getOperation()->walk<WalkOrder::PreOrder>(
         [&](Operation *op) -> WalkResult {
+          op->removeDiscardableAttr(OpmathDialect::kKeepAttrName);
           if (isPlanned(op->getName().getStringRef()) ||
               llvm::any_of(op->getAttrs(), [&](NamedAttribute attribute) {
                 return isPlanned(attribute.getName());
@@ -38,24 +43,47 @@ struct RefusePlans : PassWrapper<RefusePlans, OperationPass<>> {
         });
     if (result.wasInterrupted())
       signalPassFailure();
+  }
+};
+
+/// Names the pipeline's own option in an error, and before any work.
+struct VerifyOptions : PassWrapper<VerifyOptions, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(VerifyOptions)
+
+  explicit VerifyOptions(const ToLinalgOptions &options)
+      : keep(options.keep.begin(), options.keep.end()),
+        exclude(options.exclude.begin(), options.exclude.end()) {}
+
+  void runOnOperation() override {
+    if (failed(verifyOpNames(getOperation(), "keep", keep)) ||
+        failed(verifyOpNames(getOperation(), "exclude", exclude)))
+      signalPassFailure();
     markAllAnalysesPreserved();
   }
+
+  SmallVector<std::string> keep, exclude;
 };
 } // namespace
 
+/// The folder leaves kept ops too, also before they are marked.
 static FoldConstantsPassOptions
 getQuietFolding(const ToLinalgOptions &options) {
   FoldConstantsPassOptions folding;
-  folding.exclude.assign(options.exclude.begin(), options.exclude.end());
+  llvm::append_range(folding.exclude, options.exclude);
+  llvm::append_range(folding.exclude, options.keep);
   folding.remarks = false;
   return folding;
 }
 
-/// All that the targets share. Without `prepares`, work on frozen arguments
-/// stays in place, where the kernels' passes can still see how weights decode.
+/// All that the pipelines share. For one of our targets, all calls are inlined
+/// and all composites decomposed. Work on frozen arguments then stays in place,
+/// where the kernels' passes can still see how weights decode.
 static void buildFrontPipeline(OpPassManager &manager,
-                               const ToLinalgOptions &options, bool prepares) {
+                               const ToLinalgOptions &options, bool hasTarget) {
+  manager.addPass(std::make_unique<VerifyOptions>(options));
   manager.addPass(createVerifyLimitsPass());
+  manager.addPass(createInlineCallsPass({.onlyQuantized = !hasTarget}));
+  manager.addPass(createRaisePass());
   FoldConstantsPassOptions folding = getQuietFolding(options);
   if (options.expandWeights) {
     // Before anything is fused.
@@ -64,15 +92,27 @@ static void buildFrontPipeline(OpPassManager &manager,
     folding.expand = false;
   }
   manager.addPass(createRaiseUnpackPass());
-  buildNumericsPipeline(manager, options.precision);
+
+  WidenPassOptions widening;
+  DecomposePassOptions decomposing;
+  widening.precision = options.precision;
+  decomposing.exclude = folding.exclude;
+  if (!hasTarget)
+    llvm::append_range(decomposing.keep, options.keep);
+  if (!options.keepCasts)
+    widening.keep = decomposing.keep;
+  // A target fuses more than that pass does, and warns of the rest.
+  buildNumericsPipeline(manager, widening, decomposing,
+                        {.remarks = options.remarks && !hasTarget});
+
   folding.remarks = options.remarks;
-  folding.prepare = prepares;
+  folding.prepare = !hasTarget;
   manager.addPass(createFoldConstantsPass(folding));
 }
 
 void opmath::buildToLinalgPipeline(OpPassManager &manager,
                                    const ToLinalgOptions &options) {
-  buildFrontPipeline(manager, options, /*prepares=*/true);
+  buildFrontPipeline(manager, options, /*hasTarget=*/false);
   manager.addPass(createConvertToLinalgPass());
   manager.addPass(createCSEPass());
 }
@@ -84,8 +124,9 @@ static void buildKernelsPipeline(OpPassManager &manager,
                                  std::unique_ptr<Pass> beforeOutlining,
                                  OutlineKernelsPassOptions outlining,
                                  Departures departures) {
-  manager.addPass(std::make_unique<RefusePlans>());
-  buildFrontPipeline(manager, options, /*prepares=*/false);
+  manager.addPass(std::make_unique<AdmitToTarget>());
+  buildFrontPipeline(manager, options, /*hasTarget=*/true);
+  manager.addNestedPass<func::FuncOp>(createNormalizeControlFlowPass());
   manager.addNestedPass<func::FuncOp>(createRequireSizesPass());
   manager.addNestedPass<func::FuncOp>(createInlineOperandsPass());
   manager.addPass(std::move(prepareProducts));

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -11,6 +12,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/IR/TensorInferTypeOpInterfaceImpl.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
@@ -20,6 +22,7 @@
 #include "opmath/Dialect/Dialect.h"
 #include "opmath/Folding/Passes.h"
 #include "opmath/Folding/Policies.h"
+#include "opmath/Import/Passes.h"
 #include "opmath/Pipelines/Pipelines.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Plan.h"
@@ -31,13 +34,14 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 void opmath::registerDialects(DialectRegistry &registry) {
-  registry
-      .insert<OpmathDialect, plan::PlanDialect, affine::AffineDialect,
-              arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
-              linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
-              memref::MemRefDialect, quant::QuantDialect, scf::SCFDialect,
-              tensor::TensorDialect, vector::VectorDialect>();
+  registry.insert<OpmathDialect, plan::PlanDialect, affine::AffineDialect,
+                  arith::ArithDialect, cf::ControlFlowDialect,
+                  func::FuncDialect, linalg::LinalgDialect, LLVM::LLVMDialect,
+                  math::MathDialect, memref::MemRefDialect, quant::QuantDialect,
+                  scf::SCFDialect, tensor::TensorDialect, tosa::TosaDialect,
+                  vector::VectorDialect>();
   registerFoldPolicyExternalModels(registry);
+  func::registerInlinerExtension(registry);
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
   registerBuiltinDialectTranslation(registry);
   registerGPUDialectTranslation(registry);
@@ -47,6 +51,7 @@ void opmath::registerDialects(DialectRegistry &registry) {
 
 void opmath::registerPasses() {
   registerOpmathTransformsPasses();
+  registerOpmathImportPasses();
   registerOpmathFoldingPasses();
   registerOpmathConversionPasses();
   registerOpmathPlanPasses();

@@ -134,7 +134,8 @@ static json::Array describeKernelSizes(LaunchOp launch, Attribute sizes) {
   auto map = dyn_cast<AffineMapAttr>(sizes);
   if (!map)
     return describeSizes(sizes);
-  ArrayRef<Type> inputs = launch.getParentOp().getType().getInputs();
+  ArrayRef<Type> inputs =
+      launch->getParentOfType<EntryOp>().getType().getInputs();
   SmallVector<AffineExpr> symbols;
   for (Attribute slot :
        launch.getSlots().getValue().take_front(map.getValue().getNumSymbols()))
@@ -159,17 +160,21 @@ static json::Object describeTensorMap(LaunchOp launch, DictionaryAttr map) {
   return description;
 }
 
+static json::Value describeSlot(SlotAttr slot,
+                                ArrayRef<int64_t> constantOffsets) {
+  bool isConstant = slot.getMemory() == Memory::Constant;
+  return json::Array{
+      stringifyMemory(slot.getMemory()), isConstant ? 0 : slot.getIndex(),
+      describeSum(slot.getOffset() +
+                      (isConstant ? constantOffsets[slot.getIndex()] : 0),
+                  slot.getMore())};
+}
+
 static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
                                    ArrayRef<int64_t> constantOffsets) {
   json::Array slots, checks;
-  for (auto slot : launch.getSlots().getAsRange<SlotAttr>()) {
-    bool isConstant = slot.getMemory() == Memory::Constant;
-    slots.push_back(json::Array{
-        stringifyMemory(slot.getMemory()), isConstant ? 0 : slot.getIndex(),
-        describeSum(slot.getOffset() +
-                        (isConstant ? constantOffsets[slot.getIndex()] : 0),
-                    slot.getMore())});
-  }
+  for (auto slot : launch.getSlots().getAsRange<SlotAttr>())
+    slots.push_back(describeSlot(slot, constantOffsets));
   for (StringRef message : launch.getChecks().getAsValueRange<StringAttr>())
     checks.push_back(describeText(message));
   auto number = [&](StringRef name) {
@@ -202,6 +207,44 @@ static json::Object describeLaunch(LaunchOp launch, Operation *kernel,
   return description;
 }
 
+/// Appends the launches of `region` to `steps`, with jumps for its control
+/// flow.
+static void describeSteps(Region &region,
+                          const DenseMap<StringRef, Operation *> &kernels,
+                          ArrayRef<int64_t> constantOffsets,
+                          json::Array &steps) {
+  // A jump is taken unless its flag is set. Returns its position.
+  auto addJump = [&](SlotAttr flag) {
+    json::Array slots;
+    if (flag)
+      slots.push_back(describeSlot(flag, constantOffsets));
+    steps.push_back(json::Object{{"slots", std::move(slots)}});
+    return steps.size() - 1;
+  };
+  auto setTarget = [&](size_t jump, size_t target) {
+    (*steps[jump].getAsObject())["jump"] = target;
+  };
+  for (Operation &op : region.front()) {
+    if (auto launch = dyn_cast<LaunchOp>(op)) {
+      steps.push_back(describeLaunch(launch, kernels.at(launch.getKernel()),
+                                     constantOffsets));
+    } else if (auto branch = dyn_cast<IfOp>(op)) {
+      size_t toElse = addJump(branch.getFlag());
+      describeSteps(branch.getThenRegion(), kernels, constantOffsets, steps);
+      size_t toEnd = addJump(nullptr);
+      setTarget(toElse, steps.size());
+      describeSteps(branch.getElseRegion(), kernels, constantOffsets, steps);
+      setTarget(toEnd, steps.size());
+    } else {
+      auto loop = cast<WhileOp>(op);
+      size_t test = addJump(loop.getFlag());
+      describeSteps(loop.getBodyRegion(), kernels, constantOffsets, steps);
+      setTarget(addJump(nullptr), test);
+      setTarget(test, steps.size());
+    }
+  }
+}
+
 FailureOr<std::string> plan::createArtifact(ModuleOp module, StringRef code,
                                             json::Object needs) {
   DenseMap<StringRef, Operation *> kernels;
@@ -220,9 +263,7 @@ FailureOr<std::string> plan::createArtifact(ModuleOp module, StringRef code,
       pad(data);
     }
     json::Array launches;
-    for (auto launch : entry.getOps<LaunchOp>())
-      launches.push_back(describeLaunch(launch, kernels.at(launch.getKernel()),
-                                        constantOffsets));
+    describeSteps(entry.getLaunches(), kernels, constantOffsets, launches);
     json::Object function{
         {"name", describeText(entry.getSymName())},
         {"inputs", describeInputs(entry)},

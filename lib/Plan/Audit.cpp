@@ -8,6 +8,7 @@
 
 #include "Audit.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Kernels.h"
@@ -92,7 +93,8 @@ SmallVector<OpOperand *> plan::findInnerUses(OpOperand &operand,
 Value Audit::findOwner(Value tensor) {
   Value owner = Layout::of(tensor).owner;
   auto argument = dyn_cast<BlockArgument>(owner);
-  if (!argument || !prepare)
+  if (!argument || !prepare ||
+      !isa<func::FuncOp>(argument.getOwner()->getParentOp()))
     return owner;
   unsigned position = argument.getArgNumber();
   return position < prepare.getNumArguments()
@@ -179,7 +181,8 @@ void Audit::judge(Value buffer, const Origin &origin) {
        (call &&
         llvm::any_of(symbols.lookup<func::FuncOp>(call.getCallee()).front(),
                      [](Operation &inner) { return isKernelOp(&inner); })));
-  if (!weight || isActivation || bytes <= kSmallBytes ||
+  if (!weight || weight.getOwner() != &function.front() || isActivation ||
+      bytes <= kSmallBytes ||
       (!isMatrix && llvm::all_of(uses, [&](OpOperand *use) {
         return isParameterOf(use->getOwner(), buffer);
       })))
@@ -208,9 +211,11 @@ SmallVector<WeightFate> Audit::run() {
       getFate(argument);
   for (func::FuncOp part : {prepare, function})
     if (part)
-      for (Operation &op : part.front())
-        if (isa<func::CallOp, func::ReturnOp, tensor::ConcatOp>(op))
-          trace(&op);
+      part.walk([&](Operation *op) {
+        if (isa<func::CallOp, func::ReturnOp, scf::YieldOp, tensor::ConcatOp>(
+                op))
+          trace(op);
+      });
   for (const auto &[op, origin] : origins)
     for (Value buffer : op->getResults())
       judge(buffer, origin);

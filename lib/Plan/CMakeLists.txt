@@ -9,6 +9,7 @@ opmath_library(OpmathPlan
   Kernels.cpp
   LaunchOrder.cpp
   Layout.cpp
+  NormalizeControlFlow.cpp
   OutlineKernels.cpp
   Pipeline.cpp
   Plan.cpp
@@ -16,6 +17,7 @@ opmath_library(OpmathPlan
   Report.cpp
   RequireSizes.cpp
   ResolveViews.cpp
+  Scalars.cpp
   Schedule.cpp
   SplitReductions.cpp
   Weights/Body.cpp

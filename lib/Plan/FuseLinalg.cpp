@@ -9,12 +9,12 @@
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Plan.h"
+#include "opmath/Transforms/Rewriting.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_FUSELINALGPASS
@@ -411,8 +411,8 @@ struct FuseLinalg : opmath::impl::FuseLinalgPassBase<FuseLinalg> {
     populate(patterns);
     populateCleanupPatterns(patterns);
     // Not reaching a fixed point costs speed at worst.
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns),
-                                GreedyRewriteConfig().setUseTopDownTraversal());
+    (void)applyPatterns(getOperation(), std::move(patterns),
+                        GreedyRewriteConfig().setUseTopDownTraversal());
     IRRewriter rewriter(&getContext());
     DominanceInfo dominance;
     eliminateCommonSubExpressions(rewriter, dominance, getOperation());

@@ -32,6 +32,14 @@ bool ProductOp::isBlockScaled() {
          scale.getType().getShape().back() != 1;
 }
 
+static bool cutsIntoBlocks(ArrayRef<int64_t> grid, ArrayRef<int64_t> shape) {
+  return grid.empty() ||
+         llvm::equal(grid, shape, [](int64_t count, int64_t size) {
+           return count == 1 || count == size ||
+                  (count > 0 && size > 0 && size % count == 0);
+         });
+}
+
 LogicalResult ProductOp::verify() {
   FormatAttr format = getFormat();
   ArrayRef<int64_t> lhs = getLhs().getType().getShape();
@@ -65,6 +73,10 @@ LogicalResult ProductOp::verify() {
 
   if (format && (getScale() || getZeroPoint()))
     return emitOpError("takes a packed weight's parameters from its bytes");
+  for (Value parameter : {Value(getScale()), Value(getZeroPoint())})
+    if (parameter && !cutsIntoBlocks(getTensorType(parameter).getShape(), rhs))
+      return emitOpError("needs a scale and a zero point that cut its weight "
+                         "into equal blocks");
   if (getGroups() &&
       (!format || getGroups().getType().getDimSize(0) != lhs.back()))
     return emitOpError("takes groups only for the rows of a packed weight");

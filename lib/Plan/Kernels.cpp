@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Plan/Plan.h"
@@ -24,7 +25,28 @@ bool plan::takesEpilogue(Operation *op) {
   return core && core.takesEpilogue();
 }
 
+bool plan::isControlFlow(Operation *op) {
+  return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op);
+}
+
+SmallVector<Block *> plan::getKernelBlocks(Operation *op) {
+  SmallVector<Block *> blocks;
+  for (Region &region : op->getRegions())
+    for (Block &block : region) {
+      blocks.push_back(&block);
+      for (Operation &inner : block)
+        if (isControlFlow(&inner))
+          llvm::append_range(blocks, getKernelBlocks(&inner));
+    }
+  return blocks;
+}
+
 bool plan::needsNoKernel(Operation *op) {
+  // The runtime reads a flag itself.
+  if (auto flag = dyn_cast<tensor::ExtractOp>(op))
+    return flag.getIndices().empty() &&
+           llvm::all_of(op->getUsers(),
+                        llvm::IsaPred<scf::IfOp, scf::ConditionOp>);
   return isa<arith::ConstantOp, tensor::EmptyOp, tensor::BitcastOp,
              tensor::ConcatOp, ViewOp>(op) ||
          (op->getNumResults() == 1 && op->getNumRegions() == 0 &&
@@ -53,7 +75,10 @@ std::string plan::getSourcePrefix(Location loc) {
 }
 
 BlockArgument plan::findUpdated(OpOperand &returned) {
-  auto terminator = dyn_cast<func::ReturnOp>(returned.getOwner());
+  Operation *owner = returned.getOwner();
+  if (isa<scf::YieldOp>(owner) && isa<scf::WhileOp>(owner->getParentOp()))
+    return owner->getBlock()->getArgument(returned.getOperandNumber());
+  auto terminator = dyn_cast<func::ReturnOp>(owner);
   auto position =
       terminator
           ? terminator.getParentOp().getResultAttrOfType<IntegerAttr>(

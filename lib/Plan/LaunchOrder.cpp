@@ -80,7 +80,7 @@ static Value findMultiplied(func::CallOp call, func::FuncOp kernel) {
 }
 
 SmallVector<LaunchGroup>
-plan::groupLaunches(Block &body,
+plan::groupLaunches(ArrayRef<func::CallOp> calls,
                     function_ref<func::FuncOp(func::CallOp)> getKernel,
                     bool ordersChecks) {
   SmallVector<LaunchGroup> groups;
@@ -106,7 +106,7 @@ plan::groupLaunches(Block &body,
     }
     return found;
   };
-  for (auto call : body.getOps<func::CallOp>()) {
+  for (func::CallOp call : calls) {
     LaunchGroup *group = findGroup(call);
     (group ? *group : groups.emplace_back()).push_back(call);
   }

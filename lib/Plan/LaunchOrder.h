@@ -14,11 +14,12 @@ SmallVector<Layout, 0> getPlacements(func::CallOp call);
 /// Calls of kernels, none of which needs another to have finished.
 using LaunchGroup = SmallVector<func::CallOp, 4>;
 
-/// The calls in `body`, in the order in which they are to run. Products that
+/// `calls`, of one block, in the order in which they are to run. Products that
 /// share an input are brought together. With `ordersChecks`, kernels that check
 /// or that update an argument wait for all before them.
 SmallVector<LaunchGroup>
-groupLaunches(Block &body, function_ref<func::FuncOp(func::CallOp)> getKernel,
+groupLaunches(ArrayRef<func::CallOp> calls,
+              function_ref<func::FuncOp(func::CallOp)> getKernel,
               bool ordersChecks);
 
 } // namespace mlir::opmath::plan

@@ -10,15 +10,6 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-bool opmath::isSupportedElement(Type element) {
-  if (element.isSignlessInteger())
-    return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
-                              element.getIntOrFloatBitWidth());
-  return element.isUnsignedInteger(8) ||
-         isa<Float8E4M3FNType, Float8E5M2Type, Float16Type, BFloat16Type,
-             Float32Type, Float64Type>(element);
-}
-
 int64_t opmath::getElementBytes(Type element) {
   return llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
 }

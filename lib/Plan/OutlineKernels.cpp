@@ -214,7 +214,7 @@ static FailureOr<std::deque<Kernel>> findKernels(Block &body,
   std::deque<Kernel> kernels;
   DenseMap<Operation *, Kernel *> kernelOf;
   for (Operation &op : body.without_terminator()) {
-    if (plan::needsNoKernel(&op) ||
+    if (plan::needsNoKernel(&op) || plan::isControlFlow(&op) ||
         (isa<plan::GenerateOp>(op) && !op.use_empty() &&
          llvm::all_of(op.getUses(), plan::canBeGenerated)))
       continue;
@@ -328,12 +328,14 @@ struct OutlineKernels : opmath::impl::OutlineKernelsPassBase<OutlineKernels> {
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (function.isExternal() || function->hasAttr(plan::kKernelAttrName))
         continue;
-      FailureOr<std::deque<Kernel>> kernels =
-          findKernels(function.front(), maxRowBytes);
-      if (failed(kernels))
-        return signalPassFailure();
-      for (const Kernel &kernel : *kernels)
-        outline(kernel, symbols, function, count++);
+      for (Block *block : plan::getKernelBlocks(function)) {
+        FailureOr<std::deque<Kernel>> kernels =
+            findKernels(*block, maxRowBytes);
+        if (failed(kernels))
+          return signalPassFailure();
+        for (const Kernel &kernel : *kernels)
+          outline(kernel, symbols, function, count++);
+      }
     }
   }
 };

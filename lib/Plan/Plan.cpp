@@ -38,8 +38,8 @@ struct FormatAliases : OpAsmDialectInterface {
 void PlanDialect::initialize() {
   addInterfaces<FormatAliases>();
   addAttributes<FormatAttr, ScheduleAttr, SlotAttr>();
-  addOperations<EntryOp, GenerateOp, LaunchOp, PackOp, ProductOp, ViewOp,
-                YieldOp>();
+  addOperations<EntryOp, GenerateOp, IfOp, LaunchOp, PackOp, ProductOp, ViewOp,
+                WhileOp, YieldOp>();
   attachKernelInterfaces();
 }
 
@@ -51,6 +51,13 @@ LogicalResult ViewOp::verify() {
     return emitOpError("needs one offset, and a stride for each dimension");
   if (getType().getElementType() != getOwner().getType().getElementType())
     return emitOpError("must have the element type of its owner");
+  return success();
+}
+
+static LogicalResult verifyHoldsSteps(Operation *op) {
+  for (Region &region : op->getRegions())
+    if (!llvm::all_of(region.front(), llvm::IsaPred<IfOp, LaunchOp, WhileOp>))
+      return op->emitOpError("may hold only launches, branches and loops");
   return success();
 }
 
@@ -67,13 +74,15 @@ LogicalResult EntryOp::verify() {
         return updated < -1 || updated >= inputs;
       }))
     return emitOpError("must say which argument each result updates, or -1");
-  if (!llvm::all_of(getLaunches().front(), llvm::IsaPred<LaunchOp>))
-    return emitOpError("may hold only launches");
-  return success();
+  if (getWorkspaceAttr().getInt() < 0)
+    return emitOpError("has a negative workspace");
+  if (!getNames().empty() && getNames().size() != inputs + results)
+    return emitOpError("needs a name for each argument and result, or none");
+  return verifyHoldsSteps(*this);
 }
 
-LogicalResult LaunchOp::verify() {
-  EntryOp entry = getParentOp();
+static LogicalResult verifySlot(Operation *op, SlotAttr slot) {
+  auto entry = op->getParentOfType<EntryOp>();
   auto countBuffers = [&](Memory memory) -> int64_t {
     switch (memory) {
     case Memory::Input:
@@ -86,12 +95,27 @@ LogicalResult LaunchOp::verify() {
       return 1;
     }
   };
+  if (slot.getIndex() < 0 || slot.getIndex() >= countBuffers(slot.getMemory()))
+    return op->emitOpError("has the slot ")
+           << slot << ", but its entry has no such buffer";
+  return success();
+}
+
+static LogicalResult verifyBranch(Operation *op, SlotAttr flag) {
+  return success(succeeded(verifySlot(op, flag)) &&
+                 succeeded(verifyHoldsSteps(op)));
+}
+
+LogicalResult IfOp::verify() { return verifyBranch(*this, getFlag()); }
+
+LogicalResult WhileOp::verify() { return verifyBranch(*this, getFlag()); }
+
+LogicalResult LaunchOp::verify() {
   for (auto slot : getSlots().getAsRange<SlotAttr>())
-    if (slot.getIndex() < 0 ||
-        slot.getIndex() >= countBuffers(slot.getMemory()))
-      return emitOpError("has the slot ")
-             << slot << ", but its entry has no such buffer";
-  if (getConcurrent() && !getOperation()->getPrevNode())
+    if (failed(verifySlot(*this, slot)))
+      return failure();
+  if (getConcurrent() &&
+      !isa_and_nonnull<LaunchOp>(getOperation()->getPrevNode()))
     return emitOpError("is concurrent, but no launch comes before it");
   return success();
 }

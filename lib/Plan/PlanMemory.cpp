@@ -2,6 +2,7 @@
 
 #include "LaunchOrder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "opmath/Dialect/Ops.h"
@@ -116,6 +117,18 @@ private:
     int64_t index, offset;
   };
 
+  /// The launches that run together, or else one op of control flow.
+  struct Step {
+    plan::LaunchGroup launches;
+    Operation *branch = nullptr;
+  };
+
+  void shareMemory(Operation *branch);
+  Value findHome(Value owner) const;
+  SetVector<Value> findHomes(const Step &step) const;
+  SmallVector<Step> listSteps(Block &block);
+  void addSteps(Block &block);
+  void addBranch(Operation *op);
   Address getAddress(Value owner);
   plan::SlotAttr getSlot(const Layout &layout);
   int64_t getAlignment(const Layout &layout);
@@ -129,6 +142,8 @@ private:
   ImplicitLocOpBuilder b;
   Workspace workspace;
   DynamicBuffers dynamicBuffers;
+  /// For a tensor that control flow passes on, the result whose memory it has.
+  DenseMap<Value, Value> homes;
   DenseMap<Value, Address> addresses;
   SmallVector<Attribute> constants;
 };
@@ -181,7 +196,50 @@ static BitVector dropUnusedSymbols(func::FuncOp kernel) {
   return unused;
 }
 
+/// The tensor that `op`, a branch or a loop, tests. Null unless it is in the
+/// form that --opmath-normalize-control-flow gives it.
+static Value findFlag(Operation *op) {
+  auto getTested = [](Value condition) -> Value {
+    auto element = condition.getDefiningOp<tensor::ExtractOp>();
+    return element ? element.getTensor() : nullptr;
+  };
+  if (!llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>))
+    return nullptr;
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return branch.elseBlock() ? getTested(branch.getCondition()) : nullptr;
+  auto loop = dyn_cast<scf::WhileOp>(op);
+  if (!loop || loop.getNumResults() == 0 ||
+      !llvm::equal(loop.getBeforeArguments(),
+                   loop.getConditionOp().getArgs()) ||
+      getTested(loop.getConditionOp().getCondition()) !=
+          loop.getBeforeArguments().front())
+    return nullptr;
+  return loop.getResult(0);
+}
+
+void Planner::shareMemory(Operation *branch) {
+  auto share = [&](ValueRange tensors) {
+    for (auto [tensor, result] : llvm::zip(tensors, branch->getResults()))
+      homes[Layout::of(tensor).owner] = result;
+  };
+  if (auto loop = dyn_cast<scf::WhileOp>(branch)) {
+    share(loop.getInits());
+    share(loop.getAfterArguments());
+    share(loop.getYieldOp().getOperands());
+    return;
+  }
+  for (Region &region : branch->getRegions())
+    share(region.front().back().getOperands());
+}
+
+Value Planner::findHome(Value owner) const {
+  while (Value home = homes.lookup(owner))
+    owner = home;
+  return owner;
+}
+
 Planner::Address Planner::getAddress(Value owner) {
+  owner = findHome(owner);
   auto [entry, isNew] = addresses.try_emplace(owner);
   if (!isNew)
     return entry->second;
@@ -291,7 +349,89 @@ static ArrayAttr listRecipes(func::FuncOp function) {
              : ArrayAttr::get(function.getContext(), recipes);
 }
 
+/// The buffers that `step` reads or writes.
+SetVector<Value> Planner::findHomes(const Step &step) const {
+  SetVector<Value> used;
+  auto add = [&](Operation *op) {
+    if (auto call = dyn_cast<func::CallOp>(op))
+      for (const Layout &layout : getPlacements(call))
+        used.insert(findHome(layout.owner));
+    else if (plan::isControlFlow(op))
+      used.insert(findHome(Layout::of(findFlag(op)).owner));
+  };
+  llvm::for_each(step.launches, add);
+  if (step.branch)
+    step.branch->walk(add);
+  return used;
+}
+
+SmallVector<Planner::Step> Planner::listSteps(Block &block) {
+  SmallVector<Step> steps;
+  SmallVector<func::CallOp> calls;
+  for (Operation &op : block) {
+    if (auto call = dyn_cast<func::CallOp>(op))
+      calls.push_back(call);
+    if (!plan::isControlFlow(&op) && &op != &block.back())
+      continue;
+    for (plan::LaunchGroup &group : plan::groupLaunches(
+             calls, [&](func::CallOp call) { return kernels.lookup(call); },
+             ordersChecks))
+      steps.push_back({std::move(group)});
+    calls.clear();
+    if (plan::isControlFlow(&op))
+      steps.push_back({{}, &op});
+  }
+  return steps;
+}
+
+void Planner::addSteps(Block &block) {
+  SmallVector<Step> steps = listSteps(block);
+  DenseMap<Value, const Step *> lastUser;
+  for (const Step &step : steps)
+    for (Value home : findHomes(step))
+      lastUser[home] = &step;
+  for (const Step &step : steps) {
+    for (func::CallOp call : step.launches)
+      addLaunch(call, /*isConcurrent=*/call != step.launches.front());
+    if (step.branch)
+      addBranch(step.branch);
+    // What is defined outside a loop must outlive all its iterations.
+    for (Value home : findHomes(step))
+      if (lastUser[home] == &step && home.getParentBlock() == &block)
+        release(home);
+  }
+}
+
+void Planner::addBranch(Operation *op) {
+  plan::SlotAttr flag = getSlot(Layout::of(findFlag(op)));
+  auto fill = [&](Region &planned, Block &block) {
+    OpBuilder::InsertionGuard guard(b);
+    b.createBlock(&planned);
+    addSteps(block);
+  };
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return fill(plan::WhileOp::create(b, op->getLoc(), flag).getBodyRegion(),
+                *loop.getAfterBody());
+  auto planned = plan::IfOp::create(b, op->getLoc(), flag);
+  for (auto [region, source] :
+       llvm::zip(planned->getRegions(), op->getRegions()))
+    fill(region, source.front());
+}
+
 LogicalResult Planner::run() {
+  for (Block *block : plan::getKernelBlocks(function))
+    for (Operation &op : block->without_terminator()) {
+      auto call = dyn_cast<func::CallOp>(op);
+      if (plan::isControlFlow(&op) && findFlag(&op))
+        shareMemory(&op);
+      else if (plan::isControlFlow(&op))
+        return op.emitOpError(
+            "cannot be planned: run --opmath-normalize-control-flow first");
+      else if (call ? !kernels.lookup(call) : !plan::needsNoKernel(&op))
+        return op.emitOpError(
+            "is in no kernel: run --opmath-outline-kernels first");
+    }
+
   Block &body = function.front();
   for (auto [index, argument] : llvm::enumerate(body.getArguments()))
     addresses[argument] = {Memory::Input, static_cast<int64_t>(index), 0};
@@ -311,21 +451,6 @@ LogicalResult Planner::run() {
                                                         ? Sizes()
                                                         : getSizes(value)));
 
-  for (Operation &op : body.without_terminator()) {
-    auto call = dyn_cast<func::CallOp>(op);
-    if (call ? !kernels.lookup(call) : !plan::needsNoKernel(&op))
-      return op.emitOpError(
-          "is in no kernel: run --opmath-outline-kernels first");
-  }
-  SmallVector<plan::LaunchGroup> groups = plan::groupLaunches(
-      body, [&](func::CallOp call) { return kernels.lookup(call); },
-      ordersChecks);
-  DenseMap<Value, const plan::LaunchGroup *> lastUser;
-  for (const plan::LaunchGroup &group : groups)
-    for (func::CallOp call : group)
-      for (const Layout &layout : getPlacements(call))
-        lastUser[layout.owner] = &group;
-
   auto entry = plan::EntryOp::create(
       b, function.getName(), function.getFunctionType(), 0, AffineMapAttr(),
       b.getArrayAttr(shapes), updates, b.getArrayAttr({}),
@@ -334,14 +459,7 @@ LogicalResult Planner::run() {
       b.getStrArrayAttr(listNames(function)),
       b.getTypeArrayAttr(listHeldTypes(function)), listRecipes(function));
   b.createBlock(&entry.getLaunches());
-  for (const plan::LaunchGroup &group : groups) {
-    for (func::CallOp call : group)
-      addLaunch(call, /*isConcurrent=*/call != group.front());
-    for (func::CallOp call : group)
-      for (const Layout &layout : getPlacements(call))
-        if (lastUser[layout.owner] == &group)
-          release(layout.owner);
-  }
+  addSteps(body);
   if (alignment != 0)
     entry->setAttr(plan::kAlignmentAttrName, b.getI64IntegerAttr(alignment));
   if (Attribute requirements = function->getAttr(plan::kRequirementsAttrName))

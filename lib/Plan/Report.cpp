@@ -156,9 +156,10 @@ std::string plan::createReport(ModuleOp module) {
     stream << "Kernels of " << escapeText(function.getName())
            << ", with precision " << stringifyPrecision(getPrecision(function))
            << ":\n";
-    for (auto call : function.getOps<func::CallOp>())
+    function.walk([&](func::CallOp call) {
       describeKernel(stream, call,
                      symbols.lookup<func::FuncOp>(call.getCallee()));
+    });
   }
   return report;
 }

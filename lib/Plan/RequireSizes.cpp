@@ -1,6 +1,7 @@
 //===- RequireSizes.cpp - List what a call's dynamic sizes must satisfy ---===//
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
@@ -228,6 +229,11 @@ void Requirements::add(Operation *op) {
         for (OpOperand &returned : op->getOpOperands())
           if (Value updated = plan::findUpdated(returned))
             align({updated, returned.get()});
+      })
+      .Case([&](scf::YieldOp yield) {
+        for (auto [given, wanted] :
+             llvm::zip(yield.getOperands(), op->getParentOp()->getResults()))
+          align({wanted, given});
       })
       .Default([&](Operation *) {
         if (isPointwise(op) || isa<OpmathOpInterface, CheckOp, ExpandOp>(op))

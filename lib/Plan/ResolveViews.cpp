@@ -1,6 +1,8 @@
 //===- ResolveViews.cpp - Turn chains of views into strided windows -------===//
 
+#include "Scalars.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "opmath/Dialect/Ops.h"
@@ -96,7 +98,8 @@ static std::optional<Layout> getSliceLayout(tensor::ExtractSliceOp op) {
 /// dense anyway.
 static bool isNeededCopy(linalg::GenericOp op) {
   return llvm::any_of(op->getUsers(),
-                      llvm::IsaPred<func::ReturnOp, tensor::ConcatOp>);
+                      llvm::IsaPred<func::ReturnOp, scf::YieldOp, scf::WhileOp,
+                                    tensor::ConcatOp>);
 }
 
 static std::optional<Layout> getCopyLayout(linalg::GenericOp op) {
@@ -146,10 +149,15 @@ static Value createWindow(ImplicitLocOpBuilder &b, const Layout &layout,
   return window;
 }
 
-static bool isComputed(Value value) {
-  Operation *op = value.getDefiningOp();
-  return op &&
-         (isa<linalg::GenericOp, tensor::ConcatOp>(op) || plan::isKernelOp(op));
+/// Whether `use` is of all of a tensor that is computed in the user's block,
+/// and so can be placed where the user wants it.
+static bool isPlaceable(OpOperand &use) {
+  Layout layout = Layout::of(use.get());
+  Operation *op = layout.owner.getDefiningOp();
+  return op && op->getBlock() == use.getOwner()->getBlock() &&
+         (isa<linalg::GenericOp, tensor::ConcatOp>(op) ||
+          plan::isKernelOp(op) || plan::isControlFlow(op)) &&
+         layout.isWhole(getSizes(use.get()));
 }
 
 /// Whether no op but `reader` reads the memory of `value`.
@@ -167,16 +175,18 @@ static bool canScatterInPlace(ScatterOp op, BlockArgument argument) {
          isReadOnlyBy(argument, op.getSelfMutable());
 }
 
-/// Each result needs an owner of its own, which can live in the caller's
-/// buffer. An argument is overwritten only after all that reads it.
-static void copyResults(ImplicitLocOpBuilder &b, func::ReturnOp op) {
+/// Each result needs an owner of its own, which can live in the buffer of the
+/// caller or the `scf` op. An argument is overwritten only after all that reads
+/// it.
+static void copyResults(ImplicitLocOpBuilder &b, Operation *op) {
   DenseSet<Value> taken;
   SmallVector<OpOperand *> updates;
   for (OpOperand &result : op->getOpOperands()) {
     Layout layout = Layout::of(result.get());
-    bool isOwner =
-        isComputed(layout.owner) && layout.isWhole(getSizes(result.get()));
+    bool isOwner = isPlaceable(result);
     BlockArgument updated = plan::findUpdated(result);
+    if (result.get() == updated && isa<scf::YieldOp>(op))
+      continue;
     auto scatter = layout.owner.getDefiningOp<ScatterOp>();
     if (!updated) {
       if (!isOwner || !taken.insert(layout.owner).second)
@@ -194,10 +204,17 @@ static void copyResults(ImplicitLocOpBuilder &b, func::ReturnOp op) {
     result->set(createCopy(b, result->get()));
 }
 
+/// A loop overwrites the tensors that it starts with.
+static void copyInits(ImplicitLocOpBuilder &b, scf::WhileOp op) {
+  for (OpOperand &init : op->getOpOperands())
+    if (!isPlaceable(init) || !isReadOnlyBy(Layout::of(init.get()).owner, init))
+      init.set(createCopy(b, init.get()));
+}
+
 /// Each part is written straight into its place, so nothing else may read it.
 static void copyParts(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
   for (OpOperand &part : op->getOpOperands())
-    if (!part.get().getDefiningOp<linalg::GenericOp>() ||
+    if (!part.get().getDefiningOp<linalg::GenericOp>() || !isPlaceable(part) ||
         !part.get().hasOneUse())
       part.set(createCopy(b, part.get()));
 }
@@ -239,6 +256,32 @@ static void resolveSplat(ImplicitLocOpBuilder &b, arith::ConstantOp op) {
       createWindow(b, {element, 0, Sizes(type.getRank(), 0)}, op));
 }
 
+static void resolveViews(Block &body) {
+  for (auto fill : body.getOps<linalg::FillOp>()) {
+    ImplicitLocOpBuilder b(fill.getLoc(), fill);
+    resolveFill(b, fill);
+  }
+  for (Operation &op : llvm::make_early_inc_range(body)) {
+    ImplicitLocOpBuilder b(op.getLoc(), &op);
+    if (std::optional<Layout> layout = getViewLayout(b, &op)) {
+      Value view = op.getResult(0);
+      view.replaceAllUsesWith(createWindow(b, *layout, view));
+      op.erase();
+      continue;
+    }
+    TypeSwitch<Operation *>(&op)
+        .Case([&](arith::ConstantOp op) { resolveSplat(b, op); })
+        .Case([&](plan::KernelOpInterface op) {
+          for (OpOperand &operand : op->getOpOperands())
+            makeDense(b, operand, op.getDenseDims(operand));
+        })
+        .Case([&](tensor::ConcatOp op) { copyParts(b, op); })
+        .Case([&](scf::WhileOp op) { copyInits(b, op); })
+        .Case<func::ReturnOp, scf::YieldOp>(
+            [&](auto op) { copyResults(b, op); });
+  }
+}
+
 namespace {
 struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
   void runOnOperation() override {
@@ -255,31 +298,15 @@ struct ResolveViews : opmath::impl::ResolveViewsPassBase<ResolveViews> {
       return signalPassFailure();
     }
 
-    Block &body = function.front();
-    for (auto fill : body.getOps<linalg::FillOp>()) {
-      ImplicitLocOpBuilder b(fill.getLoc(), fill);
-      resolveFill(b, fill);
-    }
-    for (Operation &op : llvm::make_early_inc_range(body)) {
-      ImplicitLocOpBuilder b(op.getLoc(), &op);
-      if (std::optional<Layout> layout = getViewLayout(b, &op)) {
-        Value view = op.getResult(0);
-        view.replaceAllUsesWith(createWindow(b, *layout, view));
-        op.erase();
-        continue;
-      }
-      TypeSwitch<Operation *>(&op)
-          .Case([&](arith::ConstantOp op) { resolveSplat(b, op); })
-          .Case([&](plan::KernelOpInterface op) {
-            for (OpOperand &operand : op->getOpOperands())
-              makeDense(b, operand, op.getDenseDims(operand));
-          })
-          .Case([&](tensor::ConcatOp op) { copyParts(b, op); })
-          .Case([&](func::ReturnOp op) { copyResults(b, op); });
-    }
-    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
-      if (isOpTriviallyDead(&op))
-        op.erase();
+    // Folding may have made a condition a constant.
+    plan::boxConditions(function);
+    SmallVector<Block *> blocks = plan::getKernelBlocks(function);
+    for (Block *block : blocks)
+      resolveViews(*block);
+    for (Block *block : llvm::reverse(blocks))
+      for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
+        if (isOpTriviallyDead(&op))
+          op.erase();
   }
 };
 } // namespace

@@ -184,8 +184,25 @@ void Call::runShare(const Step &step, int thread, int64_t workers,
 }
 
 void Call::work(int thread, int team) {
-  int64_t earlierShares = 0, awaitedShares = 0;
-  for (const Step &step : steps) {
+  int64_t earlierShares = 0, awaitedShares = 0, round = 0;
+  for (size_t next = 0; next < steps.size(); ++round) {
+    const Step &step = steps[next++];
+    if (std::optional<size_t> target = step.launch->jump) {
+      if (step.launch->slots.empty()) {
+        next = *target;
+        continue;
+      }
+      // Every thread has a share in reading a flag, so that no kernel changes
+      // it before all have read it.
+      waitFor(earlierShares);
+      if (failedCheck.load(std::memory_order_relaxed))
+        next = steps.size();
+      else if (*static_cast<const uint8_t *>(addresses[step.firstAddress]) == 0)
+        next = *target;
+      finishedShares.fetch_add(1, std::memory_order_release);
+      awaitedShares = earlierShares += team;
+      continue;
+    }
     int64_t workers = step.countWorkers(team);
     if (!step.launch->isConcurrent)
       awaitedShares = earlierShares;
@@ -194,7 +211,7 @@ void Call::work(int thread, int team) {
       waitFor(awaitedShares);
       // After a failed check, no input may be updated.
       if (!failedCheck.load(std::memory_order_relaxed))
-        runShare(step, thread, workers, &step - steps.data());
+        runShare(step, thread, workers, round);
       finishedShares.fetch_add(1, std::memory_order_release);
     }
     earlierShares += workers;

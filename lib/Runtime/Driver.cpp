@@ -50,6 +50,7 @@ static Driver openDriver() {
   bind(driver.allocate, "cuMemAlloc_v2");
   bind(driver.free, "cuMemFree_v2");
   bind(driver.copyToDevice, "cuMemcpyHtoDAsync_v2");
+  bind(driver.copyToHost, "cuMemcpyDtoHAsync_v2");
   bind(driver.allocateHost, "cuMemHostAlloc");
   bind(driver.getHostAddress, "cuMemHostGetDevicePointer_v2");
   bind(driver.freeHost, "cuMemFreeHost");

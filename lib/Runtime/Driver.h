@@ -80,6 +80,7 @@ struct Driver {
   Result (*allocate)(Address *, size_t bytes);
   Result (*free)(Address);
   Result (*copyToDevice)(Address, const void *, size_t bytes, Handle stream);
+  Result (*copyToHost)(void *, Address, size_t bytes, Handle stream);
   Result (*allocateHost)(void **, size_t bytes, unsigned flags);
   Result (*getHostAddress)(Address *, void *, unsigned flags);
   Result (*freeHost)(void *);

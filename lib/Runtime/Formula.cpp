@@ -2,6 +2,8 @@
 
 #include "opmath/Runtime/Program.h"
 
+#include <algorithm>
+
 using namespace mlir::opmath::runtime;
 
 int64_t Formula::compute(std::span<const int64_t> sizes) const {
@@ -51,6 +53,11 @@ std::vector<int64_t> Function::readSizes(void *const *buffers) const {
     }
   }
   return sizes;
+}
+
+bool Function::hasJumps() const {
+  return std::ranges::any_of(
+      launches, [](const Launch &launch) { return launch.jump.has_value(); });
 }
 
 int64_t Function::getWorkspaceBytes(std::span<const int64_t> sizes) const {

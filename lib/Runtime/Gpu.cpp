@@ -5,6 +5,8 @@
 // work meanwhile, and a bad index is still an error of the call that had it.
 // Nothing waits for a graph, so there it is an error of a later call.
 //
+// The host follows control flow, and so waits for each flag.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Gpu.h"
@@ -98,6 +100,8 @@ void Gpu::loadCode(const std::string &code,
     kernels.emplace_back();
     for (const Launch &launch : function.launches) {
       Driver::Handle &kernel = kernels.back().emplace_back();
+      if (launch.jump)
+        continue;
       driver.check(driver.getFunction(&kernel, module, launch.name.c_str()),
                    "find " + launch.name);
       driver.check(
@@ -222,12 +226,61 @@ bool Gpu::noteCapture(void *stream) {
   return capture != 0;
 }
 
+void Gpu::enqueueChecked(const GpuCall &call, const Report &report,
+                         void *stream) const {
+  std::vector<KernelCall> all = listKernels(call, report.address);
+  auto unchecked =
+      std::find_if(all.rbegin(), all.rend(), [](const KernelCall &kernel) {
+        return hasChecks(*kernel.launch);
+      }).base();
+  auto enqueue = [&](const KernelCall &kernel) { kernel.enqueue(stream); };
+  std::for_each(all.begin(), unchecked, enqueue);
+  driver.check(driver.recordEvent(report.event, stream), "record an event");
+  std::for_each(unchecked, all.end(), enqueue);
+}
+
+void Gpu::followJumps(const GpuCall &call, const Report &report,
+                      void *stream) const {
+  const std::vector<Launch> &launches = call.function.launches;
+  std::vector<KernelCall> all = listKernels(call, report.address);
+  std::vector<const KernelCall *> byPosition(launches.size());
+  for (const KernelCall &kernel : all)
+    byPosition[kernel.launch - launches.data()] = &kernel;
+
+  for (size_t next = 0; next < launches.size();) {
+    if (const KernelCall *kernel = byPosition[next])
+      kernel->enqueue(stream);
+    const Launch &step = launches[next++];
+    uint8_t flag = 0;
+    if (step.jump && !step.slots.empty()) {
+      driver.check(driver.copyToHost(&flag,
+                                     getAddress(call, step.slots.front()),
+                                     sizeof flag, stream),
+                   "read a flag");
+      driver.check(driver.synchronizeStream(stream), "run the kernels");
+      // After a failed check, a loop might never end.
+      if (std::any_of(report.words, report.words + launches.size(),
+                      std::identity()))
+        break;
+    }
+    if (step.jump && flag == 0)
+      next = *step.jump;
+  }
+  driver.check(driver.recordEvent(report.event, stream), "record an event");
+}
+
 void Gpu::launch(const GpuCall &call, void *stream) {
   ContextScope scope(context);
   bool isCaptured = noteCapture(stream);
+  bool hasJumps = call.function.hasJumps();
+  if (isCaptured && hasJumps)
+    throw std::runtime_error(
+        "a CUDA graph cannot capture '" + call.function.name +
+        "': it has a branch or a loop that depends on data");
   if (!isCaptured)
     reportLate(call);
-  if (isCaptured || std::ranges::none_of(call.function.launches, hasChecks)) {
+  if (isCaptured ||
+      (!hasJumps && std::ranges::none_of(call.function.launches, hasChecks))) {
     for (const KernelCall &kernel : listUnwaited(call))
       kernel.enqueue(stream);
     return;
@@ -235,15 +288,10 @@ void Gpu::launch(const GpuCall &call, void *stream) {
 
   Report &report = takeReport();
   try {
-    std::vector<KernelCall> all = listKernels(call, report.address);
-    auto unchecked =
-        std::find_if(all.rbegin(), all.rend(), [](const KernelCall &kernel) {
-          return hasChecks(*kernel.launch);
-        }).base();
-    auto enqueue = [&](const KernelCall &kernel) { kernel.enqueue(stream); };
-    std::for_each(all.begin(), unchecked, enqueue);
-    driver.check(driver.recordEvent(report.event, stream), "record an event");
-    std::for_each(unchecked, all.end(), enqueue);
+    if (hasJumps)
+      followJumps(call, report, stream);
+    else
+      enqueueChecked(call, report, stream);
   } catch (...) {
     // Kernels that did start may still write to it.
     driver.synchronizeStream(stream);
@@ -254,10 +302,18 @@ void Gpu::launch(const GpuCall &call, void *stream) {
   waitFor(report, call.function);
 }
 
+Driver::Address Gpu::getAddress(const GpuCall &call,
+                                const Launch::Slot &slot) const {
+  bool isConstant =
+      slot.buffer == call.function.inputs.size() + call.function.outputs.size();
+  return (isConstant ? constants
+                     : reinterpret_cast<uintptr_t>(call.buffers[slot.buffer])) +
+         slot.offset.evaluate(call.sizes);
+}
+
 std::vector<KernelCall> Gpu::listKernels(const GpuCall &call,
                                          Driver::Address status) const {
   const Function &function = call.function;
-  size_t constantsBuffer = function.inputs.size() + function.outputs.size();
   auto evaluate = [&](const Formula &formula) {
     return formula.evaluate(call.sizes);
   };
@@ -284,10 +340,7 @@ std::vector<KernelCall> Gpu::listKernels(const GpuCall &call,
           function.inputs[slot.buffer].isSize())
         kernel.arguments.push_back(*static_cast<const int64_t *>(buffer));
       else
-        kernel.arguments.push_back((slot.buffer == constantsBuffer
-                                        ? constants
-                                        : reinterpret_cast<uintptr_t>(buffer)) +
-                                   evaluate(slot.offset));
+        kernel.arguments.push_back(getAddress(call, slot));
     }
     kernel.arguments.push_back(status ? status + position * sizeof(int32_t)
                                       : unreadStatus);

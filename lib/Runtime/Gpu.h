@@ -64,6 +64,13 @@ private:
   /// The kernels report to the words at `status`, if that is not 0.
   std::vector<KernelCall> listKernels(const GpuCall &call,
                                       Driver::Address status) const;
+  Driver::Address getAddress(const GpuCall &call,
+                             const Launch::Slot &slot) const;
+  /// These two record the report's event after the last kernel that checks.
+  void enqueueChecked(const GpuCall &call, const Report &report,
+                      void *stream) const;
+  void followJumps(const GpuCall &call, const Report &report,
+                   void *stream) const;
   void allocateWords(Report &report);
   Report &takeReport();
   void waitFor(Report &report, const Function &function);

@@ -52,8 +52,12 @@ void Graph::launch(std::span<const GpuCall> calls, void *stream) {
   if (calls.empty())
     return;
   ContextScope scope(calls.front().gpu.getContext());
-  // A graph cannot be launched into another, which then takes the kernels.
-  if (calls.front().gpu.noteCapture(stream)) {
+  // A graph cannot be launched into another, which then takes the kernels. Nor
+  // can it wait for the host to follow a jump.
+  if (calls.front().gpu.noteCapture(stream) ||
+      std::ranges::any_of(calls, [](const GpuCall &call) {
+        return call.function.hasJumps();
+      })) {
     for (const GpuCall &call : calls)
       call.gpu.launch(call, stream);
     return;

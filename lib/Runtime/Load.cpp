@@ -137,6 +137,18 @@ static Launch::TensorMap readTensorMap(const json &item, const Launch &launch,
   return map;
 }
 
+/// `end` is the number of steps in `function`.
+static Launch readJump(const json &item, const Function &function,
+                       int64_t sizeCount, size_t end) {
+  Launch jump{"a jump", nullptr, {}, /*grain=*/1, /*scratchBytes=*/0, {}, {}};
+  jump.jump = readCount(item.at("jump"));
+  for (const json &slot : item.at("slots"))
+    jump.slots.push_back(readSlot(slot, function, sizeCount));
+  if (jump.jump > end || jump.slots.size() > 1)
+    throw std::runtime_error("the manifest has a bad jump: " + item.dump());
+  return jump;
+}
+
 static Function readFunction(const json &entry, const Library *library) {
   Function function;
   function.name = entry.at("name");
@@ -165,6 +177,11 @@ static Function readFunction(const json &entry, const Library *library) {
   function.alignment =
       std::max<int64_t>(readCount(entry.value("alignment", json(1))), 1);
   for (const json &item : entry.at("launches")) {
+    if (item.contains("jump")) {
+      function.launches.push_back(
+          readJump(item, function, sizeCount, entry.at("launches").size()));
+      continue;
+    }
     Launch launch{item.at("kernel"),
                   library ? reinterpret_cast<KernelFunction>(
                                 library->lookup(item.at("kernel")))

@@ -3,9 +3,12 @@ opmath_library(OpmathTransforms
   Decompose.cpp
   FuseDequantize.cpp
   Grids.cpp
+  InlineCalls.cpp
   KeepStoredOrder.cpp
+  MissedFusions.cpp
   Pipeline.cpp
   RaiseDequantize.cpp
+  Rewriting.cpp
   SimplifyCasts.cpp
   SinkDequantize.cpp
   VerifyContract.cpp

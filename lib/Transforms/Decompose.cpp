@@ -7,11 +7,11 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Composites.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 #include "opmath/Transforms/Widened.h"
 
 #include <cmath>
@@ -97,27 +97,107 @@ constexpr double kGeluSlope =
 namespace {
 #include "opmath/Dialect/Decompositions.inc"
 
-struct Decompose : opmath::impl::DecomposePassBase<Decompose> {
-  LogicalResult initialize(MLIRContext *context) override {
-    RewritePatternSet set(context);
-    populateWithGenerated(set);
-    for (const DecompositionInterface &other :
-         DialectInterfaceCollection<DecompositionInterface>(context))
-      other.populateDecompositions(set);
-    patterns = std::move(set);
-    return success();
+/// Applies a decomposition only to an op that is ready for it, and has the
+/// parts of an excluded op say where they come from.
+class GuardedDecomposition : public RewritePattern {
+public:
+  GuardedDecomposition(std::unique_ptr<RewritePattern> formula,
+                       OperationName root,
+                       std::function<bool(Operation *)> shouldDecompose,
+                       bool isExcluded)
+      : RewritePattern(root.getStringRef(), formula->getBenefit(),
+                       formula->getContext()),
+        formula(std::move(formula)),
+        shouldDecompose(std::move(shouldDecompose)), isExcluded(isExcluded) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    auto compute = dyn_cast<OpmathOpInterface>(op);
+    if (isKept(op) || (compute && !isWidened(compute)) ||
+        (shouldDecompose && !shouldDecompose(op)))
+      return failure();
+    Attribute origin =
+        isExcluded ? op->getName().getIdentifier()
+                   : op->getDiscardableAttr(OpmathDialect::kExcludedAttrName);
+    if (!origin)
+      return formula->matchAndRewrite(op, rewriter);
+
+    OpBuilder::Listener *previous = rewriter.getListener();
+    PartMarker marker(previous, origin);
+    rewriter.setListener(&marker);
+    LogicalResult result = formula->matchAndRewrite(op, rewriter);
+    rewriter.setListener(previous);
+    return result;
   }
+
+private:
+  struct PartMarker : RewriterBase::ForwardingListener {
+    PartMarker(OpBuilder::Listener *next, Attribute origin)
+        : ForwardingListener(next), origin(origin) {}
+
+    void notifyOperationInserted(Operation *part,
+                                 OpBuilder::InsertPoint previous) override {
+      if (!part->hasTrait<OpTrait::ConstantLike>())
+        part->setDiscardableAttr(OpmathDialect::kExcludedAttrName, origin);
+      ForwardingListener::notifyOperationInserted(part, previous);
+    }
+
+    Attribute origin;
+  };
+
+  std::unique_ptr<RewritePattern> formula;
+  std::function<bool(Operation *)> shouldDecompose;
+  bool isExcluded;
+};
+} // namespace
+
+static void
+addDecompositions(RewritePatternSet &patterns,
+                  const std::function<bool(Operation *)> &shouldDecompose,
+                  ArrayRef<std::string> excluded) {
+  size_t earlier = patterns.getNativePatterns().size();
+  populateWithGenerated(patterns);
+  for (const DecompositionInterface &other :
+       DialectInterfaceCollection<DecompositionInterface>(
+           patterns.getContext()))
+    other.populateDecompositions(patterns);
+  for (std::unique_ptr<RewritePattern> &pattern :
+       llvm::drop_begin(patterns.getNativePatterns(), earlier))
+    if (std::optional<OperationName> root = pattern->getRootKind())
+      pattern = RewritePattern::create<GuardedDecomposition>(
+          std::move(pattern), *root, shouldDecompose,
+          llvm::is_contained(excluded, root->getStringRef()));
+}
+
+void opmath::populateDecompositionPatterns(
+    RewritePatternSet &patterns,
+    const std::function<bool(Operation *)> &shouldDecompose) {
+  addDecompositions(patterns, shouldDecompose, /*excluded=*/{});
+}
+
+namespace {
+struct Decompose : opmath::impl::DecomposePassBase<Decompose> {
+  using Base::Base;
 
   void runOnOperation() override {
-    WalkResult result = getOperation()->walk([](OpmathOpInterface op) {
-      return WalkResult(op->hasTrait<Composite>() ? verifyWidened(op)
-                                                  : success());
+    Operation *root = getOperation();
+    if (failed(verifyOpNames(root, "keep", keep)) ||
+        failed(verifyOpNames(root, "exclude", exclude)))
+      return signalPassFailure();
+    auto shouldDecompose = [&](Operation *op) {
+      return !llvm::is_contained(keep, op->getName().getStringRef());
+    };
+    WalkResult result = root->walk([&](OpmathOpInterface op) {
+      return WalkResult(op->hasTrait<Composite>() && shouldDecompose(op)
+                            ? verifyWidened(op)
+                            : success());
     });
+    RewritePatternSet patterns(&getContext());
+    addDecompositions(patterns, shouldDecompose, exclude);
     if (result.wasInterrupted() ||
-        failed(applyPatternsGreedily(getOperation(), patterns)))
-      signalPassFailure();
+        failed(applyPatterns(root, std::move(patterns))))
+      return signalPassFailure();
+    root->walk([&](Operation *op) { keepIfNamed(op, keep); });
   }
-
-  FrozenRewritePatternSet patterns;
 };
 } // namespace

@@ -1,12 +1,13 @@
 //===- FuseDequantize.cpp - Read weights in their stored type -------------===//
 
+#include "MissedFusions.h"
 #include "Views.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_FUSEDEQUANTIZEPASS
@@ -51,7 +52,7 @@ static Value skipExactCasts(Value value) {
 static Stored findStored(Value operand) {
   Stored stored;
   stored.data = skipExactCasts(operand);
-  auto op = stored.data.getDefiningOp<DequantizeOp>();
+  DequantizeOp op = findMovableDequantize(stored.data);
   if (!op || (op.mayWrap() && op.getDifferenceElementType() !=
                                   getElementTypeOrSelf(op.getSelf())))
     return stored;
@@ -82,7 +83,7 @@ static bool mayRound(Value weight, Value other) {
 
 static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
   Value lhs = op.getSelf(), rhs = op.getMat2();
-  if (getElementTypeOrSelf(lhs) != getElementTypeOrSelf(rhs))
+  if (isKept(op) || getElementTypeOrSelf(lhs) != getElementTypeOrSelf(rhs))
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
   // Even if it has not been widened, a product sums in the compute type.
@@ -121,7 +122,7 @@ static LogicalResult fuse(MatmulOp op, PatternRewriter &rewriter) {
 
 static LogicalResult fuseTable(EmbeddingBagOp op, PatternRewriter &rewriter) {
   Stored table = findStored(op.getTable());
-  if (op.getScale() || table.data == op.getTable())
+  if (isKept(op) || op.getScale() || table.data == op.getTable())
     return failure();
   rewriter.modifyOpInPlace(op, [&] {
     op.getTableMutable().set(table.data);
@@ -134,13 +135,21 @@ static LogicalResult fuseTable(EmbeddingBagOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+void opmath::populateFuseDequantizePatterns(RewritePatternSet &patterns) {
+  patterns.add(fuse).add(fuseTable);
+}
+
 namespace {
 struct FuseDequantize : opmath::impl::FuseDequantizePassBase<FuseDequantize> {
+  using Base::Base;
+
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    patterns.add(fuse).add(fuseTable);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
-      signalPassFailure();
+    populateFuseDequantizePatterns(patterns);
+    if (failed(applyPatterns(getOperation(), std::move(patterns))))
+      return signalPassFailure();
+    if (remarks)
+      explainMissedFusions(getOperation());
   }
 };
 } // namespace

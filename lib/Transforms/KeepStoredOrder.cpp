@@ -3,9 +3,9 @@
 #include "Views.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_KEEPSTOREDORDERPASS
@@ -105,7 +105,7 @@ struct KeepStoredOrder
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(reorderEither);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }
 };

@@ -8,13 +8,22 @@ using namespace mlir;
 
 void opmath::buildNumericsPipeline(OpPassManager &manager,
                                    StringRef precision) {
+  WidenPassOptions widening;
+  widening.precision = precision;
+  buildNumericsPipeline(manager, widening, {}, {.remarks = false});
+}
+
+void opmath::buildNumericsPipeline(OpPassManager &manager,
+                                   const WidenPassOptions &widening,
+                                   const DecomposePassOptions &decomposing,
+                                   const FuseDequantizePassOptions &fusing) {
   manager.addPass(createKeepStoredOrderPass());
   manager.addPass(createRaiseDequantizePass());
-  manager.addPass(createWidenPass({precision.str()}));
-  manager.addPass(createDecomposePass());
+  manager.addPass(createWidenPass(widening));
+  manager.addPass(createDecomposePass(decomposing));
   // After decomposing, every product is an opmath.matmul.
   manager.addPass(createSinkDequantizePass());
-  manager.addPass(createFuseDequantizePass());
+  manager.addPass(createFuseDequantizePass(fusing));
   // After fusing, so that `fused` does not make a product read wide operands.
   manager.addPass(createSimplifyCastsPass());
   manager.addPass(createCSEPass());

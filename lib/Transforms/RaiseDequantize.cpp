@@ -12,11 +12,11 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Composites.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_RAISEDEQUANTIZEPASS
@@ -231,7 +231,7 @@ struct RaiseDequantize
         .add(sinkCast<SliceOp>)
         .add(sinkCast<ReshapeOp>)
         .add(sinkCast<GatherOp>);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }
 };

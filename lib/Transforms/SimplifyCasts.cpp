@@ -2,10 +2,10 @@
 
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_SIMPLIFYCASTSPASS
@@ -72,7 +72,7 @@ struct SimplifyCasts : opmath::impl::SimplifyCastsPassBase<SimplifyCasts> {
     patterns.add(skipRounding)
         .add(skipExactCast<CastOp>)
         .add(skipExactCast<NarrowOp>);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }
 };

@@ -8,11 +8,11 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 namespace mlir::opmath {
 #define GEN_PASS_DEF_SINKDEQUANTIZEPASS
@@ -24,7 +24,7 @@ using namespace mlir::opmath;
 
 template <typename ViewOp>
 static LogicalResult sinkPast(ViewOp view, PatternRewriter &rewriter) {
-  auto dequantize = view.getSelf().template getDefiningOp<DequantizeOp>();
+  DequantizeOp dequantize = findMovableDequantize(view.getSelf());
   GridView gridView =
       dequantize ? getGridView(view, dequantize.getScale()) : nullptr;
   if (!gridView)
@@ -46,7 +46,7 @@ static LogicalResult sinkPast(ViewOp view, PatternRewriter &rewriter) {
 /// A dequantize that has not rounded its product again can round it for the
 /// cast.
 static LogicalResult absorbCast(CastOp cast, PatternRewriter &rewriter) {
-  auto dequantize = cast.getSelf().getDefiningOp<DequantizeOp>();
+  DequantizeOp dequantize = findMovableDequantize(cast.getSelf());
   Type target = cast.getType().getElementType();
   if (!dequantize || !isa<FloatType>(target) || target.isFloat(8))
     return failure();
@@ -125,8 +125,8 @@ static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
     std::optional<double> number = findNumber(part);
     return number != 0 || std::signbit(*number);
   });
-  auto op =
-      parts.size() == 1 ? parts[0].getDefiningOp<DequantizeOp>() : nullptr;
+  DequantizeOp op =
+      parts.size() == 1 ? findMovableDequantize(parts[0]) : nullptr;
   if (!op || op.getScale().getType().getRank() != 0 || !op.getZeroPoint() ||
       getElementTypeOrSelf(op.getZeroPoint()) !=
           getElementTypeOrSelf(op.getSelf()))
@@ -154,20 +154,24 @@ static LogicalResult sinkPastPadding(CatOp cat, PatternRewriter &rewriter) {
   return success();
 }
 
+void opmath::populateSinkDequantizePatterns(RewritePatternSet &patterns) {
+  patterns.add(sinkPast<PermuteOp>)
+      .add(sinkPast<ExpandOp>)
+      .add(sinkPast<SliceOp>)
+      .add(sinkPast<ReshapeOp>)
+      .add(sinkPast<GatherOp>)
+      .add(sinkPast<AsStridedOp>)
+      .add(sinkPastPadding)
+      .add(gatherFirst)
+      .add(absorbCast);
+}
+
 namespace {
 struct SinkDequantize : opmath::impl::SinkDequantizePassBase<SinkDequantize> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    patterns.add(sinkPast<PermuteOp>)
-        .add(sinkPast<ExpandOp>)
-        .add(sinkPast<SliceOp>)
-        .add(sinkPast<ReshapeOp>)
-        .add(sinkPast<GatherOp>)
-        .add(sinkPast<AsStridedOp>)
-        .add(sinkPastPadding)
-        .add(gatherFirst)
-        .add(absorbCast);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    populateSinkDequantizePatterns(patterns);
+    if (failed(applyPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }
 };

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "opmath/Dialect/Ops.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Transforms/Passes.h"
 #include "opmath/Transforms/Widened.h"
 
@@ -14,6 +15,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 static LogicalResult verifyContract(Operation *op) {
+  if (isKept(op))
+    return success();
   if (op->hasTrait<Composite>())
     return op->emitOpError("is a composite: run --opmath-decompose first");
   if (auto compute = dyn_cast<OpmathOpInterface>(op))

@@ -4,12 +4,11 @@
 
 #include "mlir/IR/TypeUtilities.h"
 #include "opmath/Dialect/Composites.h"
-#include "opmath/Dialect/Ops.h"
+#include "opmath/Dialect/Queries.h"
 
 using namespace mlir;
 
 Value opmath::cloneViewOn(OpBuilder &b, Operation *view, Value source) {
-
   Operation *copy = b.clone(*view);
   copy->setOperand(0, source);
   Value result = copy->getResult(0);
@@ -23,6 +22,11 @@ Value opmath::createWithRank(ImplicitLocOpBuilder &b, Value tensor,
   SmallVector<int64_t> shape(rank - type.getRank(), 1);
   llvm::append_range(shape, type.getShape());
   return b.createOrFold<ReshapeOp>(type.clone(shape), tensor);
+}
+
+opmath::DequantizeOp opmath::findMovableDequantize(Value value) {
+  auto op = value.getDefiningOp<DequantizeOp>();
+  return op && !isKept(op) ? op : nullptr;
 }
 
 bool opmath::isQuantizedHere(Value codes) {
@@ -48,7 +52,7 @@ bool opmath::isDecoded(Value value) {
         other.getNumElements() < type.getNumElements())
       continue;
     Operation *op = seen[next].getDefiningOp();
-    if (other.getElementTypeBitWidth() == 8 && !isQuantizedHere(seen[next]))
+    if (isNarrowTensor(other) && !isQuantizedHere(seen[next]))
       return true;
     if (op && !isa<QuantizeOp, MatmulOp, AddmmOp, GatherOp, EmbeddingBagOp,
                    AttentionOp>(op))

@@ -3,7 +3,7 @@
 #ifndef OPMATH_LIB_TRANSFORMS_VIEWS_H
 #define OPMATH_LIB_TRANSFORMS_VIEWS_H
 
-#include "mlir/IR/Builders.h"
+#include "opmath/Dialect/Ops.h"
 
 namespace mlir::opmath {
 
@@ -13,10 +13,13 @@ Value cloneViewOn(OpBuilder &b, Operation *view, Value source);
 /// `tensor` with leading dimensions of size 1, up to `rank`.
 Value createWithRank(ImplicitLocOpBuilder &b, Value tensor, int64_t rank);
 
+/// The dequantize that gives `value`, unless it is kept. Otherwise null.
+DequantizeOp findMovableDequantize(Value value);
+
 /// Whether `codes` is a view of what the program itself quantizes: no weight.
 bool isQuantizedHere(Value codes);
 
-/// Whether `value` is made from as many 8-bit elements of a weight.
+/// Whether `value` is made from as many narrow elements of a weight.
 bool isDecoded(Value value);
 
 } // namespace mlir::opmath

@@ -8,6 +8,7 @@
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
 #include "opmath/Transforms/Widened.h"
 
 namespace mlir::opmath {
@@ -50,13 +51,14 @@ static Value convertOperand(ImplicitLocOpBuilder &b, Value value, Type first,
   return first == compute ? value : WidenOp::create(b, value, compute);
 }
 
-static LogicalResult widen(OpmathOpInterface op, Precision precision) {
+/// `op` must have a common type.
+static void widen(OpmathOpInterface op, RewriterBase &rewriter) {
   Type common = op.getCommonType();
-  if (!common)
-    return op->emitOpError("has operands with no common type");
-  Type compute = getComputeTypeUnder(precision, common);
+  Type compute = getComputeTypeUnder(getPrecision(op), common);
 
-  ImplicitLocOpBuilder b(op.getLoc(), op);
+  rewriter.setInsertionPoint(op);
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  rewriter.startOpModification(op);
   for (OpOperand &operand : op->getOpOperands()) {
     OperandRole role = op.getOperandRole(operand.getOperandNumber());
     if (role == OperandRole::Verbatim)
@@ -74,29 +76,66 @@ static LogicalResult widen(OpmathOpInterface op, Precision precision) {
       continue;
     result.setType(getTensorType(result).clone(compute));
     auto narrow = NarrowOp::create(b, result, common);
-    result.replaceAllUsesExcept(narrow, narrow);
+    rewriter.replaceAllUsesExcept(result, narrow, narrow);
   }
-  return success();
+  rewriter.finalizeOpModification(op);
+}
+
+/// The first operand of `op` that is not yet a tensor of `compute`, or null.
+static OpOperand *findUnwidened(OpmathOpInterface op, Type compute) {
+  for (OpOperand &operand : op->getOpOperands())
+    if (op.getOperandRole(operand.getOperandNumber()) !=
+            OperandRole::Verbatim &&
+        (!isa<TensorType>(operand.get().getType()) ||
+         getElementTypeOrSelf(operand.get()) != compute))
+      return &operand;
+  return nullptr;
+}
+
+bool opmath::isWidened(OpmathOpInterface op) {
+  Type common = op.getCommonType();
+  return common &&
+         !findUnwidened(op, getComputeTypeUnder(getPrecision(op), common));
 }
 
 LogicalResult opmath::verifyWidened(OpmathOpInterface op) {
+  if (isKept(op))
+    return success();
   Type compute = getComputeTypeUnder(getPrecision(op), op.getCommonType());
-  for (auto [index, type] : llvm::enumerate(op->getOperandTypes()))
-    if (op.getOperandRole(index) != OperandRole::Verbatim &&
-        (!isa<TensorType>(type) || getElementTypeOrSelf(type) != compute))
-      return op->emitOpError("must compute in ")
-             << compute << ", but operand " << index << " is " << type
-             << ": run --opmath-widen first";
+  if (OpOperand *operand = findUnwidened(op, compute))
+    return op->emitOpError("must compute in ")
+           << compute << ", but operand " << operand->getOperandNumber()
+           << " is " << operand->get().getType()
+           << ": run --opmath-widen first";
   return success();
 }
 
 namespace {
+struct WidenPattern : RewritePattern {
+  explicit WidenPattern(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (succeeded(refineResultShape(rewriter, op)))
+      return success();
+    auto compute = dyn_cast<OpmathOpInterface>(op);
+    if (!compute || isKept(op) || !compute.getCommonType() ||
+        isWidened(compute))
+      return failure();
+    widen(compute, rewriter);
+    return success();
+  }
+};
+
 struct Widen : opmath::impl::WidenPassBase<Widen> {
   using Base::Base;
 
   void runOnOperation() override {
-    refineResultShapes(getOperation());
     ModuleOp module = getOperation();
+    if (failed(verifyOpNames(module, "keep", keep)))
+      return signalPassFailure();
+    refineResultShapes(module);
     std::optional<Precision> policy = precision.empty()
                                           ? getPrecision(module)
                                           : symbolizePrecision(precision);
@@ -108,10 +147,22 @@ struct Widen : opmath::impl::WidenPassBase<Widen> {
     module->setAttr(
         OpmathDialect::kPrecisionAttrName,
         StringAttr::get(&getContext(), stringifyPrecision(*policy)));
-    WalkResult result = module.walk(
-        [&](OpmathOpInterface op) -> WalkResult { return widen(op, *policy); });
+    IRRewriter rewriter(&getContext());
+    WalkResult result = module.walk([&](OpmathOpInterface op) -> WalkResult {
+      keepIfNamed(op, keep);
+      if (isKept(op))
+        return success();
+      if (!op.getCommonType())
+        return op->emitOpError("has operands with no common type");
+      widen(op, rewriter);
+      return success();
+    });
     if (result.wasInterrupted())
       signalPassFailure();
   }
 };
 } // namespace
+
+void opmath::populateWideningPatterns(RewritePatternSet &patterns) {
+  patterns.add<WidenPattern>(patterns.getContext());
+}

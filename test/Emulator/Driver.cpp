@@ -481,6 +481,11 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes,
                         [&] { std::memcpy(toPointer(to), from, bytes); });
 }
 
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream) {
+  return serveOutsideCapture("cuMemcpyDtoHAsync",
+                             [&] { std::memcpy(to, toPointer(from), bytes); });
+}
+
 //===- Streams and events -------------------------------------------------===//
 
 CUresult cuStreamSynchronize(CUstream) {

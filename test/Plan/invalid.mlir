@@ -787,5 +787,5 @@ opmath_plan.entry @main : () -> () attributes {constants = [], shapes = [], upda
 
 // -----
 
-// expected-error @below {{expects parent op 'opmath_plan.entry'}}
+// expected-error @below {{expects parent op to be one of 'opmath_plan.entry, opmath_plan.if, opmath_plan.while'}}
 opmath_plan.launch @kernel []

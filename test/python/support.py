@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import opmath
 import pytest
 import torch
@@ -36,6 +37,16 @@ def compiled(function, dynamic=False, **options):
 def run_tool(name, *arguments, text=None):
     command = [TOOLS / name, *map(str, arguments)]
     return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+
+
+def run_module(text, folder, argument):
+    """Runs a function from one NumPy array to another with `opmath-run`."""
+    source, x, y = folder / "module.mlir", folder / "x.npy", folder / "y.npy"
+    source.write_text(text)
+    np.save(x, argument)
+    result = run_tool("opmath-run", source, x, "-o", y)
+    assert (result.returncode, result.stderr) == (0, "")
+    return np.load(y)
 
 
 def count_launches(function, *inputs, **options):

@@ -7,6 +7,7 @@
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "opmath/Import/Passes.h"
 #include "opmath/Pipelines/Compile.h"
 #include "opmath/Pipelines/Pipelines.h"
 #include "llvm/Support/InitLLVM.h"
@@ -34,6 +35,7 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   registerUpstream(registry);
   opmath::registerDialects(registry);
+  opmath::registerOpaqueTorchDialect(registry);
   opmath::registerPasses();
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "opmath's pass driver\n", registry);

@@ -10,7 +10,12 @@ def ConvertToLinalgPass : Pass<"opmath-convert-to-linalg"> {
   let description = [{
     The result uses only upstream dialects, with `ui8` made signless and run-time
     checks as `cf.assert`. A dequantize becomes the body of a `linalg.generic`,
-    where upstream's folders leave it alone.
+    where upstream's folders leave it alone. So does any cast of another dialect that
+    widens a narrow tensor. Ops that are marked `opmath.keep` stay.
+
+    Constant codes of four bits become an `i4` or `f4E2M1FN` tensor, which the ops that compute
+    with them read directly. They are those of an `opmath.unpack`, and those whose `code_range`
+    has at most 16 values.
   }];
   let options = [
     Option<"keepKernelOps", "keep-kernel-ops", "bool", "false",

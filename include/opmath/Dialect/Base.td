@@ -1,227 +1,39 @@
-//===- Base.td - The dialect, its types and its op classes ----------------===//
+//===- Base.td - Short names for IR/Base.td -------------------------------===//
+//
+// The files in this folder, Ops/ and Composites/ give the records of IR/ names
+// without a prefix, in which formulas are easier to read. Those names collide
+// with upstream's, so a file that also includes other dialects takes IR/Ops.td
+// instead.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OPMATH_DIALECT_BASE_TD
 #define OPMATH_DIALECT_BASE_TD
 
-include "mlir/IR/EnumAttr.td"
-include "mlir/IR/OpBase.td"
-include "mlir/Interfaces/InferTypeOpInterface.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
-include "opmath/Interfaces/Interfaces.td"
+include "opmath/Dialect/IR/Base.td"
 
-def Opmath_Dialect : Dialect {
-  let name = "opmath";
-  let cppNamespace = "::mlir::opmath";
-  let summary = "PyTorch's ATen ops, with eager's numerics";
-  let description = [{
-    Functional ops on ranked tensors. `i1` is `torch.bool`, `ui8` is
-    `torch.uint8`, and the other signless integers are signed. An operand of
-    type `f64`, `i64` or `i1` is a Python scalar. Operands broadcast and promote
-    as they do in PyTorch. Dimensions are counted from zero, never from the end.
+defvar Promoted = Opmath_Promoted;
+defvar PromotedTensor = Opmath_PromotedTensor;
+defvar Factor = Opmath_Factor;
+defvar Rounded = Opmath_Rounded;
+defvar Parameter = Opmath_Parameter;
+defvar Condition = Opmath_Condition;
+defvar OnAll = Opmath_OnAll;
+defvar OnNumbers = Opmath_OnNumbers;
+defvar OnBits = Opmath_OnBits;
+defvar OnFloats = Opmath_OnFloats;
+defvar IntegersToFloat = Opmath_IntegersToFloat;
+defvar IntegersToLong = Opmath_IntegersToLong;
+defvar NeverRounds = Opmath_NeverRounds;
+defvar Pointwise = Opmath_Pointwise;
+defvar Composite = Opmath_IsComposite;
+defvar InfersType = Opmath_InfersType;
+defvar BroadcastShape = Opmath_BroadcastShape;
+defvar BoolElement = Opmath_BoolElement;
+defvar Unary = Opmath_Unary;
+defvar Binary = Opmath_Binary;
+defvar OneTensor = Opmath_OneTensor;
 
-    | Attribute | On | Meaning |
-    |---|---|---|
-    | `opmath.precision` | a module | `"eager"` (the default), `"fused"` or `"native"`. |
-    | `opmath.activations` | a module | `"keep"` (the default), or `"int8"`: a product with a packed integer weight may round its left operand to 8 bits, in blocks. |
-    | `opmath.frozen` | a function's argument | Its value is the same on every call. |
-    | `opmath.sizes` | a function's argument | Its shape, as an affine map whose symbols are the function's `index` arguments. Code generation needs it for a dynamic shape. |
-    | `opmath.range` | a function's `index` argument | An `array<i64>` with its least value, and perhaps its greatest. The runtime refuses any other. |
-    | `opmath.name` | a function's argument or result | Its name in the artifact, by which `opmath-run` finds it in a file. A weight has its name as its location instead. |
-    | `opmath.bits_of` | a function's argument | A type that the dialect lacks, such as `f8E8M0FNU`, whose bits the argument's integers hold. |
-    | `opmath.updates` | a function's result | The position of an argument that it replaces. The runtime writes it into that argument's memory. |
-    | `opmath.prepare` | a function | Names the function that computes its last arguments from the others. |
-  }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
-  let hasConstantMaterializer = 1;
-  let hasOperationAttrVerify = 1;
-  let hasRegionArgAttrVerify = 1;
-  let hasRegionResultAttrVerify = 1;
-  let extraClassDeclaration = [{
-    static constexpr StringLiteral kPrecisionAttrName = "opmath.precision";
-    static constexpr StringLiteral kActivationsAttrName = "opmath.activations";
-    static constexpr StringLiteral kBitsOfAttrName = "opmath.bits_of";
-    static constexpr StringLiteral kFrozenAttrName = "opmath.frozen";
-    static constexpr StringLiteral kNameAttrName = "opmath.name";
-    static constexpr StringLiteral kPrepareAttrName = "opmath.prepare";
-    static constexpr StringLiteral kRangeAttrName = "opmath.range";
-    static constexpr StringLiteral kSizesAttrName = "opmath.sizes";
-    static constexpr StringLiteral kUpdatesAttrName = "opmath.updates";
-
-  private:
-    void registerComposites();
-  }];
-}
-
-def Opmath_Precision : I32Enum<"Precision", "precision policy", [
-    I32EnumCase<"Eager", 0, "eager">,
-    I32EnumCase<"Fused", 1, "fused">,
-    I32EnumCase<"Native", 2, "native">]> {
-  let cppNamespace = "::mlir::opmath";
-}
-
-//===----------------------------------------------------------------------===//
-// Types
-//===----------------------------------------------------------------------===//
-
-defvar Opmath_Integers = [I8, UI8, I16, I32, I64];
-defvar Opmath_Floats = [F16, BF16, F32, F64];
-defvar Opmath_Float8s = [F8E4M3FN, F8E5M2];
-
-def Opmath_Tensor : RankedTensorOf<
-    [I1] # Opmath_Integers # Opmath_Floats # Opmath_Float8s, [],
-    "ranked tensor">;
-def Opmath_FloatTensor : RankedTensorOf<Opmath_Floats>;
-def Opmath_IndexTensor : RankedTensorOf<[I64]>;
-def Opmath_TensorOrScalar : AnyTypeOf<[Opmath_Tensor, F64, I64, I1],
-                                      "ranked tensor or Python scalar">;
-
-// An operand's constraint also gives its `OperandRole`.
-class Opmath_Operand<string operandRole, Type type = Opmath_TensorOrScalar>
-    : Type<type.predicate, type.summary, type.cppType> {
-  string role = operandRole;
-}
-def Promoted : Opmath_Operand<"Promoted">;
-def PromotedTensor : Opmath_Operand<"Promoted", Opmath_Tensor>;
-def Factor : Opmath_Operand<"Factor">;
-def Rounded : Opmath_Operand<"Rounded">;
-def Parameter : Opmath_Operand<"Parameter">;
-def Condition : Opmath_Operand<"Verbatim", RankedTensorOf<[I1]>>;
-
-// The common types that an op accepts, and what it makes of integers.
-class Opmath_Domain<string acceptedTypes, string integerPromotion = "None"> {
-  string accepted = acceptedTypes;
-  string integers = integerPromotion;
-}
-def OnAll : Opmath_Domain<"All">;
-def OnNumbers : Opmath_Domain<"Numbers">;
-def OnBits : Opmath_Domain<"Bits">;
-def OnFloats : Opmath_Domain<"Floats">;
-def IntegersToFloat : Opmath_Domain<"All", "ToFloat">;
-def IntegersToLong : Opmath_Domain<"All", "ToLong">;
-
-//===----------------------------------------------------------------------===//
-// Traits
-//===----------------------------------------------------------------------===//
-
-class Opmath_Trait<string name, code declaration = "">
-    : NativeOpTrait<name, [], declaration> {
-  let cppNamespace = "::mlir::opmath";
-}
-
-// If a narrow float type holds all operands exactly, it holds the result too.
-def NeverRounds : Opmath_Trait<"NeverRounds">;
-
-// Each element of the result follows from the same element of the broadcast operands.
-def Pointwise : Opmath_Trait<"Pointwise">;
-
-// The op has a decomposition instead of a lowering.
-def Composite : Opmath_Trait<"Composite">;
-
-class HasFoldPolicy<string policy> : TraitList<[
-  FoldPolicyOpInterface,
-  Opmath_Trait<"HasFoldPolicy<::mlir::opmath::FoldPolicy::" # policy # ">::Impl">]>;
-
-def InfersType : TraitList<[
-  DeclareOpInterfaceMethods<InferTypeOpInterface>,
-  Opmath_Trait<"AcceptsRefinedShape", [{
-    static bool isCompatibleReturnTypes(TypeRange lhs, TypeRange rhs) {
-      return detail::areCompatibleResults(lhs, rhs);
-    }
-  }]>]>;
-
-//===----------------------------------------------------------------------===//
-// Op classes
-//===----------------------------------------------------------------------===//
-
-class Opmath_Op<string mnemonic, list<Trait> traits = []>
-    : Op<Opmath_Dialect, mnemonic, traits # [Pure]> {
-  // The ATen overloads that import as this op. Their arguments are bound to the
-  // op's by name.
-  list<string> aten = [];
-
-  let results = (outs Opmath_Tensor:$result);
-  let assemblyFormat = [{
-    operands attr-dict `:` functional-type(operands, results)
-  }];
-}
-
-// An op with the opmath interface and an inferred type. `shape` is the C++
-// expression for the result's shape, in terms of `adaptor` and `loc`.
-class Opmath_ComputeOp<string mnemonic, string opSummary, Opmath_Domain domain,
-                       dag inputs, dag attributes, string shape,
-                       list<Trait> traits, string element = "*common">
-    : Opmath_Op<mnemonic, traits # [InfersType, OpmathOpInterface]> {
-  let summary = opSummary;
-  let arguments = !con(inputs, attributes);
-  let aten = [mnemonic];
-
-  defvar roles = !foreach(i, !range(!size(inputs)),
-      "OperandRole::" # !getdagarg<Opmath_Operand>(inputs, i).role);
-  let extraClassDeclaration = [{
-    static OperandRole getOperandRole(unsigned index) {
-      return std::array{}] # !interleave(roles, ", ") # [{}[index];
-    }
-    static IntegerPromotion getIntegerPromotion() {
-      return IntegerPromotion::}] # domain.integers # [{;
-    }
-  }];
-  let extraClassDefinition = [{
-    LogicalResult $cppClass::inferReturnTypes(
-        MLIRContext *context, std::optional<Location> loc, ValueRange operands,
-        DictionaryAttr attributes, OpaqueProperties properties,
-        RegionRange regions, SmallVectorImpl<Type> &types) {
-      Adaptor adaptor(operands, attributes, properties, regions);
-      FailureOr<Type> common = detail::inferCommonType(
-          loc, operands, getOperandRole, getIntegerPromotion(),
-          detail::Domain::}] # domain.accepted # [{);
-      if (failed(common))
-        return failure();
-      FailureOr<detail::Shape> shape = }] # shape # [{;
-      if (failed(shape))
-        return failure();
-      types.push_back(RankedTensorType::get(*shape, }] # element # [{));
-      return success();
-    }
-  }];
-}
-
-defvar BroadcastShape = "detail::inferBroadcastShape(loc, operands)";
-defvar BoolElement = "IntegerType::get(context, 1)";
-
-class Opmath_PointwiseOp<string mnemonic, string summary, Opmath_Domain domain,
-                         dag inputs, list<Trait> traits = []>
-    : Opmath_ComputeOp<mnemonic, summary, domain, inputs, (ins), BroadcastShape,
-                       traits # [Pointwise]>;
-
-class Opmath_PredicateOp<string mnemonic, string summary, dag inputs,
-                         list<Trait> traits = []>
-    : Opmath_ComputeOp<mnemonic, summary, OnAll, inputs, (ins), BroadcastShape,
-                       traits # [Pointwise], BoolElement>;
-
-// Reduces the dimensions `dim` of the broadcast operands, and keeps them with
-// size 1 so that the result broadcasts against the operands.
-class Opmath_ReductionOp<string mnemonic, string summary, Opmath_Domain domain,
-                         dag inputs, list<Trait> traits = [],
-                         string element = "*common">
-    : Opmath_ComputeOp<mnemonic, summary, domain, inputs,
-                       (ins DenseI64ArrayAttr:$dim),
-                       "detail::inferReducedShape(loc, operands, adaptor.getDimAttr())",
-                       traits, element> {
-  let aten = [];
-}
-
-// Works along the dimensions `dim`, and keeps the shape.
-class Opmath_RowwiseOp<string mnemonic, string summary, dag inputs,
-                       list<Trait> traits = []>
-    : Opmath_ComputeOp<mnemonic, summary, OnFloats, inputs,
-                       (ins DenseI64ArrayAttr:$dim),
-                       "detail::inferRowwiseShape(loc, operands, adaptor.getDimAttr())",
-                       traits> {
-  let aten = [];
-}
-
-defvar Unary = (ins Promoted:$self);
-defvar Binary = (ins Promoted:$self, Promoted:$other);
-defvar OneTensor = (ins PromotedTensor:$self);
+class HasFoldPolicy<string policy> : Opmath_HasFoldPolicy<policy>;
 
 #endif // OPMATH_DIALECT_BASE_TD

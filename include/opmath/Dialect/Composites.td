@@ -1,6 +1,6 @@
-//===- Composites.td - The ops that have a decomposition ------------------===//
+//===- Composites.td - Every decomposition --------------------------------===//
 //
-// Each file holds one family: every op, followed by its decomposition.
+// Each file has the decompositions of one family of IR/Composites/.
 //
 //===----------------------------------------------------------------------===//
 

@@ -13,7 +13,7 @@
 
 namespace mlir::opmath {
 
-// Base.td describes these traits.
+// IR/Base.td describes these traits.
 template <typename ConcreteType>
 struct NeverRounds : OpTrait::TraitBase<ConcreteType, NeverRounds> {};
 
@@ -26,6 +26,9 @@ struct Composite : OpTrait::TraitBase<ConcreteType, Composite> {};
 template <typename ConcreteType>
 struct AcceptsRefinedShape
     : OpTrait::TraitBase<ConcreteType, AcceptsRefinedShape> {};
+
+template <typename ConcreteType>
+struct ReifiesShape : OpTrait::TraitBase<ConcreteType, ReifiesShape> {};
 
 template <FoldPolicy policy>
 struct HasFoldPolicy {
@@ -73,6 +76,10 @@ LogicalResult verifyDims(std::optional<Location> loc, ArrayRef<int64_t> dims,
 /// Checks that there is one of `sizes` for each dynamic dimension of the
 /// result.
 LogicalResult verifySizes(Operation *op, ValueRange sizes);
+
+/// The sizes of the result of `op`, in terms of its operands.
+LogicalResult reifyResultShapes(OpBuilder &b, Operation *op,
+                                ReifiedRankedShapedTypeDims &shapes);
 
 } // namespace detail
 } // namespace mlir::opmath

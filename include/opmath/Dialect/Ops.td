@@ -1,4 +1,4 @@
-//===- Ops.td - The ops that have a lowering ------------------------------===//
+//===- Ops.td - Short names for IR/Primitives.td --------------------------===//
 
 #ifndef OPMATH_DIALECT_OPS_TD
 #define OPMATH_DIALECT_OPS_TD

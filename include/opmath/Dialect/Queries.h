@@ -15,11 +15,29 @@ DenseElementsAttr getScalarTensorAttr(Attribute number, Type element);
 /// one.
 std::optional<double> getSplatValue(Value value);
 
+/// The memory of a dense constant that is no splat, or of a resource. Empty for
+/// any other. A resource may have any length.
+ArrayRef<char> getRawBytes(ElementsAttr elements);
+
+/// Whether the dialect's tensors can have such elements.
+bool isSupportedElement(Type element);
+
 /// The bytes of the 16 `values` of an `opmath.unpack`.
 SmallVector<int8_t> getTableBytes(ElementsAttr values);
 
 /// Whether `op` is a cast, or has the trait Pointwise.
 bool isPointwise(Operation *op);
+
+/// Whether `op` has `opmath.keep`.
+bool isKept(Operation *op);
+
+/// Whether `type` is a tensor of numbers of at most 8 bits, other than
+/// booleans, or of upstream's quantized type.
+bool isNarrowTensor(Type type);
+
+/// Whether `op` makes wider elements of each element of a narrow tensor. That
+/// is how a dequantize begins in any dialect.
+bool widensNarrowTensor(Operation *op);
 
 /// The number of elements along each dimension of `data` that share one element
 /// of `parameter`, a scale or a zero point. Dynamic if all of a dynamic

@@ -3,6 +3,7 @@
 #ifndef OPMATH_DIALECT_SIZES_H
 #define OPMATH_DIALECT_SIZES_H
 
+#include "mlir/IR/PatternMatch.h"
 #include "opmath/Support/Size.h"
 
 namespace mlir::opmath {
@@ -27,6 +28,8 @@ void setResultSizes(Operation *op, ArrayRef<Sizes> sizes);
 /// Where an op in `root` says `?` for a size that follows from its operands'
 /// types, gives it that size, and casts its result back. Lowerings rely on it.
 void refineResultShapes(Operation *root);
+/// The same for one op. Fails if there is nothing to refine.
+LogicalResult refineResultShape(RewriterBase &rewriter, Operation *op);
 
 } // namespace mlir::opmath
 

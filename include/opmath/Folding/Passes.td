@@ -12,6 +12,9 @@ def FoldConstantsPass : Pass<"opmath-fold-constants", "::mlir::ModuleOp"> {
     marked `opmath.frozen` moves into a function of its own, which is named by
     `opmath.prepare` and whose results become further arguments.
 
+    The pass looks inside `scf` regions. An op of another dialect that widens a tensor of at most
+    8 bits is protected, unless it has a policy of its own.
+
     Whatever the policies say, a result is not stored if it is larger than both
     `small-bytes` and the constants that it comes from.
   }];

@@ -31,7 +31,7 @@ def FoldPolicyOpInterface : OpInterface<"FoldPolicyOpInterface"> {
   let description = [{
     Tells `--opmath-fold-constants` whether an op may be evaluated early, and
     whether its result may be stored. A pure op without the interface may be
-    both. The interface can be attached to any op as an external model.
+    both, unless it widens a tensor of at most 8 bits. The interface can be attached to any op as an external model.
   }];
   let methods = [
     InterfaceMethod<"What the folder may do with this op.",

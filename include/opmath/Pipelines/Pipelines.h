@@ -14,12 +14,19 @@ struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
       llvm::cl::desc(
           "eager, fused or native. By default the module's, or else eager")};
   ListOption<std::string> exclude{
-      *this, "exclude",
+      *this, "exclude", llvm::cl::desc("Names of ops that are never folded")};
+  ListOption<std::string> keep{
+      *this, "keep",
+      llvm::cl::desc("Names of ops to leave whole. A target, which must "
+                     "compile them, only does not fold them")};
+  Option<bool> keepCasts{
+      *this, "keep-casts",
       llvm::cl::desc(
-          "Names of primitive or foreign ops that are never folded")};
+          "Whether kept ops are widened, and so stand between casts"),
+      llvm::cl::init(true)};
   Option<bool> remarks{
       *this, "remarks",
-      llvm::cl::desc("Say which constant ops are kept, and why")};
+      llvm::cl::desc("Say which ops are not folded or fused, and why")};
   Option<bool> expandWeights{
       *this, "expand-weights",
       llvm::cl::desc("Dequantize constant weights once, and keep the result")};

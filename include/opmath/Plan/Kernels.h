@@ -23,9 +23,16 @@ bool takesEpilogue(Operation *op);
 /// it.
 bool needsNoKernel(Operation *op);
 
-/// The argument that `returned`, an operand of a return, replaces. Null if
-/// none.
+/// The argument that `returned`, an operand of a return or of a loop's yield,
+/// replaces. Null if none.
 BlockArgument findUpdated(OpOperand &returned);
+
+/// Whether `op` is an `scf` op whose regions hold kernels.
+bool isControlFlow(Operation *op);
+
+/// The blocks of `op`, a function or control flow, that can hold kernels, each
+/// before those within it.
+SmallVector<Block *> getKernelBlocks(Operation *op);
 
 /// The function that prepares the last arguments of `function`, if it has one.
 func::FuncOp findPrepare(func::FuncOp function, SymbolTable &symbols);

@@ -4,12 +4,11 @@
 #define OPMATH_PLAN_LAYOUT_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
 
 namespace mlir::opmath {
 
-/// Whether kernels can keep such elements in memory: those of the dialect.
-bool isSupportedElement(Type element);
 /// The bytes of one element in memory: a bool takes a whole one.
 int64_t getElementBytes(Type element);
 /// The elements of a tensor, and its bytes if it is dense. Estimates, if it is

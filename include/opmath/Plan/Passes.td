@@ -5,6 +5,20 @@
 
 include "mlir/Pass/PassBase.td"
 
+def NormalizeControlFlowPass : Pass<"opmath-normalize-control-flow", "::mlir::func::FuncOp"> {
+  let summary = "Leave only control flow that the runtime can follow";
+  let description = [{
+    The runtime launches kernels and reads flags, but computes nothing. So each `scf.for` and
+    `scf.while` becomes an `scf.while` that only tests the first tensor that it carries. Scalars
+    that `scf` ops carry or give become tensors of rank 0, which kernels compute. A slice at an
+    offset that depends on data becomes a gather or a scatter.
+  }];
+  let dependentDialects = [
+    "::mlir::opmath::OpmathDialect", "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
 def RequireSizesPass : Pass<"opmath-require-sizes", "::mlir::func::FuncOp"> {
   let summary = "List what the dynamic sizes must satisfy on each call";
   let description = [{

@@ -55,7 +55,9 @@ def Plan_EntryOp : Op<Plan_Dialect, "entry",
   let hasVerifier = 1;
 }
 
-def Plan_LaunchOp : Op<Plan_Dialect, "launch", [HasParent<"EntryOp">]> {
+def Plan_IsStep : ParentOneOf<["EntryOp", "IfOp", "WhileOp"]>;
+
+def Plan_LaunchOp : Op<Plan_Dialect, "launch", [Plan_IsStep]> {
   let summary = "Runs all tasks of a kernel";
   let description = [{
     `slots` has the address of each argument of the kernel, then of each result.
@@ -70,6 +72,25 @@ def Plan_LaunchOp : Op<Plan_Dialect, "launch", [HasParent<"EntryOp">]> {
                        DefaultValuedAttr<StrArrayAttr, "{}">:$checks, UnitAttr:$concurrent);
   let assemblyFormat = "$kernel $slots attr-dict";
   let hasVerifier = 1;
+}
+
+// `flag` is the address of a byte, which the runtime reads once all earlier launches have ended.
+class Plan_BranchOp<string mnemonic>
+    : Op<Plan_Dialect, mnemonic, [NoRegionArguments, NoTerminator, Plan_IsStep, SingleBlock]> {
+  let arguments = (ins Plan_SlotAttr:$flag);
+  let hasVerifier = 1;
+}
+
+def Plan_IfOp : Plan_BranchOp<"if"> {
+  let summary = "Runs one of two lists of launches";
+  let regions = (region SizedRegion<1>:$thenRegion, SizedRegion<1>:$elseRegion);
+  let assemblyFormat = "$flag $thenRegion `else` $elseRegion attr-dict";
+}
+
+def Plan_WhileOp : Plan_BranchOp<"while"> {
+  let summary = "Repeats a list of launches while the flag is set";
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = "$flag $bodyRegion attr-dict";
 }
 
 #endif // OPMATH_PLAN_PLAN_TD

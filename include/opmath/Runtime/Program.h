@@ -72,6 +72,7 @@ struct Parameter {
   std::string name = {}, bitsOf = {};
 };
 
+/// A step of a function: a kernel's launch, or a jump.
 struct Launch {
   /// `buffer` counts the inputs, the outputs, the constants, and the static and
   /// the dynamic workspace.
@@ -103,6 +104,9 @@ struct Launch {
   /// It need not wait for the launches since the last one that does wait.
   bool isConcurrent = false;
   Prefetch prefetch = {};
+  /// For a jump, which has no kernel: the step that comes next. If it has a
+  /// slot, it jumps only if the byte there is 0.
+  std::optional<size_t> jump = {};
 
   // The rest is for a GPU.
 
@@ -126,6 +130,7 @@ struct Function {
   /// The values of the `index` inputs. Throws if they give a tensor an
   /// impossible size, or break a requirement.
   std::vector<int64_t> readSizes(void *const *buffers) const;
+  bool hasJumps() const;
   /// For a GPU.
   int64_t getWorkspaceBytes(std::span<const int64_t> sizes) const;
 

@@ -15,6 +15,21 @@ def VerifyLimitsPass : Pass<"opmath-verify-limits"> {
   }];
 }
 
+def InlineCallsPass : Pass<"opmath-inline-calls", "::mlir::ModuleOp"> {
+  let summary = "Inline calls, and fold nothing";
+  let description = [{
+    Upstream's `--inline` also canonicalizes, which widens constant weights. This pass only
+    inlines functions of one block, and erases the private ones that it leaves unused.
+
+    A recursive call is an error. With `only-quantized` it is left alone, as is each call that
+    neither takes nor computes with a quantized weight.
+  }];
+  let options = [
+    Option<"onlyQuantized", "only-quantized", "bool", "false",
+           "Inline only the calls that could separate a dequantize from its product">,
+  ];
+}
+
 def KeepStoredOrderPass : Pass<"opmath-keep-stored-order"> {
   let summary = "Move a permutation from a product's weight to its other operand or its result";
   let description = [{
@@ -48,6 +63,8 @@ def WidenPass : Pass<"opmath-widen", "::mlir::ModuleOp"> {
   let options = [
     Option<"precision", "precision", "std::string", "",
            "eager, fused or native. By default the module's, or else eager">,
+    ListOption<"keep", "keep", "std::string",
+               "Names of ops to mark `opmath.keep`, and so to leave without casts">,
   ];
   let dependentDialects = ["OpmathDialect", "::mlir::tensor::TensorDialect"];
 }
@@ -57,7 +74,15 @@ def DecomposePass : Pass<"opmath-decompose"> {
   let description = [{
     A composite that has not been widened is an error, since its formula would
     round at every step.
+
+    `keep` and `exclude` also apply to the composites that other formulas use.
   }];
+  let options = [
+    ListOption<"keep", "keep", "std::string",
+               "Names of ops to mark `opmath.keep`, and so to leave whole">,
+    ListOption<"exclude", "exclude", "std::string",
+               "Names of composites whose parts are marked `opmath.excluded`, and so never folded">,
+  ];
   let dependentDialects = ["OpmathDialect"];
 }
 
@@ -84,13 +109,17 @@ def FuseDequantizePass : Pass<"opmath-fuse-dequantize"> {
     weight, and exact conversions of either operand. `opmath.embedding_bag` absorbs
     the same from its table.
   }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "true",
+           "Say why, where a product reads a dequantized weight and cannot absorb it">,
+  ];
 }
 
 def VerifyContractPass : Pass<"opmath-verify-contract"> {
   let summary = "Reject IR that would not keep eager's numerics";
   let description = [{
     Rejects composites, ops that have not been widened, and fast-math flags that
-    would let a later pass change a result.
+    would let a later pass change a result. It accepts any op that is marked `opmath.keep`.
   }];
 }
 

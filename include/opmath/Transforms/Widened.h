@@ -7,7 +7,10 @@
 
 namespace mlir::opmath {
 
-/// Checks that `op` already computes in its compute type, and reports if not.
+/// Whether `op` already computes in its compute type.
+bool isWidened(OpmathOpInterface op);
+
+/// The same, but it reports if not. A kept op passes.
 LogicalResult verifyWidened(OpmathOpInterface op);
 
 } // namespace mlir::opmath

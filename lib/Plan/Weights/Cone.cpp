@@ -121,7 +121,7 @@ std::optional<Cone> Cone::of(ValueRange roots) {
   Cone cone;
   for (size_t next = 0; next < values.size(); ++next) {
     Operation *op = values[next].getDefiningOp();
-    if (!canTrace(op) || op->getBlock() != roots.front().getParentBlock())
+    if (!canTrace(op))
       continue;
     if (cone.ops.size() == kMaxConeOps)
       return std::nullopt;
@@ -132,8 +132,11 @@ std::optional<Cone> Cone::of(ValueRange roots) {
   }
 
   // Users come first, so that an op's own share is final when it is passed on.
-  llvm::sort(cone.ops,
-             [](Operation *a, Operation *b) { return b->isBeforeInBlock(a); });
+  llvm::sort(cone.ops, [](Operation *a, Operation *b) {
+    return a->getBlock() == b->getBlock()
+               ? b->isBeforeInBlock(a)
+               : b->getParentRegion()->isProperAncestor(a->getParentRegion());
+  });
   DenseMap<Value, double> shares;
   for (Value root : roots)
     shares[root] = 1;

@@ -10,6 +10,7 @@
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Interfaces/Promotion.h"
+#include "opmath/Plan/Kernels.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Passes.h"
 #include "opmath/Plan/Weights/Body.h"
@@ -211,10 +212,11 @@ struct InlineOperands : opmath::impl::InlineOperandsPassBase<InlineOperands> {
   void runOnOperation() override {
     if (!getOperation().getBody().hasOneBlock())
       return;
-    Block &body = getOperation().front();
+    SmallVector<Operation *> ops;
+    for (Block *block : getKernelBlocks(getOperation()))
+      llvm::append_range(ops, llvm::make_pointer_range(*block));
     // Readers come first, and what they have inlined may then be dead.
-    for (Operation *op :
-         llvm::to_vector(llvm::make_pointer_range(llvm::reverse(body)))) {
+    for (Operation *op : llvm::reverse(ops)) {
       if (!op->use_empty())
         TypeSwitch<Operation *>(op)
             .Case(inlineWeight)

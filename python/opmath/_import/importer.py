@@ -14,6 +14,7 @@ from torch.fx.node import map_aggregate, map_arg
 
 import opmath
 from opmath._errors import StaticShapesNeededError, UnsupportedError
+from opmath._import.control_flow import convert_control_flow, is_control_flow
 from opmath._import.converters import Call, find_converter, find_opaque_converter
 from opmath._ir.builder import Builder
 from opmath._ir.function import ELEMENT_TYPES, OPAQUE_TYPES, Value
@@ -123,6 +124,10 @@ def _describe_results(node: fx.Node) -> tuple[Any, set[int]]:
 
 def get_constant(node: fx.Node) -> Any:
     return operator.attrgetter(str(node.target))(node.graph.owning_module)
+
+
+def _is_graph(node: fx.Node) -> bool:
+    return node.op == "get_attr" and isinstance(get_constant(node), fx.GraphModule)
 
 
 class Importer:
@@ -238,6 +243,8 @@ class Importer:
             return lookup(results)[position]
         if isinstance(get_example(node), torch.SymInt) or op is torch.ops.aten.sym_size.int:
             return _check_supported(get_example(node))
+        if is_control_flow(op):
+            return self._convert_control_flow(node, lookup, within)
         if not isinstance(op, OpOverload):
             map_aggregate(get_example(node), _check_supported)
             raise UnsupportedError(f"it needs {op}" if within else "")
@@ -317,11 +324,40 @@ class Importer:
             raise UnsupportedError(f"the decomposition of {op} failed: {summary}") from error
 
         traced.graph.eliminate_dead_code()
-        placeholders = traced.graph.find_nodes(op="placeholder")
-        values = dict(zip(placeholders, map(lookup, inputs), strict=True))
-        for inner in traced.graph.nodes:
-            if inner.op == "get_attr":
+        return self._inline(traced, list(map(lookup, inputs)), (*within, op))
+
+    def _convert_control_flow(
+        self, node: fx.Node, lookup: Callable[[fx.Node], Any], within: tuple[OpOverload, ...]
+    ) -> Any:
+        location = self._builder.location
+
+        def inline(graph: fx.GraphModule, arguments: Sequence[Any]) -> Any:
+            results = self._inline(graph, arguments, within)
+            self._builder.location = location
+            return results
+
+        results = map_aggregate(get_example(node), _check_supported)
+        arguments = map_arg(node.args, lambda x: get_constant(x) if _is_graph(x) else lookup(x))
+        return convert_control_flow(node.target, self._builder, inline, results, arguments)
+
+    def _inline(
+        self, module: fx.GraphModule, arguments: Sequence[Any], within: tuple[OpOverload, ...]
+    ) -> Any:
+        """Imports a decomposition's graph, or a branch's or a loop's, and returns its results."""
+        values = dict(zip(module.graph.find_nodes(op="placeholder"), arguments, strict=True))
+        for inner in module.graph.nodes:
+            if inner.op == "get_attr" and not _is_graph(inner):
                 values[inner] = self._add_literal(inner)
+            elif inner.op == "call_function" and within:
+                values[inner] = self._convert(inner, values.__getitem__, within)
             elif inner.op == "call_function":
-                values[inner] = self._convert(inner, values.__getitem__, (*within, op))
-        return map_arg(traced.graph.output_node().args[0], values.__getitem__)
+                values[inner] = self._convert_in_region(inner, values.__getitem__)
+        return map_arg(module.graph.output_node().args[0], values.__getitem__)
+
+    def _convert_in_region(self, node: fx.Node, lookup: Callable[[fx.Node], Any]) -> Any:
+        """The user wrote `node`, so a refusal names it and its line."""
+        self._builder.location = get_location(node) or self._builder.location
+        try:
+            return self._convert(node, lookup, ())
+        except UnsupportedError as reason:
+            raise UnsupportedError(describe_unsupported(node, reason)) from None

@@ -4,7 +4,7 @@ import itertools
 import operator
 import struct
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -81,6 +81,10 @@ def quote(text: str) -> str:
     data = text.encode(errors="backslashreplace")
     plain = {*range(32, 127)} - {*b'"\\'}
     return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:02X}" for byte in data) + '"'
+
+
+def _list_types(values: Sequence[Value]) -> str:
+    return ", ".join(value.type for value in values)
 
 
 def _format_float(number: float) -> str:
@@ -201,6 +205,45 @@ class Function:
         text = f"tensor.extract_slice {x.name}{' '.join(bounds)} : {x.type} to"
         return self._add_tensor(text, (*x.shape[:dim], count, *x.shape[dim + 1 :]), x.dtype)
 
+    def add_if(
+        self,
+        condition: Value,
+        models: Sequence[Value],
+        build_then: Callable[[], Sequence[Value]],
+        build_else: Callable[[], Sequence[Value]],
+    ) -> list[Value]:
+        """Each branch gives tensors of the types of `models`."""
+        flag = self._read_flag(condition)
+        results = self._open_op(f"scf.if {flag} -> ({_list_types(models)})", models)
+        self._add_terminator("scf.yield", build_then())
+        self._lines.append("} else {")
+        self._add_terminator("scf.yield", build_else())
+        self._lines.append("}" + self._format_location())
+        return results
+
+    def add_while(
+        self,
+        initial: Sequence[Value],
+        build_condition: Callable[[Sequence[Value]], Value],
+        build_body: Callable[[Sequence[Value]], Sequence[Value]],
+    ) -> list[Value]:
+        """Both functions take the tensors that the loop carries, which keep their types."""
+        tested, carried = (
+            [
+                Value(f"%{role}{len(self._lines)}_{i}", x.shape, x.dtype)
+                for i, x in enumerate(initial)
+            ]
+            for role in ("tested", "carried")
+        )
+        types = _list_types(initial)
+        starts = ", ".join(f"{a.name} = {b.name}" for a, b in zip(tested, initial, strict=True))
+        results = self._open_op(f"scf.while ({starts}) : ({types}) -> ({types})", initial)
+        self._add_terminator(f"scf.condition({self._read_flag(build_condition(tested))})", tested)
+        self._lines.append(f"}} do {{ ^body({', '.join(f'{x.name}: {x.type}' for x in carried)}):")
+        self._add_terminator("scf.yield", build_body(carried))
+        self._lines.append("}" + self._format_location())
+        return results
+
     def to_text(
         self,
         results: Sequence[Value],
@@ -221,7 +264,7 @@ class Function:
             for position, value in updates
         ]
         results = [*results, *(value for _, value in updates)]
-        returned = ", ".join(value.type for value in results)
+        returned = _list_types(results)
         names = ", ".join(value.name for value in results)
         pairs = ", ".join(f"opmath.{name} = {quote(x)}" for name, x in attributes.items())
         return "\n".join(
@@ -252,11 +295,25 @@ class Function:
         text, names = self._format_map([size]), ", ".join(f"%{n}" for n in self.symbols.values())
         return self._add_line(f"affine.apply {text}()[{names}]")
 
+    def _format_location(self) -> str:
+        return f" loc({quote(self.location[0])}:{self.location[1]}:1)" if self.location else ""
+
     def _add_line(self, text: str) -> str:
         name = f"%{len(self._lines)}"
-        where = f" loc({quote(self.location[0])}:{self.location[1]}:1)" if self.location else ""
-        self._lines.append(f"{name} = {text}{where}")
+        self._lines.append(f"{name} = {text}{self._format_location()}")
         return name
+
+    def _read_flag(self, flag: Value) -> str:
+        return self._add_line(f"tensor.extract {flag.name}[] : {flag.type}")
+
+    def _open_op(self, text: str, models: Sequence[Value]) -> list[Value]:
+        """Begins an op with regions, and returns its results."""
+        name = f"%{len(self._lines)}"
+        self._lines.append(f"{name}:{len(models)} = {text} {{")
+        return [Value(f"{name}#{i}", x.shape, x.dtype) for i, x in enumerate(models)]
+
+    def _add_terminator(self, name: str, values: Sequence[Value]) -> None:
+        self._lines.append(f"{name} {', '.join(x.name for x in values)} : {_list_types(values)}")
 
     def _add_tensor(self, text: str, shape: Sequence[int], dtype: torch.dtype) -> Value:
         tensor_type = Value("", tuple(shape), dtype).type

@@ -8,20 +8,10 @@
 #ifndef OPMATH_DIALECT_COMPOSITES_BASE_TD
 #define OPMATH_DIALECT_COMPOSITES_BASE_TD
 
-include "mlir/IR/PatternBase.td"
+include "opmath/Dialect/IR/PatternBase.td"
 include "opmath/Dialect/Ops.td"
 
-class Opmath_Composite<string mnemonic, string summary, dag inputs = Unary,
-                       Opmath_Domain domain = OnFloats>
-    : Opmath_PointwiseOp<mnemonic, summary, domain, inputs, [Composite]>;
-
-class Opmath_CompositePredicate<string mnemonic, string summary,
-                                dag inputs = Unary>
-    : Opmath_PredicateOp<mnemonic, summary, inputs, [Composite]>;
-
-// A 0-dim constant with the element type of the argument. `value` is C++.
-class Like<string value> : NativeCodeCall<
-    "::mlir::opmath::createConstantLike($_builder, $_loc, $0, " # value # ")">;
+class Like<string value> : Opmath_ConstantLike<value>;
 def Zero : Like<"0">;
 def Half : Like<"0.5">;
 def One : Like<"1">;
@@ -29,9 +19,8 @@ def Two : Like<"2">;
 def Infinity : Like<"INFINITY">;
 def NaN : Like<"NAN">;
 
-// The first argument, converted to the element type of the second.
-def CastLike : NativeCodeCall<
-    "$_builder.createOrFold<CastOp>($_loc, $0, getElementTypeOrSelf($1))">;
+defvar CastLike = Opmath_CastLike;
+defvar IsFloat = Opmath_IsFloat;
 
 // The function of the second argument, only as accurate as the first argument needs. That
 // is the result being replaced, and no step in between may magnify the error.
@@ -40,7 +29,6 @@ def ErfcFor : NativeCodeCall<"createFor<ErfcOp, ApproxErfcOp>($_builder, $_loc, 
 
 // The argument is a constant that equals `value`.
 class Is<string value> : Constraint<CPred<"getSplatValue($0) == " # value>>;
-def IsFloat : Constraint<CPred<"isa<FloatType>(getElementTypeOrSelf($0))">>;
 
 // For a pattern that is a special case of another.
 defvar First = (addBenefit 100);

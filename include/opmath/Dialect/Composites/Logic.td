@@ -4,32 +4,33 @@
 #define OPMATH_DIALECT_COMPOSITES_LOGIC_TD
 
 include "opmath/Dialect/Composites/Base.td"
+include "opmath/Dialect/IR/Composites/Logic.td"
 
-def IsnanOp : Opmath_CompositePredicate<"isnan", "Whether self is NaN">;
+defvar IsnanOp = Opmath_IsnanOp;
 def : Pat<(IsnanOp $x), (NeOp $x, $x)>;
 
-def IsinfOp : Opmath_CompositePredicate<"isinf", "Whether self is infinite">;
+defvar IsinfOp = Opmath_IsinfOp;
 def : Pat<(IsinfOp $x), (EqOp (AbsOp $x), (Infinity $x)), [(IsFloat $x)], [], First>;
 def : Pat<(IsinfOp $x), (NeOp $x, $x)>;
 
-def SignbitOp : Opmath_CompositePredicate<"signbit", "Whether the sign bit is set">;
+defvar SignbitOp = Opmath_SignbitOp;
 def : Pat<(SignbitOp $x), (LtOp (CopysignOp (One $x), $x), (Zero $x)),
           [(IsFloat $x)], [], First>;
 def : Pat<(SignbitOp $x), (LtOp $x, (Zero $x))>;
 
-def LogicalNotOp : Opmath_CompositePredicate<"logical_not", "self == 0">;
+defvar LogicalNotOp = Opmath_LogicalNotOp;
 def : Pat<(LogicalNotOp $x), (EqOp $x, (Zero $x))>;
 
 class Connective<Op logical, Op bitwise>
     : Pat<(logical $a, $b), (bitwise (NeOp $a, (Zero $a)), (NeOp $b, (Zero $b)))>;
 
-def LogicalAndOp : Opmath_CompositePredicate<"logical_and", "Whether both are nonzero", Binary>;
+defvar LogicalAndOp = Opmath_LogicalAndOp;
 def : Connective<LogicalAndOp, BitwiseAndOp>;
 
-def LogicalOrOp : Opmath_CompositePredicate<"logical_or", "Whether either is nonzero", Binary>;
+defvar LogicalOrOp = Opmath_LogicalOrOp;
 def : Connective<LogicalOrOp, BitwiseOrOp>;
 
-def LogicalXorOp : Opmath_CompositePredicate<"logical_xor", "Whether just one is nonzero", Binary>;
+defvar LogicalXorOp = Opmath_LogicalXorOp;
 def : Connective<LogicalXorOp, BitwiseXorOp>;
 
 #endif // OPMATH_DIALECT_COMPOSITES_LOGIC_TD

@@ -1,6 +1,6 @@
-//===- Evaluator.cpp - Evaluate constants by compiling them ---------------===//
+//===- HostEvaluator.cpp - Evaluate constants by compiling them -----------===//
 
-#include "Evaluator.h"
+#include "HostEvaluator.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -16,16 +16,7 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-bool opmath::canEvaluate(Operation *op) {
-  auto isSupported = [](Type type) {
-    auto tensor = dyn_cast<TensorType>(type);
-    return (!tensor || tensor.hasStaticShape()) &&
-           isSupportedElement(getElementTypeOrSelf(type));
-  };
-  if (!llvm::all_of(op->getOperandTypes(), isSupported) ||
-      !llvm::all_of(op->getResultTypes(), isSupported) ||
-      !llvm::all_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
-    return false;
+bool HostEvaluator::canEvaluate(Operation *op) const {
   // Not linalg, whose ops may be a lowered dequantize that has lost its policy.
   return isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
          op->hasTrait<Composite>() || isa<plan::GenerateOp, plan::PackOp>(op) ||
@@ -34,7 +25,7 @@ bool opmath::canEvaluate(Operation *op) {
           OpTrait::hasElementwiseMappableTraits(op));
 }
 
-OpPassManager opmath::buildEvaluationPipeline() {
+OpPassManager HostEvaluator::buildPipeline() {
   OpPassManager manager(ModuleOp::getOperationName());
   buildNumericsPipeline(manager, /*precision=*/"");
   manager.addPass(cpu::createPrepareProductsPass());
@@ -50,11 +41,12 @@ static ElementsAttr createElements(ShapedType type, ArrayRef<char> bytes) {
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
-FailureOr<SmallVector<ElementsAttr>> opmath::evaluate(ModuleOp module) {
+FailureOr<SmallVector<ElementsAttr>>
+HostEvaluator::evaluate(ModuleOp module) const {
   ArrayRef<Type> types =
       cast<func::FuncOp>(module.getBody()->front()).getResultTypes();
   PassManager manager(module.getContext(), ModuleOp::getOperationName());
-  static_cast<OpPassManager &>(manager) = buildEvaluationPipeline();
+  static_cast<OpPassManager &>(manager) = buildPipeline();
   if (failed(manager.run(module)))
     return failure();
   FailureOr<std::string> artifact =

@@ -1,0 +1,91 @@
+//===- TensorBuilder.cpp - Build ops, and infer their types ---------------===//
+
+#include "TensorBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "opmath/Dialect/Queries.h"
+#include "opmath/Dialect/Sizes.h"
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+SmallVector<int64_t> opmath::dropUnitDims(ArrayRef<int64_t> shape) {
+  return llvm::filter_to_vector(shape, [](int64_t size) { return size != 1; });
+}
+
+Value TensorBuilder::compute(StringRef name, ValueRange operands,
+                             ArrayRef<NamedAttribute> attributes) {
+  if (llvm::is_contained(operands, Value()))
+    return nullptr;
+  OperationState state(getLoc(), name, operands, getNoneType(), attributes);
+  Operation *op = OpBuilder::create(state);
+  SmallVector<Type> types;
+  if (failed(cast<InferTypeOpInterface>(op).inferReturnTypes(
+          getContext(), getLoc(), operands, op->getRawDictionaryAttrs(),
+          op->getPropertiesStorage(), op->getRegions(), types)))
+    return nullptr;
+  op->getResult(0).setType(types.front());
+  return op->getResult(0);
+}
+
+Value TensorBuilder::constant(Attribute number, Type element) {
+  return ConstantOp::create(*this, getScalarTensorAttr(number, element));
+}
+
+Value TensorBuilder::convert(Value tensor, Type element) {
+  return createOrFold<CastOp>(tensor, element);
+}
+
+Value TensorBuilder::bitcast(Value tensor, Type element) {
+  if (auto inner = tensor.getDefiningOp<BitcastOp>())
+    tensor = inner.getSelf();
+  return getElementTypeOrSelf(tensor) == element
+             ? tensor
+             : BitcastOp::create(*this, tensor, element);
+}
+
+Value TensorBuilder::permute(Value tensor, ArrayRef<int64_t> dims) {
+  return createOrFold<PermuteOp>(tensor, dims);
+}
+
+Value TensorBuilder::reshape(Value tensor, ArrayRef<int64_t> shape) {
+  return createOrFold<ReshapeOp>(getTensorType(tensor).clone(shape), tensor);
+}
+
+Value TensorBuilder::reshape(Value tensor, ArrayRef<OpFoldResult> shape) {
+  auto [sizes, dynamicSizes] = decomposeMixedValues(shape);
+  RankedTensorType type = getTensorType(tensor);
+  if (dynamicSizes.size() <= 1 &&
+      dropUnitDims(sizes) == dropUnitDims(type.getShape()))
+    dynamicSizes.clear();
+  return createOrFold<ReshapeOp>(type.clone(sizes), tensor, dynamicSizes);
+}
+
+Value TensorBuilder::expand(Value tensor, ArrayRef<OpFoldResult> shape) {
+  auto [sizes, dynamicSizes] = decomposeMixedValues(shape);
+  return createOrFold<ExpandOp>(getTensorType(tensor).clone(sizes), tensor,
+                                dynamicSizes);
+}
+
+Value TensorBuilder::slice(Value tensor, int64_t dim, int64_t start,
+                           int64_t count, int64_t step) {
+  int64_t end = count == 0 ? start : start + (count - 1) * step + 1;
+  return createOrFold<SliceOp>(tensor, dim, start, end, step);
+}
+
+MixedShape TensorBuilder::getShape(Value tensor) {
+  return createSizes(*this, tensor);
+}
+
+OpFoldResult TensorBuilder::multiply(ArrayRef<OpFoldResult> sizes) {
+  auto [numbers, values] = decomposeMixedValues(sizes);
+  llvm::erase(numbers, ShapedType::kDynamic);
+  if (values.empty())
+    return getIndexAttr(computeProduct(numbers));
+  Expr product = Expr::index(*this, computeProduct(numbers));
+  for (Value size : values)
+    product = Expr(*this, size) * product;
+  return Value(product);
+}
