@@ -24,7 +24,8 @@ Some ops are imported only in part, and treated in the same way otherwise:
 | `_scaled_mm`, `F.scaled_mm` | Scales for blocks, and an 8-bit result |
 | `histc` | A range that is taken from the data, and 16-bit floats |
 
-`out_dtype` is expanded into casts and its inner op.
+`out_dtype` is expanded into casts and its inner op. `cond` and `while_loop` become
+[control flow](usage.md#control-flow).
 
 Random ops and collectives always run in PyTorch, without a warning, since only it has eager's
 generator and the process groups.

@@ -1,4 +1,4 @@
-# A compiler of its own, with opmath's passes, and a C program that runs a model.
+# A compiler of its own, with opmath's patterns and folder, and none of its targets.
 cmake_minimum_required(VERSION 3.25)
 project(Acme LANGUAGES C CXX)
 
@@ -21,7 +21,4 @@ add_custom_target(AcmeGenerated DEPENDS ${generated})
 add_executable(acme-opt acme-opt.cpp)
 add_dependencies(acme-opt AcmeGenerated)
 target_include_directories(acme-opt SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(acme-opt PRIVATE Opmath::Pipelines)
-
-add_executable(run-model run-model.c)
-target_link_libraries(run-model PRIVATE Opmath::Compiler Opmath::Runtime)
+target_link_libraries(acme-opt PRIVATE Opmath::Conversion Opmath::Folder Opmath::Transforms)

@@ -11,10 +11,18 @@ func.func @softsign(%x: tensor<8xf16>) -> tensor<8xf16> {
   return %0 : tensor<8xf16>
 }
 
+// CHECK-LABEL: @activations
+// CHECK:         opmath.gelu {{.*}} -> tensor<8xf32>
+// CHECK:         math.exp
+func.func @activations(%x: tensor<8xf16>) -> tensor<8xf16> {
+  %0 = opmath.gelu %x : (tensor<8xf16>) -> tensor<8xf16>
+  %1 = opmath.silu %0 : (tensor<8xf16>) -> tensor<8xf16>
+  return %1 : tensor<8xf16>
+}
+
 // CHECK-LABEL: @constants
-// FOLD-LABEL:  @constants
-// FOLD-DAG:      opmath.constant dense<[5.000000e-01, 7.500000e-01]>
-// FOLD-DAG:      acme.decode
+// CHECK-DAG:     arith.constant dense<[5.000000e-01, 7.500000e-01]>
+// CHECK-DAG:     acme.decode
 func.func @constants() -> (tensor<2xf32>, tensor<2xf32>) {
   %x = opmath.constant dense<[1.0, 3.0]> : tensor<2xf32>
   %0 = acme.softsign %x : (tensor<2xf32>) -> tensor<2xf32>

@@ -7,6 +7,7 @@
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "opmath/Dialect/Composites.h"
 #include "opmath/Dialect/Ops.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -110,6 +111,8 @@ static Found readOperands(Value self, ValueRange sizes, int64_t position) {
 static Value findModel(Operation *op, int64_t fromEnd) {
   if (isa<MatmulOp, FusedMatmulOp>(op))
     return op->getOperand(fromEnd == 1 ? 1 : 0);
+  if (isa<AddmmOp>(op))
+    return op->getOperand(fromEnd == 1 ? 2 : 1);
   if (!isa<OpmathDialect>(op->getDialect()) && !isa<CastOpInterface>(op))
     return nullptr;
   for (Value operand : op->getOperands().drop_front(isa<GatherOp>(op) ? 1 : 0))

@@ -46,22 +46,27 @@ struct AdmitToTarget : PassWrapper<AdmitToTarget, OperationPass<>> {
   }
 };
 
-/// Names the pipeline's own option in an error, and before any work.
-struct VerifyOptions : PassWrapper<VerifyOptions, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(VerifyOptions)
+/// Checks the names in `keep` and `exclude` before any work. With `marks`, it
+/// also marks the kept ops that need no casts, before any pass rebuilds them.
+struct ApplyOpNames : PassWrapper<ApplyOpNames, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ApplyOpNames)
 
-  explicit VerifyOptions(const ToLinalgOptions &options)
+  ApplyOpNames(const ToLinalgOptions &options, bool marks)
       : keep(options.keep.begin(), options.keep.end()),
-        exclude(options.exclude.begin(), options.exclude.end()) {}
+        exclude(options.exclude.begin(), options.exclude.end()), marks(marks) {}
 
   void runOnOperation() override {
     if (failed(verifyOpNames(getOperation(), "keep", keep)) ||
         failed(verifyOpNames(getOperation(), "exclude", exclude)))
-      signalPassFailure();
-    markAllAnalysesPreserved();
+      return signalPassFailure();
+    getOperation()->walk([&](Operation *op) {
+      if (marks && !isa<OpmathOpInterface>(op))
+        keepIfNamed(op, keep);
+    });
   }
 
   SmallVector<std::string> keep, exclude;
+  bool marks;
 };
 } // namespace
 
@@ -80,7 +85,8 @@ getQuietFolding(const ToLinalgOptions &options) {
 /// where the kernels' passes can still see how weights decode.
 static void buildFrontPipeline(OpPassManager &manager,
                                const ToLinalgOptions &options, bool hasTarget) {
-  manager.addPass(std::make_unique<VerifyOptions>(options));
+  manager.addPass(
+      std::make_unique<ApplyOpNames>(options, /*marks=*/!hasTarget));
   manager.addPass(createVerifyLimitsPass());
   manager.addPass(createInlineCallsPass({.onlyQuantized = !hasTarget}));
   manager.addPass(createRaisePass());

@@ -235,6 +235,8 @@ Form FormFinder::findThroughArithmetic(Operation *op, unsigned depth) {
 }
 
 Form FormFinder::find(Value value, unsigned depth) {
+  if (value.getDefiningOp() && isKept(value.getDefiningOp()))
+    return {};
   RankedTensorType type = getTensorType(value);
   // A weight is static, but may be repeated for a dynamic batch.
   if (depth == kMaxDepth || llvm::is_contained(type.getShape(), 0) ||

@@ -1,6 +1,6 @@
 // RUN: opmath-opt %s --opmath-to-linalg | FileCheck %s --implicit-check-not='= opmath.'
 // Stock MLIR takes the result.
-// RUN: opmath-opt %s --opmath-to-linalg | mlir-opt --one-shot-bufferize --convert-linalg-to-loops -o /dev/null
+// RUN: opmath-opt %s --opmath-to-linalg | mlir-opt --one-shot-bufferize=allow-return-allocs-from-loops --convert-linalg-to-loops -o /dev/null
 // RUN: opmath-opt %s --opmath-to-linalg --canonicalize --linalg-fuse-elementwise-ops | FileCheck %s --check-prefix=FUSED
 
 // CHECK-LABEL: @dynamic_broadcast
@@ -67,4 +67,29 @@ func.func @attention(%q: tensor<3x?x8xf16>, %k: tensor<1x?x8xf16>, %mask: tensor
   %0 = opmath.attention %q, %k, %k, %mask {scale = 0.5, causal}
       : (tensor<3x?x8xf16>, tensor<1x?x8xf16>, tensor<1x?x8xf16>, tensor<1x1x?xf16>) -> tensor<3x?x8xf16>
   return %0 : tensor<3x?x8xf16>
+}
+
+// CHECK-LABEL: @unsigned_in_a_loop
+// CHECK:         scf.for {{.*}} -> (tensor<4xi8>)
+func.func @unsigned_in_a_loop(%x: tensor<4xui8>, %count: index) -> tensor<4xui8> {
+  %0 = scf.for %i = %count to %count step %count iter_args(%sum = %x) -> tensor<4xui8> {
+    %1 = opmath.add %sum, %x : (tensor<4xui8>, tensor<4xui8>) -> tensor<4xui8>
+    scf.yield %1 : tensor<4xui8>
+  }
+  return %0 : tensor<4xui8>
+}
+
+// CHECK-LABEL: @static_to_dynamic_shape
+// CHECK:         %[[ANY:.*]] = tensor.cast %arg0 : tensor<8xf32> to tensor<?xf32>
+// CHECK-NEXT:    tensor.expand_shape %[[ANY]]
+func.func @static_to_dynamic_shape(%x: tensor<8xf32>, %rows: index) -> tensor<?x4xf32> {
+  %0 = opmath.reshape %x, %rows : (tensor<8xf32>, index) -> tensor<?x4xf32>
+  return %0 : tensor<?x4xf32>
+}
+
+// CHECK-LABEL: @sparse_unsigned
+// CHECK:         arith.constant sparse<0, -56> : tensor<4xi8>
+func.func @sparse_unsigned() -> tensor<4xui8> {
+  %0 = opmath.constant sparse<0, 200> : tensor<4xui8>
+  return %0 : tensor<4xui8>
 }

@@ -1739,3 +1739,36 @@ func.func @f(%a: tensor<4xf32>) {
   %r = opmath.cast %a : tensor<4xf32> to tensor<5xf16>
   return
 }
+
+// -----
+
+// expected-error @below {{which no other result updates}}
+func.func @updated_twice_in_two_types(%x: tensor<2xf32>)
+    -> (tensor<2xf32> {opmath.updates = 0}, tensor<2xf32> {opmath.updates = 0 : i32}) {
+  return %x, %x : tensor<2xf32>, tensor<2xf32>
+}
+
+// -----
+
+func.func @query_that_is_also_the_mask(%q: tensor<2x2xf16>, %k: tensor<2x2xf32>) {
+  // expected-error @below {{but for the mask one element type}}
+  %0 = opmath.attention %q, %k, %k, %q {scale = 1.0}
+      : (tensor<2x2xf16>, tensor<2x2xf32>, tensor<2x2xf32>, tensor<2x2xf16>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @keep_with_a_value(%x: tensor<2xf32>) {
+  // expected-error @below {{'opmath.keep' takes no value}}
+  %0 = opmath.neg %x {opmath.keep = true} : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @excluded_without_a_name(%x: tensor<2xf32>) {
+  // expected-error @below {{'opmath.excluded' must be the name of an op}}
+  %0 = opmath.neg %x {opmath.excluded} : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}

@@ -789,3 +789,62 @@ opmath_plan.entry @main : () -> () attributes {constants = [], shapes = [], upda
 
 // expected-error @below {{expects parent op to be one of 'opmath_plan.entry, opmath_plan.if, opmath_plan.while'}}
 opmath_plan.launch @kernel []
+
+// -----
+
+// expected-error @below {{has a negative workspace}}
+opmath_plan.entry @main : () -> () attributes {
+  constants = [], shapes = [], updates = array<i64>, workspace = -1
+} {
+^bb0:
+}
+
+// -----
+
+// expected-error @below {{needs a name for each argument and result, or none}}
+opmath_plan.entry @main : () -> () attributes {
+  constants = [], shapes = [], updates = array<i64>, workspace = 0, names = ["x"]
+} {
+^bb0:
+}
+
+// -----
+
+opmath_plan.entry @main : () -> () attributes {
+  constants = [], shapes = [], updates = array<i64>, workspace = 0
+} {
+  // expected-error @below {{but its entry has no such buffer}}
+  opmath_plan.while <input 0 + 0> {
+  }
+}
+
+// -----
+
+opmath_plan.entry @main : () -> () attributes {
+  constants = [], shapes = [], updates = array<i64>, workspace = 0
+} {
+  // expected-error @below {{may hold only launches, branches and loops}}
+  opmath_plan.if <workspace 0 + 0> {
+  } else {
+    %0 = arith.constant 0 : index
+  }
+}
+
+// -----
+
+opmath_plan.entry @main : () -> () attributes {
+  constants = [], shapes = [], updates = array<i64>, workspace = 0
+} {
+  opmath_plan.while <workspace 0 + 0> {
+  }
+  // expected-error @below {{is concurrent, but no launch comes before it}}
+  opmath_plan.launch @kernel [] {concurrent}
+}
+
+// -----
+
+func.func @scale_of_another_shape(%x: tensor<1x8xf32>, %w: tensor<8x4xi8>, %s: tensor<3x4xf32>) {
+  // expected-error @below {{cut its weight into equal blocks}}
+  %0 = opmath_plan.product %x, %w scale %s : (tensor<1x8xf32>, tensor<8x4xi8>, tensor<3x4xf32>) -> tensor<1x4xf32>
+  return
+}

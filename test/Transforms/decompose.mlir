@@ -38,3 +38,11 @@ func.func @dynamic_mean(%x: tensor<?xf32>) -> tensor<1xf32> {
   %0 = opmath.mean %x {dim = array<i64: 0>} : (tensor<?xf32>) -> tensor<1xf32>
   return %0 : tensor<1xf32>
 }
+
+// CHECK-LABEL: @exponents_that_broadcast_the_base
+// CHECK:         opmath.pow %arg0
+func.func @exponents_that_broadcast_the_base(%x: tensor<1xf32>) -> tensor<8xf32> {
+  %twos = opmath.constant dense<2.0> : tensor<8xf32>
+  %0 = opmath.pow_scalar %x, %twos : (tensor<1xf32>, tensor<8xf32>) -> tensor<8xf32>
+  return %0 : tensor<8xf32>
+}

@@ -18,7 +18,7 @@ import torch.nn.functional as F
 import torchao.quantization as ao
 from support import TOOLS, assert_as_accurate, bf16, e4m3, f16, f32, run_tool, to_float64, whole
 
-BUILD, EXAMPLE = TOOLS.parent.resolve(), Path(__file__).parents[2] / "examples/embedding"
+BUILD, EXAMPLES = TOOLS.parent.resolve(), Path(__file__).parents[2] / "examples"
 LLVM = Path(
     re.search(r"^LLVM_DIR:PATH=(.*)/lib/cmake", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
 )
@@ -36,18 +36,33 @@ def get_bytes(tensor):
     return tensor.contiguous().view(torch.uint8).numpy().tobytes()
 
 
-@torch.no_grad()
-def test_the_installed_package_serves_another_compiler_and_a_c_program(tmp_path):
-    prefix, build = tmp_path / "prefix", tmp_path / "build"
-    source = shutil.copytree(EXAMPLE, tmp_path / "source")
+def build_example(name, folder):
+    """Installs the package in `folder`/prefix, and builds a copy of the example against it."""
+    prefix, build = folder / "prefix", folder / "build"
+    source = shutil.copytree(EXAMPLES / name, folder / "source")
     run("cmake", "--install", BUILD, "--prefix", prefix)
     compilers = f"-DCMAKE_CXX_COMPILER={LLVM}/bin/clang++", f"-DCMAKE_C_COMPILER={LLVM}/bin/clang"
     flags = "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld", f"-DCMAKE_PREFIX_PATH={prefix}"
     run("cmake", "-G", "Ninja", "-S", source, "-B", build, *compilers, *flags)
     run("ninja", "-C", build)
-    for option, checks in [("--opmath-to-linalg", "CHECK"), ("--opmath-fold-constants", "FOLD")]:
-        lowered = run(build / "acme-opt", source / "acme.mlir", option)
-        run(LLVM / "bin/FileCheck", source / "acme.mlir", f"--check-prefix={checks}", data=lowered)
+    return prefix, build
+
+
+def test_another_compiler_takes_our_pieces_and_no_target(tmp_path):
+    _, build = build_example("embedding", tmp_path)
+    source = EXAMPLES / "embedding/acme.mlir"
+    lowered = run(build / "acme-opt", source, "--acme-simplify", "--acme-lower")
+    run(LLVM / "bin/FileCheck", source, data=lowered)
+    link = run("ninja", "-C", build, "-t", "commands", "acme-opt").decode().splitlines()[-1]
+    assert "libOpmathFolder" in link
+    assert not re.search("libOpmath(CPU|NVVM|Runtime|TargetCommon)|lldELF", link)
+
+
+@torch.no_grad()
+def test_the_installed_package_serves_c_programs(tmp_path):
+    prefix, build = build_example("c-api", tmp_path)
+    text = "%0 = opmath.iota {dim = 0} : () -> tensor<2xi64>"
+    assert b"opmath.iota" in run(build / "print-module", text)
 
     layers = torch.nn.Linear(128, 96), torch.nn.SiLU(), torch.nn.Linear(96, 40)
     model, x = torch.nn.Sequential(*layers).to(bf16), torch.randn(7, 128).to(bf16)
@@ -85,6 +100,15 @@ assert library.opmathCompile(source, c.c_size_t(len(source)), {options!r}, c.byr
 print(library.opmathGetMessages(result).decode())
 """
     assert message in run(sys.executable, "-c", script).decode()
+
+
+def test_bytecode_of_a_later_version_is_refused():
+    text = b"%0 = opmath.iota {dim = 0} : () -> tensor<2xi64>"
+    stored = run(TOOLS / "opmath-opt", "--emit-bytecode", data=text)
+    # The section of dialect versions has its number, its length and the version, as varints.
+    later = stored.replace(b"\x07\x03\x03", b"\x07\x03\x05", 1)
+    process = subprocess.run(TOOLS / "opmath-opt", input=later, capture_output=True, check=False)
+    assert b"version 2 of the opmath dialect, and this release reads up to 1" in process.stderr
 
 
 def test_the_language_server_knows_our_ops():
