@@ -1,7 +1,6 @@
 // RUN: mlir-tblgen %s %includes --gen-rewriters | FileCheck %s --implicit-check-not=::mlir::RewritePattern\ \{
 
-// These define AddOp, ConstantOp, MatmulOp and the like without a prefix.
-include "mlir/Dialect/Complex/IR/ComplexOps.td"
+// Linalg defines AddOp, ExpOp, MatmulOp and the like without a prefix.
 include "mlir/Dialect/Linalg/IR/LinalgStructuredOps.td"
 include "mlir/Dialect/Math/IR/MathOps.td"
 include "mlir/Dialect/SCF/IR/SCFOps.td"
