@@ -18,8 +18,9 @@ typedef struct OpmathCompilation OpmathCompilation;
 OpmathStatus opmathCompile(const char *source, size_t bytes,
                            const char *options, OpmathCompilation **result);
 
-/// What opmath-compile would write: by default an artifact for `opmathLoad`. It
-/// lives as long as `compilation`, and is empty after a failure.
+/// Returns what opmath-compile would write: by default an artifact for
+/// `opmathLoad`. The bytes live as long as `compilation`, and are empty after a
+/// failure.
 const char *opmathGetOutput(const OpmathCompilation *compilation,
                             size_t *bytes);
 

@@ -32,8 +32,9 @@ OpmathStatus opmathLoad(const void *artifact, size_t bytes,
                         OpmathProgram **program);
 void opmathUnload(OpmathProgram *program);
 
-/// The manifest, as JSON that lives as long as the program. The inputs that the
-/// artifact has weights for are left out of it, and of calls.
+/// Returns the manifest, as JSON that lives as long as the program. An input
+/// whose weight the artifact holds is not listed there, and is not passed in
+/// calls.
 const char *opmathGetManifest(const OpmathProgram *program);
 
 /// Runs the manifest's `function`th function on up to `threads` threads.
@@ -44,16 +45,17 @@ const char *opmathGetManifest(const OpmathProgram *program);
 OpmathStatus opmathCall(OpmathProgram *program, size_t function,
                         void *const *buffers, int threads);
 
-/// How much device memory `opmathLaunch` needs for its intermediates. Of
-/// `buffers`, only the "index" inputs are read.
+/// Computes how much device memory `opmathLaunch` needs for its intermediates.
+/// Only the "index" inputs in `buffers` are read.
 OpmathStatus opmathGetWorkspaceBytes(const OpmathProgram *program,
                                      size_t function, void *const *buffers,
                                      size_t *bytes);
 
-/// As `opmathCall`, for an artifact that was compiled for a GPU. It enqueues
+/// Like `opmathCall`, but for an artifact that was compiled for a GPU. Enqueues
 /// the kernels on `stream`, a CUstream of the primary context of `device`.
 /// Tensors and `workspace` are in that device's memory, and must last until the
-/// kernels have run. It waits only for kernels that check their data.
+/// kernels have run. The call waits only for kernels that check their data, and
+/// for the conditions of branches and loops.
 OpmathStatus opmathLaunch(OpmathProgram *program, size_t function,
                           void *const *buffers, void *workspace, int device,
                           void *stream);

@@ -16,26 +16,30 @@ namespace mlir::opmath {
 /// `type` with `ui8` replaced by `i8`.
 Type getSignlessType(Type type);
 
-/// `Tensor.to`.
+/// Converts `value` from the element type `from` to `to`, as `Tensor.to` does.
 Expr convertElement(Expr value, Type from, Type to);
 
-/// What `mode` makes of two elements of `type`.
+/// Combines two elements of `type` as a scatter with `mode` does.
 Expr combineElements(ScatterMode mode, Type type, Expr accumulator, Expr value);
 
-/// Whether `op` is a pointwise primitive or a cast, and its result's element
-/// for its operands' `elements`.
+/// Whether `op` is a pointwise primitive or a cast. For such an op,
+/// `emitPointwise` computes one element of the result from the operands'
+/// `elements`.
 bool hasPointwiseFormula(Operation *op);
 Expr emitPointwise(Operation *op, ArrayRef<Expr> elements);
 
-/// The element of `op` for a code, its scale and perhaps its zero point.
+/// Computes one element of `op`. `elements` holds a code, its scale, and its
+/// zero point if there is one.
 Expr dequantizeElement(DequantizeOp op, ArrayRef<Expr> elements);
 
-/// `(code - zeroPoint) * scale` in `type`, as the fused ops take it. `elements`
-/// are those of `tensors`: the codes, then perhaps a scale and a zero point.
+/// Computes `(code - zeroPoint) * scale` in `type`, as the fused ops define it.
+/// `elements` has one element of each of `tensors`: the codes, then an optional
+/// scale and zero point. With `wraps`, the subtraction is done in the type of
+/// the codes, and may overflow.
 Expr decodeWeight(ArrayRef<Expr> elements, ValueRange tensors, bool wraps,
                   Type type);
 
-/// `index`, an i64, if it is in [0, size). Otherwise the call fails.
+/// Returns `index`, an i64, with a run-time check that it is in [0, size).
 Expr guardIndex(Expr index, OpFoldResult size);
 
 } // namespace mlir::opmath

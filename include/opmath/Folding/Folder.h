@@ -9,19 +9,20 @@
 
 namespace mlir::opmath {
 
-/// Computes constants. The folder only decides which.
+/// Computes the values of constant ops. The folder itself only decides which
+/// ops to evaluate.
 class Evaluator {
 public:
   virtual ~Evaluator() = default;
 
-  /// Whether a function that is given to `evaluate` may have `op`, whose
-  /// tensors are static.
+  /// Whether `evaluate` can handle `op`. The tensors of `op` have static
+  /// shapes.
   virtual bool canEvaluate(Operation *op) const = 0;
 
-  /// The results of the one function of `module`, which has no arguments. It
-  /// may change the module. No values leave the work in the program, as is
-  /// right if a run-time check fails. After a failure it must have reported an
-  /// error.
+  /// Returns the results of the only function of `module`, which has no
+  /// arguments. The evaluator may change the module. An empty list leaves the
+  /// work in the program, which is the right answer if a run-time check fails.
+  /// On failure, the evaluator must have reported an error.
   virtual FailureOr<SmallVector<ElementsAttr>>
   evaluate(ModuleOp module) const = 0;
 };

@@ -11,19 +11,20 @@ namespace mlir::opmath {
 
 /// What the constant folder may do with an op whose operands are constant.
 enum class FoldPolicy : uint8_t {
-  /// Evaluate it, and store its result.
+  /// Evaluate the op, and store its result.
   Store,
-  /// Evaluate it on the way to another result, but do not store its own: it is
-  /// as cheap to recompute as to load.
+  /// Evaluate the op on the way to another result, but do not store its own
+  /// result, which is as cheap to recompute as to load.
   Recompute,
-  /// It expands compact data. Nothing computed from it may be stored if that
-  /// takes more bytes than its operands do.
+  /// The op expands compact data, as a dequantize does. A value computed from
+  /// it is stored only if it takes no more bytes than the op's operands.
   Protect,
-  /// Never evaluate it early.
+  /// Never evaluate the op early.
   Keep,
 };
 
-/// How another dialect tells `--opmath-decompose` of its composite ops.
+/// Lets another dialect give `--opmath-decompose` the patterns for its own
+/// composite ops.
 class DecompositionInterface
     : public DialectInterface::Base<DecompositionInterface> {
 public:

@@ -10,20 +10,23 @@ namespace mlir::opmath {
 
 /// How an operand reaches its op's compute type.
 enum class OperandRole : uint8_t {
-  /// Takes part in promotion, is rounded to the common type, and is widened.
+  /// The operand takes part in promotion, is rounded to the common type, and is
+  /// then widened.
   Promoted,
-  /// As `Promoted`, but not rounded if it has one element. Eager's `mul` and
-  /// `div` read such an operand straight into the compute type.
+  /// Like `Promoted`, but the operand is not rounded if it has one element.
+  /// Eager's `mul` and `div` read such an operand straight into the compute
+  /// type.
   Factor,
-  /// Takes no part in promotion, but is rounded to the common type.
+  /// The operand takes no part in promotion, but is rounded to the common type.
   Rounded,
-  /// Takes no part in promotion, and goes straight to the compute type.
+  /// The operand takes no part in promotion, and is converted straight to the
+  /// compute type.
   Parameter,
-  /// Is left as it is, like a condition or an index.
+  /// The operand keeps its type, as a condition or an index does.
   Verbatim,
 };
 
-/// What an op makes of integer and boolean operands.
+/// The type to which an op promotes integer and boolean operands.
 enum class IntegerPromotion : uint8_t { None, ToFloat, ToLong };
 
 /// Whether `type` is a float that eager computes in f32.

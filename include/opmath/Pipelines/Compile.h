@@ -9,7 +9,7 @@
 
 namespace mlir::opmath {
 
-/// The flags of opmath-compile that have these names.
+/// Each field but the last mirrors the opmath-compile flag of the same name.
 struct CompileOptions {
   std::string target = "cpu", emit = "artifact", cpu = "native", precision,
               libdevice;
@@ -22,7 +22,8 @@ struct CompileOptions {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 prepareSource(std::unique_ptr<llvm::MemoryBuffer> source);
 
-/// `source` is text or bytecode. Errors and warnings go to `messages`.
+/// Compiles `source`, which is text or bytecode, and returns the output that
+/// `options.emit` names. Errors and warnings go to `messages`.
 FailureOr<std::string> compile(std::unique_ptr<llvm::MemoryBuffer> source,
                                const CompileOptions &options,
                                MLIRContext &context, raw_ostream &messages);

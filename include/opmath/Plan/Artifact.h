@@ -9,9 +9,9 @@
 
 namespace mlir::opmath::plan {
 
-/// The contents of an artifact for the entries of `module`. `code` has its
-/// kernels, and `needs` the fields of the manifest that say where it runs.
-/// Runtime/Format.h describes the format.
+/// Returns the bytes of an artifact for the entry functions of `module`. `code`
+/// holds their compiled kernels. `needs` holds the manifest's fields that name
+/// the hardware required. Runtime/Format.h describes the file format.
 FailureOr<std::string> createArtifact(ModuleOp module, StringRef code,
                                       llvm::json::Object needs);
 

@@ -1,21 +1,24 @@
 //===- Format.h - Where the parts of a packed weight lie ------------------===//
 //
-// The tables come first. The columns are cut into *strips* of `lanes`, and each
+// The weight is a batch of K by N matrices. Its lookup tables, if any, come
+// first. The columns are cut into *strips* of `lanes` columns, so that each
 // value of a strip is a vector with one lane for each column.
 //
-// With several lanes, a strip is one stream of memory. Each block of its rows
-// has the block's parameters, then its groups. Each group has its parameters,
-// then its codes. Strips that a kernel reads side by side lie far apart, and
-// each is followed by the one that takes its place, since memory is fastest for
-// several long streams.
+// With several lanes, a strip is one contiguous stream of memory. Each block of
+// rows stores its parameters, then its groups. Each group stores its
+// parameters, then its codes. Strips that a kernel reads together lie far
+// apart, and each strip is followed by the one that the kernel reads next in
+// its place, because memory is fastest on several long streams.
 //
-// With one lane, the codes and each parameter have a plane of their own, which
-// holds one column after another.
+// With one lane, the format is *planar*: the codes and each parameter have a
+// separate array, or *plane*, which holds one column after another.
 //
-// Codes come in *units* of some rows. A lane's part of a unit is a string of
-// bits, which is cut into words of 32 bits and a shorter rest. With a depth of
-// 4, each of a word's bytes continues in the same byte of the next word, and
-// has every fourth row. So shifts and masks give a register of bytes.
+// Codes are stored in *units*, each of a fixed number of rows. A lane's part of
+// a unit is a string of bits, cut into 32-bit words and a shorter rest. `depth`
+// is the number of rows that one multiply instruction takes for each lane. With
+// a depth of 4, each byte of a word holds every fourth row, and continues in
+// the same byte of the next word. Shifts and masks then give a register of
+// bytes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +29,8 @@
 
 namespace mlir::opmath::plan {
 
-/// The most strips that a kernel reads side by side. Columns are padded to as
-/// many.
+/// The most strips that a kernel reads together. The columns are padded to a
+/// multiple of this many strips.
 constexpr int64_t kMaxBlockVectors = 4;
 /// Without groups, the rows of a strip are padded to a multiple of this.
 constexpr int64_t kIntegerRows = 32;
@@ -42,8 +45,8 @@ enum class Parameter : uint8_t {
   BlockOffset
 };
 
-/// The bytes to the first of something, and from each strip, block and group to
-/// the next.
+/// Where a parameter or the codes lie, in bytes: the offset of the first value,
+/// and the strides between strips, blocks and groups.
 struct Placement {
   int64_t start = 0, strip = 0, block = 0, group = 0;
 };
@@ -58,7 +61,7 @@ struct Format {
   Type operator[](Parameter which) const {
     return types[static_cast<int>(which)];
   }
-  /// The parameters that it has, in order.
+  /// The parameters that the format stores, in the order of the enum.
   SmallVector<Parameter> getParameters() const;
   /// The rows that share one value of a parameter.
   int64_t getRowsOf(Parameter which) const {
@@ -71,7 +74,7 @@ struct Format {
   /// The rows of a strip with their padding.
   int64_t countStoredRows() const;
   int64_t countMatrices() const;
-  /// Those of one matrix.
+  /// The number of strips in one matrix, with padding.
   int64_t countStrips() const;
   int64_t countTableEntries() const { return hasTable ? 1 << bits : 0; }
   bool isPlanar() const { return lanes == 1; }
@@ -81,18 +84,17 @@ struct Format {
   /// Whether each byte of a unit's words belongs to a string of its own.
   bool hasByteStrings() const { return hasFields() && depth == 4; }
 
-  /// Gives the codes the first width that a format can have from `leastBits`
-  /// on.
+  /// Sets `bits` to the narrowest supported width that is at least `leastBits`.
   void widenCodes(int64_t leastBits);
-  /// Widens the codes until their units divide the groups. Returns whether they
-  /// then do.
+  /// Widens the codes until a group consists of whole units. Returns false if
+  /// no width achieves that.
   bool fitUnits();
 
   int64_t getUnitRows() const;
   /// The bytes of one unit of a strip.
   int64_t getUnitBytes() const { return getUnitRows() * bits / 8 * lanes; }
-  /// The first bit of `row` in its unit. Four-bit codes are in the order in
-  /// which one mask gives what a multiply step takes.
+  /// The first bit of `row` in its unit. Four-bit codes are ordered so that one
+  /// mask extracts the operand of a multiply instruction.
   template <typename Integer>
   Integer getBitPosition(Integer row) const {
     if (hasByteStrings()) {
@@ -122,7 +124,8 @@ struct Format {
   int64_t lanes = 1, depth = 1;
 
 private:
-  /// The places of the parameters and then of the codes, and all the bytes.
+  /// Returns the placements of the five parameters and of the codes, and the
+  /// total size in bytes.
   std::pair<std::array<Placement, 6>, int64_t> layOut() const;
 };
 

@@ -9,29 +9,31 @@
 
 namespace mlir::opmath::plan {
 
-/// Whether `op` is the core of a kernel that is not made of linalg ops alone.
+/// Whether `op` implements KernelOpInterface: targets emit a dedicated kernel
+/// for it, and it is not lowered to linalg.
 bool isKernelOp(Operation *op);
 
 /// Whether the kernel that has `operand` can compute it from an
 /// `opmath_plan.generate`.
 bool canBeGenerated(OpOperand &operand);
 
-/// Whether a pointwise reader can join the kernel of `op`, which may be null.
+/// Whether a pointwise consumer can be fused into the kernel of `op` as its
+/// epilogue. `op` may be null.
 bool takesEpilogue(Operation *op);
 
 /// Whether `op` only names memory or computes a size, so that nothing runs for
 /// it.
 bool needsNoKernel(Operation *op);
 
-/// The argument that `returned`, an operand of a return or of a loop's yield,
-/// replaces. Null if none.
+/// Returns the block argument that `returned` updates, or null. `returned` is
+/// an operand of a function's return or of a loop's yield.
 BlockArgument findUpdated(OpOperand &returned);
 
 /// Whether `op` is an `scf` op whose regions hold kernels.
 bool isControlFlow(Operation *op);
 
-/// The blocks of `op`, a function or control flow, that can hold kernels, each
-/// before those within it.
+/// Lists the blocks of `op` that can hold kernels, outer blocks first. `op` is
+/// a function or a control-flow op.
 SmallVector<Block *> getKernelBlocks(Operation *op);
 
 /// The function that prepares the last arguments of `function`, if it has one.
@@ -43,7 +45,8 @@ struct Check {
   std::string message;
 };
 
-/// The checks within `kernel`. It reports one by its position here, from 1.
+/// Lists the run-time checks in `kernel`. The kernel reports a failed check by
+/// its position in this list, counted from 1.
 SmallVector<Check> getChecks(Operation *kernel);
 
 /// "file:line: ", or nothing if `loc` has no line.

@@ -11,17 +11,18 @@ namespace mlir::opmath {
 
 /// The bytes of one element in memory: a bool takes a whole one.
 int64_t getElementBytes(Type element);
-/// The elements of a tensor, and its bytes if it is dense. Estimates, if it is
-/// dynamic.
+/// The number of elements in a tensor, and the bytes that it takes when dense.
+/// Both are estimates if the shape is dynamic.
 int64_t countElements(Type tensor);
 int64_t getTensorBytes(Type tensor);
 
-/// A strided window on a dense tensor that owns its memory. All in elements.
+/// A strided view of `owner`, a dense tensor that owns its memory. The offset
+/// and the strides count elements.
 struct Layout {
   /// Looks through `opmath_plan.view` and `tensor.bitcast`.
   static Layout of(Value tensor);
 
-  /// Whether a window of `shape` is all of the owner, in the same order.
+  /// Whether a view of `shape` covers all of the owner, in the same order.
   bool isWhole(ArrayRef<Size> shape) const;
 
   Value owner;
@@ -32,7 +33,7 @@ struct Layout {
 /// Whether `op` only copies its one input, perhaps transposed or broadcast.
 bool isCopy(linalg::GenericOp op);
 
-/// Whether `map` only selects loops and zeros.
+/// Whether each result of `map` is a single loop dimension or zero.
 bool isStridedMap(AffineMap map);
 
 /// How far one step of each loop moves in a tensor with `strides`, which is
@@ -41,8 +42,8 @@ Sizes getLoopStrides(AffineMap map, ArrayRef<Size> strides);
 
 Sizes getLoopSizes(linalg::GenericOp op);
 
-/// The loop of `op` to spread over a vector's lanes: the one along which most
-/// bytes are adjacent in memory. None if it has no loops.
+/// Chooses the loop of `op` to vectorize, preferring one along which the
+/// operands are contiguous. Returns nullopt if `op` has no loops.
 std::optional<unsigned>
 getContiguousLoop(linalg::GenericOp op,
                   function_ref<Sizes(OpOperand &)> getStrides);

@@ -31,7 +31,7 @@ constexpr StringLiteral kInPlaceAttrName =
     PlanDialect::InPlaceAttrHelper::getNameStr();
 /// On a result of `prepare`: see --opmath-digest-prepared.
 constexpr StringLiteral kRecipeAttrName = "opmath_plan.recipe";
-/// On a result of a kernel: only the kernel itself reads it.
+/// Marks a kernel result that only the kernel itself reads.
 constexpr StringLiteral kTemporaryAttrName = "opmath_plan.temporary";
 constexpr StringLiteral kRequirementsAttrName =
     PlanDialect::RequirementsAttrHelper::getNameStr();
@@ -50,22 +50,27 @@ constexpr StringLiteral kGrainAttrName =
 constexpr StringLiteral kScratchAttrName =
     PlanDialect::ScratchAttrHelper::getNameStr();
 
-// These tell the runtime how to launch a GPU's kernel.
+// The attributes below tell the runtime how to launch a GPU kernel.
 
-/// It may start before the kernel ahead of it ends, and waits by itself.
+/// The kernel may start before the previous kernel ends, and waits for it
+/// explicitly (programmatic dependent launch).
 constexpr StringLiteral kEarlyAttrName = "opmath_plan.early";
-/// Its blocks loop over the tasks, so one for each multiprocessor is enough.
+/// The kernel is persistent: its blocks loop over the tasks, so one block for
+/// each multiprocessor is enough.
 constexpr StringLiteral kPersistentAttrName = "opmath_plan.persistent";
-/// Three sizes. It runs only in calls where they do not fall.
+/// Holds three sizes `a`, `b` and `c`. The kernel runs only in calls where `a
+/// <= b <= c`.
 constexpr StringLiteral kConditionAttrName = "opmath_plan.condition";
-/// Its last arguments, for bulk copies. Each describes bytes of a `slot` from
-/// an `offset` on, by `sizes`, `strides` and a `box`, innermost first.
+/// Describes the TMA tensor maps that are the kernel's last arguments. Each map
+/// views the bytes of a `slot` from an `offset` on, and has `sizes`, `strides`
+/// and a `box`, innermost dimension first.
 constexpr StringLiteral kTensorMapsAttrName = "opmath_plan.tensor_maps";
 
-/// A buffer that is this many times as large as the stored data that it is made
-/// from is a widened weight.
+/// A buffer counts as a widened weight if it is at least this many times as
+/// large as the stored data that it is computed from.
 constexpr double kMaxGrowth = 1.5;
-/// Up to this size a buffer may outgrow its data, as the constant folder's may.
+/// Up to this size, a buffer may outgrow its data without a warning. The
+/// constant folder's default limit is the same.
 constexpr int64_t kSmallBytes = 65536;
 
 /// Buffers and their parts start at multiples of a cache line.

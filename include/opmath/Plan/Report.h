@@ -7,8 +7,8 @@
 
 namespace mlir::opmath::plan {
 
-/// The weights and the kernels of `module`, for a person to read. Its kernels
-/// must have been outlined, and its memory not yet planned.
+/// Returns a readable report of the weights and kernels of `module`. Call it
+/// after kernels are outlined, and before memory is planned.
 std::string createReport(ModuleOp module);
 
 } // namespace mlir::opmath::plan

@@ -10,7 +10,7 @@ namespace mlir::opmath::plan {
 /// The fields of a ScheduleAttr, which can be changed one by one.
 struct Schedule {
   ScheduleAttr getAttr(MLIRContext *context) const;
-  /// The blocks of a GPU that work on one tile.
+  /// The number of GPU thread blocks that work on one tile.
   int64_t countBlocks() const { return std::max<int64_t>(cluster, 1); }
 
   ScheduleKind kind = ScheduleKind::Staged;
@@ -21,11 +21,12 @@ struct Schedule {
 
 using Schedules = SmallVector<Schedule, 2>;
 
-/// Empty if `op` has none.
+/// Returns the `opmath_plan.schedules` of `op`, or an empty list.
 Schedules getSchedules(Operation *op);
 void setSchedules(Operation *op, ArrayRef<Schedule> schedules);
 
-/// Starts an error that the reason why `schedule` cannot run `op` should end.
+/// Starts an error that says that `schedule` cannot run `op`. The caller
+/// appends the reason.
 InFlightDiagnostic emitMisfit(Operation *op, const Schedule &schedule);
 
 } // namespace mlir::opmath::plan

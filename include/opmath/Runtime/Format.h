@@ -16,11 +16,11 @@
 namespace mlir::opmath::runtime {
 
 constexpr uint64_t kAlignment = 64;
-/// What the widest access of a GPU needs.
+/// The alignment in bytes of a GPU's widest load or store.
 constexpr int64_t kVectorAlignment = 16;
 
-/// Little-endian. A default one has the magic number and version of this
-/// release.
+/// The start of an artifact, in little-endian order. A default-constructed
+/// header has the magic number and version of this release.
 struct Header {
   std::array<char, 8> magic = {'\x89', 'O', 'P', 'M', 'A', 'T', 'H', '\n'};
   uint32_t version = 1;
@@ -33,9 +33,10 @@ constexpr size_t kChecksumStart = offsetof(Header, manifestBytes);
 static_assert(kChecksumStart == 16 && offsetof(Header, weightBytes) == 40,
               "stored files and _artifact.py have these offsets");
 
-/// Runs the tasks [begin, end). `pointers` has the launch's slots, then scratch
-/// memory for this thread, then an int32_t that a failed check sets to its
-/// number, from 1, then an int32_t that says whether the process may use AMX.
+/// A CPU kernel, which runs the tasks [begin, end). `pointers` holds the
+/// launch's slots, and then three more pointers: to this thread's scratch
+/// memory, to an int32_t that a failed check sets to its number (from 1), and
+/// to an int32_t that says whether the process may use AMX.
 using KernelFunction = void (*)(void *const *pointers, int64_t begin,
                                 int64_t end);
 
@@ -49,7 +50,8 @@ using KernelFunction = void (*)(void *const *pointers, int64_t begin,
   X("avx512vbmi") X("avx512vnni") X("avx512bf16")
 // clang-format on
 
-/// Code that lists these features also runs without them, on vectors.
+/// The AMX features are optional: code that lists them falls back to vector
+/// instructions where AMX is unavailable.
 #define OPMATH_AMX_FEATURES "amx-tile", "amx-bf16", "amx-int8"
 
 #endif // OPMATH_RUNTIME_FORMAT_H

@@ -1,7 +1,7 @@
 //===- Program.h - A loaded artifact --------------------------------------===//
 //
-// The runtime has no LLVM in it, and reports errors as exceptions. Code that is
-// built without them uses the C API.
+// The runtime does not depend on LLVM, and reports errors as exceptions. Code
+// that is built without exceptions uses the C API instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +23,8 @@
 
 namespace mlir::opmath::runtime {
 
-/// The program rejected its data.
+/// Thrown when a run-time check in the program fails, as for an index out of
+/// range.
 struct CheckFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -33,7 +34,7 @@ struct TensorType {
   int64_t getElementBytes() const;
   /// Throws if the size is negative or does not fit.
   int64_t getBytes() const;
-  /// Throws unless it takes just `bytes`.
+  /// Throws unless the tensor takes exactly `bytes`.
   void checkBytes(int64_t bytes) const;
   /// As in MLIR: tensor<2x3xf32>.
   std::string toString() const;
@@ -66,27 +67,31 @@ struct Parameter {
 
   std::string element;
   std::vector<Formula> shape;
-  /// A result may be written into this argument, and not into its own buffer.
+  /// For a result that updates an argument in place, the position of that
+  /// argument. The result's own buffer is then unused.
   std::optional<size_t> updates;
-  /// Either may be empty. `bitsOf` is the type whose bits the elements hold.
+  /// Both strings may be empty. `bitsOf` names the type whose bit patterns the
+  /// elements hold.
   std::string name = {}, bitsOf = {};
 };
 
 /// A step of a function: a kernel's launch, or a jump.
 struct Launch {
-  /// `buffer` counts the inputs, the outputs, the constants, and the static and
-  /// the dynamic workspace.
+  /// The address of one kernel argument. `buffer` indexes this sequence: the
+  /// inputs, the outputs, the constants, the static workspace and the dynamic
+  /// workspace.
   struct Slot {
     size_t buffer;
     Formula offset;
   };
-  /// A weight in `streams` equal parts, which the tasks each divide evenly.
+  /// Describes a weight for idle threads to prefetch. The weight has `streams`
+  /// equal parts, and the tasks divide each part evenly.
   struct Prefetch {
     size_t slot = 0;
     int64_t streams = 0, streamBytes = 0;
   };
-  /// Bytes of a slot, as a GPU's copy engine reads them in tiles of `box`. The
-  /// innermost dimension comes first, and has no stride.
+  /// A TMA tensor map: it views the bytes of a slot, which are copied in tiles
+  /// of `box`. The innermost dimension comes first, and has no stride.
   struct TensorMap {
     size_t slot;
     int64_t offset;
@@ -95,31 +100,37 @@ struct Launch {
   };
 
   std::string name;
-  /// Null for a GPU, where a task is a block, and `grain` counts its threads.
+  /// Null for a GPU. There, a task is a thread block, and `grain` is the number
+  /// of threads in a block.
   KernelFunction kernel;
   Formula tasks;
   int64_t grain, scratchBytes;
   std::vector<Slot> slots;
   std::vector<std::string> checks;
-  /// It need not wait for the launches since the last one that does wait.
+  /// Whether the launch may overlap the launches before it, back to and
+  /// including the last one that is not concurrent.
   bool isConcurrent = false;
   Prefetch prefetch = {};
-  /// For a jump, which has no kernel: the step that comes next. If it has a
-  /// slot, it jumps only if the byte there is 0.
+  /// Set if this step is a jump, which has no kernel: the index of the step to
+  /// run next. A jump with a slot is taken only if the byte there is 0.
   std::optional<size_t> jump = {};
 
-  // The rest is for a GPU.
+  // The remaining fields apply only to a GPU.
 
-  /// It may start before the kernel ahead of it ends, and waits by itself.
+  /// The kernel may start before the previous kernel ends, and waits for it
+  /// explicitly (programmatic dependent launch).
   bool isEarly = false;
-  /// Its blocks loop over the tasks, so one for each multiprocessor is enough.
+  /// The kernel's blocks loop over the tasks, so one block for each
+  /// multiprocessor is enough.
   bool isPersistent = false;
-  /// It runs only in calls where these do not fall.
+  /// The kernel runs only in calls where these values are in non-decreasing
+  /// order.
   std::vector<Formula> condition = {};
   std::vector<TensorMap> tensorMaps = {};
 };
 
-/// On each call `lhs` must equal `rhs`, or for a bound be at most that.
+/// A constraint that each call checks: `lhs == rhs`, or `lhs <= rhs` if
+/// `isBound` is set.
 struct Requirement {
   Formula lhs, rhs;
   bool isBound;
@@ -131,19 +142,20 @@ struct Function {
   /// impossible size, or break a requirement.
   std::vector<int64_t> readSizes(void *const *buffers) const;
   bool hasJumps() const;
-  /// For a GPU.
+  /// The device memory that a call on a GPU needs for its intermediates.
   int64_t getWorkspaceBytes(std::span<const int64_t> sizes) const;
 
   std::string name;
   /// The function whose outputs are this one's last inputs.
   std::optional<std::string> prepare;
-  /// It fills part of the constants, once, before any other function runs.
+  /// A setup function fills part of the constants. It runs once, before any
+  /// other function.
   bool isSetup = false;
   std::vector<Parameter> inputs, outputs;
   std::vector<Requirement> requirements;
   Formula dynamicBytes;
   int64_t workspaceBytes = 0, scratchBytes = 0;
-  /// That the code needs of the inputs and outputs, in bytes.
+  /// The alignment in bytes that the code requires of the inputs and outputs.
   int64_t alignment = 1;
   std::vector<Launch> launches;
 };
@@ -162,9 +174,9 @@ private:
 
 /// The GPUs that can run some code.
 struct GpuTarget {
-  /// 80 for sm_80.
+  /// The compute capability: 80 for sm_80.
   int capability = 0;
-  /// Whether later ones cannot.
+  /// Whether the code runs only on that capability, and on no later one.
   bool isExact = false;
 };
 
@@ -180,9 +192,10 @@ public:
   const std::string &getManifest() const { return manifest; }
   const std::vector<Function> &getFunctions() const { return functions; }
 
-  /// `buffers` has the inputs, then the outputs. Calls may overlap.
+  /// Runs `function` on the CPU. `buffers` has the inputs, then the outputs.
+  /// Calls may overlap.
   void call(const Function &function, void *const *buffers, int threads);
-  /// The same for a GPU: it enqueues the kernels on `stream`.
+  /// Like `call`, but for a GPU: enqueues the kernels on `stream`.
   void launch(const Function &function, void *const *buffers, void *workspace,
               int device, void *stream);
   /// Checks the arguments of `launch`, and loads the code if need be.
@@ -193,7 +206,7 @@ private:
   void run(const Function &function, void *const *buffers, int threads);
 
   std::string manifest;
-  /// The code: for a processor, or else PTX and the chip that it needs.
+  /// A CPU program has `library`. A GPU program has `ptx` and `gpuTarget`.
   std::unique_ptr<Library> library;
   std::string ptx;
   GpuTarget gpuTarget;

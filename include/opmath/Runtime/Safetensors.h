@@ -12,7 +12,7 @@ struct StoredTensor {
   std::string_view bytes;
 };
 
-/// By name. They point into `contents`.
+/// Returns the tensors of a file by name. Their bytes point into `contents`.
 std::map<std::string, StoredTensor> readSafetensors(std::string_view contents);
 std::string
 writeSafetensors(const std::map<std::string, StoredTensor> &tensors);

@@ -56,7 +56,8 @@ public:
   /// The number of elements: 1 for a scalar.
   int64_t getLanes() const;
 
-  /// `operand` as a value of this type.
+  /// Returns `operand` as an Expr. A number becomes a constant of this value's
+  /// type.
   Expr like(Operand operand) const {
     return constant(*builder, getType(), operand);
   }
@@ -78,7 +79,7 @@ public:
     return {*builder,
             builder->createOrFold<OpTy>(TypeRange(type), ValueRange(value))};
   }
-  /// The same bits as integers.
+  /// Reinterprets the elements as integers of the same width.
   Expr bits() const {
     return to<arith::BitcastOp>(builder->getIntegerType(getWidth()));
   }
@@ -114,14 +115,15 @@ public:
   Expr compare(arith::CmpIPredicate predicate, Operand rhs) const;
   Expr isNaN() const;
 
-  /// This condition ? `yes` : `no`. At least one of them must be a value.
+  /// Uses this value as a condition: `*this ? yes : no`. At least one of `yes`
+  /// and `no` must be a value, which gives the result its type.
   Expr select(Operand yes, Operand no) const;
   /// Clamps from one side. NaN stays NaN. Each is one instruction on x86.
   Expr atLeast(Operand bound) const;
   Expr atMost(Operand bound) const;
   Expr abs() const;
   Expr copySign(Operand sign) const;
-  /// This * `factor` + `addend`, rounded once.
+  /// Computes `*this * factor + addend`, rounded once.
   Expr fma(Operand factor, Operand addend) const;
 
 private:

@@ -1,8 +1,9 @@
 //===- Size.h - A size that may depend on the call ------------------------===//
 //
-// A polynomial with integer coefficients. Its symbols are the `index` arguments
-// of a function, in order. Unlike affine expressions, polynomials have one
-// form, so strides that are products of sizes can be compared and divided.
+// A Size is a polynomial with integer coefficients. Its symbols are the `index`
+// arguments of a function, in order. Unlike an affine expression, a polynomial
+// has a canonical form, so strides that are products of sizes can be compared
+// and divided.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,9 +30,10 @@ public:
   }
   /// The value of a static size.
   int64_t get() const;
-  /// For choices that affect only speed: the value if each symbol is typical.
+  /// The value when each symbol has a typical size. Use it only for choices
+  /// that affect speed.
   int64_t estimate() const;
-  /// Whether it is one for all values of the symbols.
+  /// Whether the size is a multiple of `number` for all values of the symbols.
   bool isMultipleOf(int64_t number) const;
   /// The quotient, if that is a polynomial.
   std::optional<Size> divide(const Size &divisor) const;
@@ -44,24 +46,27 @@ public:
   }
   Size &operator+=(const Size &other) { return *this = *this + other; }
   Size &operator*=(const Size &other) { return *this = *this * other; }
-  /// Sizes that differ here may still be equal on some calls, or on all.
+  /// Compares the polynomials. Two that differ may still have equal values on
+  /// some calls, or even on all.
   friend bool operator==(const Size &lhs, const Size &rhs);
 
   AffineExpr toAffine(MLIRContext *context) const;
-  /// Computes it from the arguments of the function that `b` is in.
+  /// Emits ops that compute the size from the arguments of the function that
+  /// `b` is in.
   Expr emit(ImplicitLocOpBuilder &b) const;
-  /// The same, but a static size stays an attribute.
+  /// Like `emit`, but returns a static size as an attribute.
   OpFoldResult emitOrFold(ImplicitLocOpBuilder &b) const;
 
 private:
-  /// Symbol `number`, or else the one `dividend` over `number`, rounded up.
+  /// The symbol at position `number` if `dividend` is empty. Otherwise
+  /// `ceildiv(dividend[0], number)`.
   struct Factor {
     int64_t number;
     std::vector<Size> dividend;
   };
-  /// Sorted.
+  /// A product of factors, sorted by `Order`.
   using Monomial = std::vector<Factor>;
-  /// An order that multiplication keeps, as long division needs.
+  /// A monomial order: multiplication preserves it, as long division requires.
   struct Order {
     bool operator()(const Factor &lhs, const Factor &rhs) const;
     bool operator()(const Monomial &lhs, const Monomial &rhs) const;
@@ -82,10 +87,11 @@ using Sizes = SmallVector<Size, 4>;
 inline Sizes toSizes(ArrayRef<int64_t> shape) {
   return {shape.begin(), shape.end()};
 }
-/// As a tensor's type has it.
+/// Converts to a tensor type's shape, in which a size that is not static is
+/// `ShapedType::kDynamic`.
 SmallVector<int64_t> toShape(ArrayRef<Size> sizes);
 Size multiplyAll(ArrayRef<Size> sizes);
-/// Those of a row-major array.
+/// The strides of a row-major array with `sizes`.
 Sizes getDenseStrides(ArrayRef<Size> sizes);
 
 /// An array of i64 if all are static, and otherwise an affine map of symbols.

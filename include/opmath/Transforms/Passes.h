@@ -15,7 +15,7 @@ namespace mlir::opmath {
 /// An empty `precision` stands for the module's.
 void buildNumericsPipeline(OpPassManager &manager, StringRef precision);
 
-/// The same with the options of its passes.
+/// Builds the same pipeline with explicit options for its passes.
 void buildNumericsPipeline(OpPassManager &manager,
                            const WidenPassOptions &widening,
                            const DecomposePassOptions &decomposing,
@@ -25,23 +25,25 @@ void buildNumericsPipeline(OpPassManager &manager,
 // Patterns, for compilers that run their own drivers
 //===----------------------------------------------------------------------===//
 //
-// Widening, decomposing and sinking may share one set. All leave an op that is
-// marked `opmath.keep` alone.
+// The widening, decomposition and sinking patterns may share one set. No
+// pattern changes an op that is marked `opmath.keep`.
 
-/// Those of `--opmath-widen`, under the precision policy of each op's module.
+/// Adds the patterns of `--opmath-widen`. They follow the precision policy of
+/// each op's module.
 void populateWideningPatterns(RewritePatternSet &patterns);
 
-/// Those of `--opmath-decompose`, with the patterns of each loaded dialect's
-/// DecompositionInterface. They match only ops that have been widened, and for
-/// which `shouldDecompose`, if it is given, returns true.
+/// Adds the patterns of `--opmath-decompose`, and those of each loaded
+/// dialect's DecompositionInterface. They match only ops that have been
+/// widened. If `shouldDecompose` is given, it must also return true for the op.
 void populateDecompositionPatterns(
     RewritePatternSet &patterns,
     const std::function<bool(Operation *)> &shouldDecompose = nullptr);
 
-/// Those of `--opmath-sink-dequantize`.
+/// Adds the patterns of `--opmath-sink-dequantize`.
 void populateSinkDequantizePatterns(RewritePatternSet &patterns);
 
-/// Those of `--opmath-fuse-dequantize`. Apply them after sinking has ended.
+/// Adds the patterns of `--opmath-fuse-dequantize`. Apply them only after the
+/// sinking patterns have converged.
 void populateFuseDequantizePatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::opmath

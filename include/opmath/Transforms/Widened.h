@@ -10,7 +10,8 @@ namespace mlir::opmath {
 /// Whether `op` already computes in its compute type.
 bool isWidened(OpmathOpInterface op);
 
-/// The same, but it reports if not. A kept op passes.
+/// Reports an error unless `op` computes in its compute type, or is marked
+/// `opmath.keep`.
 LogicalResult verifyWidened(OpmathOpInterface op);
 
 } // namespace mlir::opmath

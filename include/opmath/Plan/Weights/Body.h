@@ -14,8 +14,8 @@ constexpr int64_t kMaxTableEntries = 256;
 /// The operands of `op`, and the values that its regions use from outside.
 SetVector<Value> getInputs(Operation *op);
 
-/// Answers questions about the scalars in a body. The body may grow meanwhile,
-/// but its ops must not be erased.
+/// Analyzes the scalars in the body of an `opmath_plan.generate`. Results are
+/// cached, so ops may be added to the body meanwhile, but not erased.
 class BodyAnalysis {
 public:
   explicit BodyAnalysis(GenerateOp op) : op(op) {}
@@ -23,10 +23,10 @@ public:
   /// The values that an integer or an index can have.
   ConstantIntRanges getRange(Value value);
 
-  /// Along `dim`, `value` changes only at multiples of the result. Zero if it
-  /// never changes.
+  /// Returns the *run* of `value` along `dim`: the value changes only where the
+  /// coordinate is a multiple of that number. Zero means that it never changes.
   int64_t getRun(Value value, int64_t dim);
-  /// The same, but as if `ignored` never changed.
+  /// Like `getRun`, but treats `ignored` as a constant.
   int64_t getRunWithout(Value value, int64_t dim, Value ignored);
 
 private:
@@ -37,12 +37,12 @@ private:
   DenseMap<std::tuple<Value, int64_t, Value>, int64_t> runs;
 };
 
-/// Folds the body, removes the checks that cannot fail, and has the branches of
-/// a selection share what they do alike.
+/// Folds the body, removes the checks that cannot fail, and rewrites `c ? f(a)
+/// : f(b)` as `f(c ? a : b)`.
 void simplifyBody(GenerateOp op);
 
-/// Of the last two dimensions, the one along which the body reads the least
-/// scattered memory.
+/// Chooses which of the last two dimensions to vectorize: the one along which
+/// the body's loads are closer to contiguous.
 int64_t chooseVectorDim(GenerateOp op);
 
 } // namespace mlir::opmath::plan

@@ -23,10 +23,11 @@ bool canTrace(Operation *op);
 /// Whether `value` is an argument that is frozen, or whose location is a name.
 bool isWeightArgument(Value value);
 
-/// The traceable ops that compute some tensors, and the *leaves* that they
-/// start from.
+/// The backward slice of some root tensors: the traceable ops that compute
+/// them, and the *leaves* that those ops start from.
 struct Cone {
-  /// None if it has too many ops to compute for each element.
+  /// Returns nullopt if the slice has too many ops to recompute for each
+  /// element.
   static std::optional<Cone> of(ValueRange roots);
 
   /// The bytes of the leaves that the roots read.

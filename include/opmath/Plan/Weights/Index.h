@@ -1,8 +1,9 @@
 //===- Index.h - Coordinates as sums of digits ----------------------------===//
 //
-// A chain of reshapes joins and splits coordinates many times. In this form the
-// steps cancel, so what remains shows which elements share a scale, and which
-// lie side by side in memory.
+// A chain of reshapes joins and splits coordinates many times. An Index keeps a
+// coordinate as a sum of mixed-radix digits, `source / divisor % extent`, in
+// which those steps cancel. What remains shows which elements share a scale,
+// and which are adjacent in memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +18,8 @@ namespace mlir::opmath::plan {
 class Index {
 public:
   Index(uint64_t number = 0) : constant(number) {}
-  /// `source`, an `index` below `bound`. The bound may be dynamic.
+  /// Wraps `source`, an `index` that is less than `bound`. The bound may be
+  /// dynamic.
   static Index of(Value source, int64_t bound);
 
   uint64_t getMin() const { return constant; }
@@ -25,7 +27,7 @@ public:
 
   Index operator+(const Index &other) const;
   Index operator*(uint64_t factor) const;
-  /// `number` must not be above the least value.
+  /// `number` must not exceed `getMin()`.
   Index operator-(uint64_t number) const;
   /// The quotient and the remainder. A part that the digits cannot describe is
   /// computed by `materialize`, and becomes a new source.
@@ -49,7 +51,8 @@ private:
 
     Value source;
     uint64_t divisor, extent, coefficient;
-    /// Whether the quotient is below `extent` anyway.
+    /// Whether `source / divisor` is always below `extent`, so that the
+    /// remainder need not be taken.
     bool isLeading;
   };
 

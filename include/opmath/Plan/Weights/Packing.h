@@ -7,13 +7,14 @@
 
 namespace mlir::opmath::plan {
 
-/// The bytes of the frozen arguments and the literals that `tensors` are
-/// computed from. None if they depend on anything else, or on literals alone.
+/// Counts the bytes of the frozen arguments and literals that `tensors` are
+/// computed from. Returns nullopt if the tensors depend on anything else, or on
+/// no frozen argument.
 std::optional<int64_t> countFrozenBytes(ValueRange tensors);
 
-/// Completes a format for a target: its `lanes`, its `depth`, and perhaps more
-/// `bits`. It gets the bytes of the stored weight too, and returns whether the
-/// weight is worth packing so.
+/// A target's callback, which completes a format: it sets `lanes` and `depth`,
+/// and may raise `bits`. `storedBytes` is the size of the unpacked weight.
+/// Returns whether packing in that format is worthwhile.
 using ChooseLayout = function_ref<bool(Format &, int64_t storedBytes)>;
 
 /// If the weight of `op` is frozen and a format can describe it, has `op` read
@@ -22,8 +23,9 @@ using ChooseLayout = function_ref<bool(Format &, int64_t storedBytes)>;
 void packWeight(ProductOp op, ArrayRef<int64_t> codeRange,
                 ChooseLayout chooseLayout);
 
-/// If each single row of `op` is multiplied by a matrix that an index picks,
-/// has `op` take all the matrices, and the picks.
+/// Recognizes a product in which each row is multiplied by a matrix that an
+/// index selects, as in a mixture of experts. Rewrites `op` to take all the
+/// matrices, and the indices as its `picks`.
 void extractPicks(ProductOp op);
 
 } // namespace mlir::opmath::plan

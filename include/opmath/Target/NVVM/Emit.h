@@ -9,8 +9,8 @@
 namespace mlir::opmath::nvvm {
 
 /// Translates `module`, the result of `--opmath-to-nvvm`, for `chip`.
-/// `libdevice` is the path of that library. If it is empty, the usual places
-/// are searched.
+/// `libdevice` is the path of NVIDIA's math library. If the path is empty, the
+/// usual places are searched.
 FailureOr<std::string> emit(ModuleOp module, StringRef chip,
                             StringRef libdevice, Output output);
 
