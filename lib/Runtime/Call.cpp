@@ -1,10 +1,10 @@
 //===- Call.cpp - Run a function's launches on a team of threads ----------===//
 //
-// One team works for the whole call, and its threads meet between launches
-// by spinning. A thread always gets the same share of a launch, so it finds its
-// weights in its own cache on the next call. In a long launch it then helps
-// with the other shares. While it waits, it fetches the start of its next
-// weights.
+// One team of threads works for the whole call, and spins between launches.
+// Each thread gets a fixed share of a kernel's tasks, so it finds its weights
+// in its own cache on the next call. In a long kernel, a thread that finishes
+// early steals from the others. While a thread waits, it prefetches the start
+// of its next weights.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,17 +18,19 @@
 
 using namespace mlir::opmath::runtime;
 
-/// After this many spins, the thread that is awaited probably needs our core.
+/// After this many spins a waiting thread yields, because the thread that it
+/// waits for probably needs the core.
 constexpr int kSpinsBeforeYield = 4096;
 constexpr int64_t kPiecesPerShare = 6;
-/// The grains in a share that is worth stealing from.
+/// Work stealing starts when each thread's share has this many grains.
 constexpr int64_t kMinStolenGrains = 32;
 constexpr int64_t kPageBytes = 4096;
-/// What a waiting thread fetches must stay in the second-level cache.
+/// Limits what a waiting thread prefetches, so that it stays in the
+/// second-level cache.
 constexpr int64_t kMaxPrefetchBytes = int64_t{256} * 1024;
 
 namespace {
-/// A launch, with the numbers of one call.
+/// A launch, with its number of tasks in one call.
 struct Step {
   int64_t countWorkers(int threads) const {
     return std::clamp<int64_t>(tasks / launch->grain, 1, threads);
@@ -36,13 +38,13 @@ struct Step {
 
   const Launch *launch;
   int64_t tasks;
-  /// Where the addresses of its slots start.
+  /// The index of the launch's first slot in the call's addresses.
   size_t firstAddress;
 };
 } // namespace
 
-/// A page lies between threads' scratch memory, or each one's prefetcher would
-/// take cache lines from the next.
+/// Leaves a page between the scratch memory of threads. Otherwise one core's
+/// prefetcher would take cache lines from the next thread.
 static int64_t getScratchOffset(const Function &function, int64_t thread) {
   return function.workspaceBytes +
          thread * (function.scratchBytes + kPageBytes);
@@ -54,8 +56,9 @@ static bool isStolenFrom(const Step &step, int64_t workers) {
          step.tasks / step.launch->grain >= kMinStolenGrains * workers;
 }
 
-/// The first task of a piece of a share. Pieces shrink toward its end: large
-/// ones reuse more, and small ones balance better.
+/// Returns the first task of a piece of `owner`'s share. Pieces shrink toward
+/// the end of a share: large ones reuse more data, and small ones balance
+/// better.
 static int64_t findPiece(const Step &step, int64_t owner, int64_t workers,
                          int64_t piece) {
   int64_t whole = kPiecesPerShare * kPiecesPerShare,
@@ -64,7 +67,8 @@ static int64_t findPiece(const Step &step, int64_t owner, int64_t workers,
 }
 
 namespace {
-/// Counts the pieces of one thread's shares that are taken, over all launches.
+/// Counts how many pieces of one thread's shares have been taken, over all
+/// launches.
 struct alignas(kAlignment) Cursor {
   std::atomic<int64_t> next = 0;
 };
@@ -91,7 +95,7 @@ private:
   const Function &function;
   std::span<const Step> steps;
   std::span<void *const> addresses;
-  /// It is followed by each thread's scratch.
+  /// The static workspace, which is followed by each thread's scratch memory.
   std::byte *workspace;
   int threads;
   int32_t mayUseAMX;
@@ -118,7 +122,8 @@ Call::Call(const Function &function, std::span<const Step> steps,
   pointers.resize(pointersPerThread * threads);
 }
 
-/// Fetches the weights of the thread's share of `step`, from their start on.
+/// Prefetches the weights of the thread's share of `step`, until `shares`
+/// shares have finished.
 void Call::prefetchUntil(int64_t shares, const Step &step, int thread,
                          int64_t workers) const {
   auto [slot, streams, streamBytes] = step.launch->prefetch;
@@ -167,7 +172,8 @@ void Call::runShare(const Step &step, int thread, int64_t workers,
   if (!isStolenFrom(step, workers))
     return runTasks(step, thread, step.tasks * thread / workers,
                     step.tasks * (thread + 1) / workers);
-  // Its own share first, then what slower threads have left of theirs.
+  // A thread runs its own share first, and then steals what slower threads have
+  // left.
   for (int64_t turn = 0; turn < workers; ++turn) {
     int64_t owner = (thread + turn) % workers;
     std::atomic<int64_t> &cursor = cursors[owner].next;
@@ -255,15 +261,16 @@ void Program::run(const Function &function, void *const *buffers, int threads) {
     addressCount += launch.slots.size();
     useful = std::max(useful, steps.back().countWorkers(std::max(threads, 1)));
   }
-  // Threads that spin would keep each other off a processor that they share.
+  // Use no more threads than processors: a spinning thread would keep another
+  // off a processor that they share.
   if (useful > 1)
     useful = std::min<int64_t>(useful, countProcessors());
   size_t staticBytes = getScratchOffset(function, useful);
   size_t bytes =
       staticBytes + std::max<int64_t>(function.dynamicBytes.evaluate(sizes), 0);
 
-  // A cache that grows by a token on each call must not fault in new pages each
-  // time.
+  // Reserve spare memory, so that a key-value cache that grows by a token on
+  // each call does not fault in new pages each time.
   Workspace workspace(bytes, (bytes - staticBytes) / 4);
 
   std::vector<void *> all(buffers, buffers + function.inputs.size() +

@@ -24,7 +24,7 @@ static Driver openDriver() {
   };
   Driver driver{};
   bind(driver.getVersion, "cuDriverGetVersion");
-  // The version that reads our PTX.
+  // The oldest driver that reads the PTX that we emit.
   constexpr int kLeastVersion = 12010;
   if (int version = 0;
       driver.getVersion(&version) == 0 && version < kLeastVersion)

@@ -50,7 +50,8 @@ struct Driver {
   static constexpr unsigned kNonBlocking = 1;
   static constexpr int kRelaxedCapture = 2;
 
-  /// Throws if there is none, if it is too old, or if it finds no GPU.
+  /// Loads the driver on first use. Throws if the driver is missing or too old,
+  /// or if it finds no GPU.
   static const Driver &get();
   /// Throws "cannot `action`", with the driver's reason, unless all went well.
   void check(Result result, std::string_view action) const;
@@ -104,7 +105,8 @@ struct Driver {
   Result (*destroyInstance)(Handle);
 };
 
-/// Makes a context current, and then the caller's own again.
+/// Makes a CUDA context current for a scope, and restores the caller's
+/// afterwards.
 class ContextScope {
 public:
   explicit ContextScope(Driver::Handle context) {

@@ -40,7 +40,8 @@ void runtime::checkFeatures(std::span<const std::string> features) {
 
 bool runtime::requestAMX(std::span<const std::string> features) {
 #ifdef __x86_64__
-  // It fails without the hardware, and if a thread's signal stack is too small.
+  // The request fails if the processor lacks AMX, or if a thread's signal stack
+  // is too small.
   constexpr long kRequestPermission = 0x1023, kTileData = 18;
   return std::ranges::any_of(features, isAMX) &&
          syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;

@@ -15,7 +15,8 @@ constexpr std::string_view kProcessor = "x86_64";
 constexpr std::string_view kProcessor = "aarch64";
 #endif
 
-/// Throws unless the processor has all `features` that code cannot do without.
+/// Throws unless the processor has all of `features`. The AMX features are
+/// optional, and are not checked.
 void checkFeatures(std::span<const std::string> features);
 
 /// If `features` include AMX, asks Linux for it, and returns whether this

@@ -1,11 +1,12 @@
 //===- Gpu.cpp - A program as it is loaded on one GPU ---------------------===//
 //
-// A call only enqueues kernels, unless one of them checks its data. Then the
-// call enqueues them all, and waits for the last that checks. So the GPU has
-// work meanwhile, and a bad index is still an error of the call that had it.
-// Nothing waits for a graph, so there it is an error of a later call.
+// A call only enqueues kernels, unless one of them checks its data. In that
+// case the call enqueues all kernels, and waits for the last one that checks.
+// The GPU has work meanwhile, and a bad index is still reported by the call
+// that passed it. Nothing waits for a CUDA graph, so a later call reports its
+// failures.
 //
-// The host follows control flow, and so waits for each flag.
+// The host runs branches and loops, so it waits for each condition.
 //
 //===----------------------------------------------------------------------===//
 
@@ -141,7 +142,7 @@ struct Retired {
 };
 } // namespace
 
-/// It is never destroyed: at exit the driver cleans up by itself.
+/// The list is never destroyed, because the driver cleans up by itself at exit.
 static Retired &getRetired() {
   static Retired &retired = *new Retired;
   return retired;
@@ -186,8 +187,8 @@ Gpu::Report &Gpu::takeReport() {
   return report;
 }
 
-/// The message of the first check that has failed, or null. Clears its word and
-/// those of all others.
+/// Returns the message of the first check that has failed, or null. Clears the
+/// status words of all failed checks.
 static const std::string *takeFailure(volatile int32_t *words,
                                       const Function &function) {
   const std::string *first = nullptr;
@@ -293,7 +294,7 @@ void Gpu::launch(const GpuCall &call, void *stream) {
     else
       enqueueChecked(call, report, stream);
   } catch (...) {
-    // Kernels that did start may still write to it.
+    // Kernels that did start may still write to the report.
     driver.synchronizeStream(stream);
     std::scoped_lock lock(mutex);
     report.isBusy = false;

@@ -12,10 +12,10 @@ namespace mlir::opmath::runtime {
 /// A function of a loaded program, with its arguments.
 struct GpuCall {
   Gpu &gpu;
-  /// It is the program's `number`th.
+  /// The function, and its position among the program's functions.
   const Function &function;
   size_t number;
-  /// As a slot counts them, but for the constants.
+  /// Indexed by `Launch::Slot::buffer`. The entry for the constants is unused.
   std::vector<void *> buffers;
   std::vector<int64_t> sizes;
 };
@@ -30,28 +30,31 @@ public:
   Gpu &operator=(const Gpu &) = delete;
   ~Gpu() { release(); }
 
-  /// Unloading waits for the GPU, which would break a graph that is being
-  /// captured, and a garbage collector may come at any time. So unless `gpu`
-  /// holds much memory, it stays until `releaseRetired`. If a graph has it, it
-  /// stays for good.
+  /// Disposes of `gpu`. Unloading waits for the GPU, which would break a graph
+  /// capture in progress, and a garbage collector may drop a program at any
+  /// time. So unloading is deferred to `releaseRetired`, unless `gpu` holds
+  /// much memory. A program that a graph has captured is never unloaded.
   static void retire(std::unique_ptr<Gpu> gpu);
   static void releaseRetired();
 
   void launch(const GpuCall &call, void *stream);
 
   Driver::Handle getContext() const { return context; }
-  /// Whether `stream` is being captured. The graph then has this program.
+  /// Returns whether `stream` is being captured, and if so records that a graph
+  /// refers to this program.
   bool noteCapture(void *stream);
-  /// The kernels of `call`, for a graph. Nobody waits for their checks.
+  /// Lists the kernels of `call` for a launch that does not wait for their
+  /// checks, as in a graph. `reportLate` reports their failures.
   std::vector<KernelCall> listUnwaited(const GpuCall &call) const {
     return listKernels(call, lateReports[call.number].address);
   }
-  /// Throws if one of those checks has failed since the last time.
+  /// Throws if a check of a kernel from `listUnwaited` has failed since the
+  /// last report.
   void reportLate(const GpuCall &call);
 
 private:
-  /// Where the kernels of one call report: a word of host memory for each
-  /// launch.
+  /// The status words of one call: a word of host memory for each launch, in
+  /// which the kernel reports a failed check.
   struct Report {
     int32_t *words = nullptr;
     Driver::Address address = 0;
@@ -66,7 +69,8 @@ private:
                                       Driver::Address status) const;
   Driver::Address getAddress(const GpuCall &call,
                              const Launch::Slot &slot) const;
-  /// These two record the report's event after the last kernel that checks.
+  /// Both functions record the report's event after the last kernel that has
+  /// checks.
   void enqueueChecked(const GpuCall &call, const Report &report,
                       void *stream) const;
   void followJumps(const GpuCall &call, const Report &report,
@@ -79,7 +83,7 @@ private:
   const Driver &driver = Driver::get();
   int device = 0, multiprocessors = 0;
   Driver::Handle context = nullptr, module = nullptr;
-  /// By function and launch.
+  /// The loaded kernels, indexed by function and then by launch.
   std::vector<std::vector<Driver::Handle>> kernels;
   /// The constants are followed by a status word that nobody reads.
   Driver::Address constants = 0, unreadStatus = 0;
@@ -88,7 +92,8 @@ private:
   std::atomic<bool> wasCaptured = false;
   std::mutex mutex;
   std::deque<Report> reports;
-  /// By function, with words only if it has checks.
+  /// The status words for `listUnwaited`, indexed by function. Only a function
+  /// with checks has words.
   std::vector<Report> lateReports;
 };
 

@@ -6,7 +6,7 @@
 
 using namespace mlir::opmath::runtime;
 
-/// The driver lets a launch that is under way end.
+/// This is safe during a launch, which the driver lets finish.
 void Graph::release() {
   if (instance)
     driver->destroyInstance(instance);
@@ -17,7 +17,8 @@ void Graph::release() {
   nodes.clear();
 }
 
-/// By capture, which turns an early launch into the edge that it needs.
+/// Builds the graph by stream capture, which gives each early launch the
+/// programmatic edge that it needs.
 void Graph::build(const std::vector<KernelCall> &wanted) {
   release();
   driver = &Driver::get();
@@ -52,8 +53,9 @@ void Graph::launch(std::span<const GpuCall> calls, void *stream) {
   if (calls.empty())
     return;
   ContextScope scope(calls.front().gpu.getContext());
-  // A graph cannot be launched into another, which then takes the kernels. Nor
-  // can it wait for the host to follow a jump.
+  // Fall back to plain launches if the stream is being captured, since a graph
+  // cannot be launched into another. Do the same for jumps, since a graph
+  // cannot wait for the host.
   if (calls.front().gpu.noteCapture(stream) ||
       std::ranges::any_of(calls, [](const GpuCall &call) {
         return call.function.hasJumps();

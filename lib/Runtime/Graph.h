@@ -7,8 +7,9 @@
 
 namespace mlir::opmath::runtime {
 
-/// It keeps the graph of the last launch, and changes only those nodes whose
-/// arguments have. So tensors need no fixed addresses, and sizes may change.
+/// Keeps the CUDA graph of the last launch, and updates only the nodes whose
+/// arguments have changed. Tensors therefore need no fixed addresses, and sizes
+/// may change.
 class Graph {
 public:
   Graph() = default;
@@ -23,7 +24,7 @@ private:
   void build(const std::vector<KernelCall> &wanted);
   void release();
 
-  /// Null until a graph is built, since there may be none to open.
+  /// Null until a graph is built, since the machine may have no driver.
   const Driver *driver = nullptr;
   std::mutex mutex;
   Driver::Handle graph = nullptr, instance = nullptr;

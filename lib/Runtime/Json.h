@@ -7,7 +7,8 @@
 
 namespace mlir::opmath::runtime {
 
-/// Deeper values would exhaust the stack of what reads them.
+/// Parses `text`, and refuses nesting so deep that a reader would overflow its
+/// stack.
 inline nlohmann::json parseJson(std::string_view text) {
   return nlohmann::json::parse(text, [](int depth, auto, auto &) {
     if (depth > 512)
@@ -16,7 +17,8 @@ inline nlohmann::json parseJson(std::string_view text) {
   });
 }
 
-/// A size or a position, small enough that a few can be added.
+/// Reads a size or a position. It is limited to 2^56, so that adding a few
+/// cannot overflow.
 inline int64_t readCount(const nlohmann::json &value) {
   if (!value.is_number_integer() || value < 0 || value > int64_t{1} << 56)
     throw std::runtime_error("expected a size, but found " + value.dump());

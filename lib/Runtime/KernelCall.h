@@ -11,8 +11,8 @@ namespace mlir::opmath::runtime {
 struct KernelCall {
   bool operator==(const KernelCall &) const = default;
 
-  /// Adds the launch's tensor maps, once `arguments` has its slots. `spare` is
-  /// any memory of the device.
+  /// Encodes the launch's tensor maps. `arguments` must already hold the slots.
+  /// `spare` is any valid device address, which stands in for an empty tensor.
   void addTensorMaps(std::span<const int64_t> sizes, Driver::Address spare);
   void enqueue(Driver::Handle stream) const;
   /// Gives these arguments to a node of a graph that has the same kernel.

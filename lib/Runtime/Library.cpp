@@ -13,9 +13,10 @@
 
 using namespace mlir::opmath::runtime;
 
-/// The loader takes a path that it has seen for the library that it saw there,
-/// and descriptors are reused. So each path spells the file's inode in "/" and
-/// "./". Unlike a counter, that is unique across copies of this runtime.
+/// Returns a path for `descriptor` that no earlier library had. The loader
+/// caches libraries by path, and descriptors are reused, so the path spells the
+/// bits of the file's inode as "/" and "./". Unlike a counter, an inode is
+/// unique across copies of this runtime.
 static std::string getUniquePath(int descriptor) {
   struct stat status = {};
   fstat(descriptor, &status);

@@ -14,7 +14,8 @@
 using namespace mlir::opmath::runtime;
 using nlohmann::json;
 
-/// The manifest, the code, the constants and the weights.
+/// Checks the header and the checksum, and returns the manifest, the code, the
+/// constants and the weights.
 static std::array<std::string_view, 4>
 splitSections(std::string_view artifact) {
   Header header;

@@ -1,8 +1,8 @@
 //===- Team.cpp - Run a function on several threads at once ---------------===//
 //
-// The threads are those of GNU's OpenMP runtime, which PyTorch has already
-// loaded. A pool of our own would spin against PyTorch's. The library is opened
-// and not linked, because a manylinux wheel could only link a private copy.
+// The threads come from GNU's OpenMP runtime, which PyTorch has already loaded.
+// A separate pool would spin against PyTorch's. The library is opened with
+// dlopen, because a manylinux wheel could only link a private copy.
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,8 +76,8 @@ static bool mayHaveLostPool() {
 }
 
 static void runOnNewThreads(int threads, TeamWork work, void *data) {
-  // No thread starts before the size is known, since there may be room for
-  // fewer.
+  // Helpers wait until the team's size is known, since creating a thread may
+  // fail.
   std::atomic<int> teamSize = 0;
   std::vector<std::jthread> helpers;
   helpers.reserve(threads);
@@ -97,8 +97,8 @@ static void runOnNewThreads(int threads, TeamWork work, void *data) {
 }
 
 int runtime::countProcessors() {
-  // OpenMP may have bound this thread to one processor, and knows of the
-  // others.
+  // Ask OpenMP if it is there: it may have bound this thread to one processor,
+  // but knows of the others.
   if (OpenMP::get().parallel)
     return OpenMP::get().getProcessorCount();
   cpu_set_t allowed;

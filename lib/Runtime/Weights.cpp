@@ -6,8 +6,8 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::runtime;
 using nlohmann::json;
 
-/// For each input or output, its offset among the constants, if it is to be
-/// there.
+/// For each input or output, its offset among the constants, or nullopt if it
+/// stays a parameter.
 using Places = std::vector<std::optional<int64_t>>;
 
 int64_t ConstantLayout::reserve(int64_t bytes) {
@@ -52,8 +52,8 @@ static void moveToConstants(json &function, const std::string &kind,
       output["updates"] = positions.at(readCount(output["updates"]));
 }
 
-/// An output that updates a stored weight has its place, and is the program's
-/// own state.
+/// Returns the places of the outputs. An output that updates a stored weight
+/// shares that weight's place, and becomes state that the program owns.
 static Places findState(const json &function, const Places &inputs) {
   Places outputs;
   for (const json &output : function.at("outputs"))
@@ -63,7 +63,8 @@ static Places findState(const json &function, const Places &inputs) {
   return outputs;
 }
 
-/// Has `prepare` write constants, and adds their places to those of its inputs.
+/// Turns `prepare` into a setup function that writes constants, and appends the
+/// places of its results to `inputs`.
 static void makeSetup(json &prepare, Places &inputs, ConstantLayout &layout) {
   inputs.resize(prepare.at("inputs").size());
   Places outputs;
@@ -71,7 +72,7 @@ static void makeSetup(json &prepare, Places &inputs, ConstantLayout &layout) {
     outputs.emplace_back(layout.reserve(readStaticType(output).getBytes()));
   moveToConstants(prepare, "input", inputs);
   moveToConstants(prepare, "output", outputs);
-  // A slot that is left for an input is now refused.
+  // With no inputs, loading refuses any slot that still names one.
   prepare["inputs"] = json::array();
   prepare["setup"] = true;
   inputs.insert(inputs.end(), outputs.begin(), outputs.end());

@@ -8,7 +8,7 @@
 
 namespace mlir::opmath::runtime {
 
-/// What is to lie in the memory of the constants.
+/// Lays out the buffer that holds a program's constants.
 struct ConstantLayout {
   /// Returns the offset of a new part.
   int64_t reserve(int64_t bytes);
@@ -18,9 +18,9 @@ struct ConstantLayout {
   std::vector<std::pair<int64_t, std::string_view>> stored;
 };
 
-/// Rewrites `functions`, those of a manifest, so that the inputs that are named
-/// in `weights` are constants. What is prepared from those becomes constant
-/// too.
+/// Rewrites the `functions` of a manifest so that the inputs named in `weights`
+/// become constants. The results that `prepare` computes from them become
+/// constants too.
 void bindWeights(nlohmann::json &functions,
                  const std::map<std::string, StoredTensor> &weights,
                  ConstantLayout &layout);

@@ -8,8 +8,8 @@ using namespace mlir::opmath::runtime;
 
 namespace {
 struct Pool {
-  /// It is never destroyed, since threads may still call while the process
-  /// exits.
+  /// The pool is never destroyed, since threads may still make calls while the
+  /// process exits.
   static Pool &get() {
     static Pool *pool = [] {
       // A forked child must not inherit the mutex while another thread holds

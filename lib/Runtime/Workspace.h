@@ -9,11 +9,12 @@
 
 namespace mlir::opmath::runtime {
 
-/// Borrows memory from a pool that all programs share. So the pool grows with
-/// the number of calls that overlap, and not with the number of programs.
+/// Borrows memory from a pool that all programs share. The pool therefore grows
+/// with the number of overlapping calls, and not with the number of programs.
 class Workspace {
 public:
-  /// If it must allocate, it takes `spareBytes` more for later calls.
+  /// Borrows at least `bytes`. A new allocation gets `spareBytes` more, for
+  /// later calls.
   Workspace(size_t bytes, size_t spareBytes);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
@@ -25,7 +26,8 @@ public:
   static void releaseIdle();
 
 private:
-  /// One element. It moves to and from the pool without allocating.
+  /// Holds one element. A list node moves to and from the pool without
+  /// allocating.
   std::list<Allocation> borrowed;
 };
 
