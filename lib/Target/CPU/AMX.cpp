@@ -14,7 +14,8 @@ using namespace mlir::opmath::cpu;
 constexpr int kLhsTile = 4, kRhsTile = 6, kTiles = 8;
 
 MatrixUnit::MatrixUnit(Kernel &kernel) : b(kernel.b) {
-  // The palette, then each tile's bytes in a row as 16 bits, and its rows.
+  // The tile configuration holds the palette, then each tile's bytes per row as
+  // 16 bits, and then each tile's rows.
   std::array<int8_t, 64> fields = {1};
   for (int tile : llvm::seq(kTiles)) {
     fields[16 + 2 * tile] = kTileRowBytes;

@@ -16,15 +16,16 @@ constexpr int64_t kMatrixBlock = 2 * kTileRows;
 struct MatrixView {
   const Buffer &buffer;
   Expr position;
-  /// In elements.
+  /// The distance between rows, in elements.
   int64_t stride;
 };
 
-/// Holds one block of 32 by 32 sums, which are f32 or i32.
+/// Emits AMX instructions for one block of 32 by 32 accumulators, which are f32
+/// or i32.
 class MatrixUnit {
 public:
-  /// Configures the running thread's tiles. Other libraries change them, so
-  /// each call of a kernel must.
+  /// Configures the running thread's tile registers. Each call of a kernel must
+  /// do so, because other libraries change the configuration.
   explicit MatrixUnit(Kernel &kernel);
   /// Spares the system from saving the tiles when it switches threads.
   void release();

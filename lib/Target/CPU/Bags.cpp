@@ -1,7 +1,7 @@
 //===- Bags.cpp - The kernel of an embedding bag --------------------------===//
 //
-// A task is one bag. Its sums stay in registers while its rows are decoded,
-// and the rows that come next are fetched, since no hardware can guess them.
+// A task is one bag. The bag's sums stay in registers while its rows are
+// decoded. Later rows are prefetched, since the hardware cannot predict them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,7 +44,8 @@ private:
   Decoder decoder;
   Size indexCount;
   int64_t columnCount;
-  /// Two registers, so that narrow codes are decoded a full one at a time.
+  /// The vector width is two registers, so that narrow codes are decoded a full
+  /// register at a time.
   int64_t width;
 };
 } // namespace
@@ -71,7 +72,7 @@ void Bags::prefetchRow(Expr position) {
     decoder.prefetch(row, row.like(columnCount - 1));
 }
 
-/// `count` rows have been combined into `sum` so far.
+/// Adds one row of the table to `sum`, which has `count` rows so far.
 Expr Bags::combine(Expr sum, Expr row, Expr column, Lanes lanes, Expr position,
                    Expr count) {
   // As in eager, a NaN is the maximum only if it comes first.
@@ -113,7 +114,8 @@ void Bags::reduceColumns(Expr bag, Expr begin, Expr end, Expr first,
         kernel.reportIf(~isUsed, op, IndexCheck);
         if (op.getPadding())
           isUsed = isUsed & index.differs(*op.getPadding());
-        // One turn or none.
+        // A loop of zero or one iteration stands in for an `if` with several
+        // results.
         Expr turns = isUsed.select(kernel.index(1), 0);
         return emitLoop(
             kernel.index(0), turns, 1, old, [&](Expr, ArrayRef<Expr> sums) {

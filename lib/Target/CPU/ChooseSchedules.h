@@ -7,8 +7,9 @@
 
 namespace mlir::opmath::cpu {
 
-/// Chooses schedules for the `core` of a kernel if it takes some and has none.
-/// Then reports a schedule or a format that does not fit it.
+/// Chooses schedules for `core`, a kernel's main op, if the op takes schedules
+/// and has none. Then reports any schedule or format that does not fit the op
+/// or the processor.
 LogicalResult completeSchedules(Operation *core, const Processor &cpu);
 
 } // namespace mlir::opmath::cpu

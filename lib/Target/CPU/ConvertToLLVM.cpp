@@ -16,9 +16,9 @@ namespace mlir::opmath::cpu {
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// Gives `kernel` the signature that the runtime calls: an array of pointers,
-/// and the range of tasks. The old function stays behind it, to keep its
-/// `noalias`.
+/// Wraps `kernel` in the signature that the runtime calls: an array of
+/// pointers, and the range of tasks. The old function is always inlined into
+/// the wrapper, which keeps its `noalias`.
 static void wrapKernel(LLVM::LLVMFuncOp kernel) {
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
   auto pointer = b.getType<LLVM::LLVMPointerType>();

@@ -49,7 +49,7 @@ static std::unique_ptr<llvm::Module> translate(ModuleOp module,
   return result;
 }
 
-/// Deals the kernels of `module` into up to `count` modules.
+/// Distributes the kernels of `module` round-robin over up to `count` modules.
 static SmallVector<OwningOpRef<ModuleOp>> split(ModuleOp module, size_t count) {
   SmallVector<OwningOpRef<ModuleOp>> parts;
   parts.emplace_back(ModuleOp::create(module.getLoc()));
@@ -61,7 +61,8 @@ static SmallVector<OwningOpRef<ModuleOp>> split(ModuleOp module, size_t count) {
       declarations.push_back(&op);
     if (!function || function.isExternal())
       continue;
-    // A kernel's body follows it.
+    // A kernel's body function follows its wrapper, and goes to the same
+    // module.
     kernels += op.hasAttr(plan::kKernelAttrName) ? 1 : 0;
     size_t part = (std::max<size_t>(kernels, 1) - 1) % count;
     if (part == parts.size())
@@ -89,7 +90,8 @@ static LogicalResult generate(ModuleOp module, const Processor &cpu,
 
 FailureOr<std::string> cpu::emit(ModuleOp module, StringRef name,
                                  Output output) {
-  // Not the number of threads, so that the artifact does not depend on that.
+  // The count is fixed, so that the artifact does not depend on the number of
+  // threads.
   constexpr size_t kMaxObjects = 32;
   FailureOr<Processor> cpu = Processor::get(name, module.getLoc());
   if (failed(cpu))

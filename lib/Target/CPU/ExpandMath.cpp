@@ -31,7 +31,7 @@ static bool mayApproximate(arith::FastMathFlags flags) {
   return arith::bitEnumContainsAll(flags, arith::FastMathFlags::afn);
 }
 
-/// Null for an op that LLVM lowers well.
+/// Returns the expansion of `op`, or null if LLVM lowers the op well.
 static Expr expand(Operation *op, const Processor &cpu,
                    ImplicitLocOpBuilder &b) {
   Expr x(b, op->getOperands().front()), y(b, op->getOperands().back());

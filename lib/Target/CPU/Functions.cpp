@@ -61,8 +61,8 @@ static double alternate(int n) { return n % 2 ? -1 : 1; }
 namespace {
 /// A small whole number, as a float and in the low bits of an integer.
 struct Whole {
-  /// The nearest to `x * factor`. Adding 1.5 * 2^mantissa leaves no fraction
-  /// bits.
+  /// Returns the integer nearest to `x * factor`. Adding 1.5 * 2^mantissa
+  /// leaves no fraction bits.
   static Whole round(Expr x, double factor) {
     double magic = std::ldexp(1.5, getMantissaBits(x));
     Expr sum = x.fma(factor, magic);
@@ -339,9 +339,9 @@ Expr cpu::emitLog2(Expr x) {
 }
 
 namespace {
-/// A number of twice the precision, as an unevaluated sum.
+/// A double-double number: an unevaluated sum with twice the precision.
 struct Pair {
-  /// `small` must not be larger than this.
+  /// `small` must not be larger in magnitude than this number.
   Pair operator+(Pair small) const {
     Expr sum = high + small.high;
     return {sum, ((high - sum) + small.high) + (low + small.low)};
@@ -434,7 +434,8 @@ Expr cpu::emitFmod(Expr x, Expr y) {
 //===----------------------------------------------------------------------===//
 
 namespace {
-/// x as a number of quarter turns and a rest of at most an eighth.
+/// Reduces x to a number of quarter turns, and a remainder of at most an eighth
+/// of a turn.
 struct Angle {
   explicit Angle(Expr x) : isLarge(x.abs() > pick(x, 0x1p17, 0x1p30)) {
     Whole n = Whole::round(x, 2 / numbers::pi);
@@ -465,7 +466,7 @@ struct Angle {
     return (turns & 2).equals(0).select(value, -value);
   }
 
-  /// Three parts of pi / 2 are too few for this x.
+  /// Whether x is too large for a reduction with pi / 2 in three parts.
   Expr isLarge;
   Expr quarters, sine, cosine;
 };

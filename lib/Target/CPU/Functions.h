@@ -1,8 +1,8 @@
 //===- Functions.h - Elementary functions as vector arithmetic ------------===//
 //
-// Upstream's approximations lose subnormals, signed zeros and large arguments.
-// These take f32 or f64 unless noted. A lane's result never depends on the
-// other lanes.
+// Upstream's approximations mishandle subnormals, signed zeros and large
+// arguments, so the CPU target has its own. The functions take f32 or f64
+// unless noted. A lane's result never depends on the other lanes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,7 +31,8 @@ Expr emitErfc(Expr x, const Processor &cpu);
 Expr emitPow(Expr base, Expr exponent, const Processor &cpu);
 Expr emitFmod(Expr x, Expr y);
 
-// f32 only, and within a small part of the last place of a 16-bit result.
+// The approximations take only f32. Their error is a small fraction of an ulp
+// of a 16-bit result.
 Expr emitApproximateExp(Expr x, const Processor &cpu);
 Expr emitApproximateErfc(Expr x, const Processor &cpu);
 

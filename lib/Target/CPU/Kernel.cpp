@@ -27,7 +27,8 @@ Kernel::Kernel(func::FuncOp function, const Processor &cpu)
 
 Buffer Kernel::getBuffer(Value tensor) {
   if (!findBuffer(tensor)) {
-    // Its elements may be anything, so all its rows can be the same.
+    // The contents of a tensor.empty are unspecified, so its dynamic dimensions
+    // can share one row.
     RankedTensorType type = getTensorType(tensor);
     SmallVector<int64_t> shape(type.getShape());
     llvm::replace(shape, ShapedType::kDynamic, int64_t{1});
@@ -76,7 +77,8 @@ void Kernel::setStreams(Value weight, int64_t streams, int64_t streamBytes) {
                           {argument.getArgNumber(), streams, streamBytes}));
 }
 
-/// Only a kernel that asks gets the argument, which follows the status word.
+/// Adds the argument on first use, after the status word, so that only kernels
+/// with AMX have it.
 Expr Kernel::getMayUseAMX() {
   if (!mayUseAMX)
     mayUseAMX = {b, body->insertArgument(body->getNumArguments() - 2,
@@ -102,8 +104,8 @@ void Kernel::finish() {
   replaceBody();
 }
 
-/// `value`, through empty assembly that LLVM cannot see into. The assembly also
-/// reads `others`.
+/// Passes `value` through empty inline assembly, which LLVM cannot see into.
+/// The assembly also reads `others`.
 static Expr makeOpaque(Expr value, StringRef constraints,
                        ValueRange others = {}) {
   ImplicitLocOpBuilder &b = value.getBuilder();

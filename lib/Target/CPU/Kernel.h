@@ -14,7 +14,8 @@ class Kernel : public KernelBuilder {
 public:
   Kernel(func::FuncOp function, const Processor &cpu);
 
-  /// As `findBuffer`, but a tensor.empty, which has no memory, gets some.
+  /// Like `findBuffer`, but allocates scratch memory for a tensor.empty, which
+  /// has no buffer.
   Buffer getBuffer(Value tensor);
   /// Dense memory that is private to the running thread.
   Buffer allocateScratch(Type element, ArrayRef<int64_t> shape);
@@ -22,19 +23,19 @@ public:
   Expr lookUp(const Buffer &table, Expr first, int64_t count, Expr indices,
               Lanes lanes) override;
 
-  /// Declares how the work divides. `cost` is roughly the vector instructions
-  /// that one task takes.
+  /// Declares that the kernel has `count` independent tasks. `cost` estimates
+  /// the vector instructions of one task.
   void setTasks(const Size &count, int64_t cost);
   /// The tasks that this call is to run.
   Expr getFirstTask() const { return firstTask; }
   Expr getEndTask() const { return endTask; }
 
-  /// Declares that the tasks read `weight` as that many streams of memory, each
-  /// of which they divide evenly.
+  /// Declares for prefetching that `weight` consists of `streams` equal parts,
+  /// each of which the tasks divide evenly.
   void setStreams(Value weight, int64_t streams, int64_t streamBytes);
 
-  /// Emits the first of `schedules` that suits `rows`, and that the running
-  /// process has the instructions for.
+  /// Emits a run-time dispatch to the first of `schedules` whose `max_rows`
+  /// covers `rows`, and whose instructions the process may use.
   void emitFirstFit(ArrayRef<plan::Schedule> schedules, Expr rows,
                     function_ref<void(const plan::Schedule &)> emit);
 
@@ -51,11 +52,12 @@ private:
   Expr mayUseAMX, firstTask, endTask;
 };
 
-/// `fence` for a register of integers, which that does not take.
+/// Hides a register of integers from LLVM's algebraic rewrites. `fence` does
+/// that only for floats.
 Expr pinToRegister(Expr value);
 
-/// `index`, which LLVM then takes to change with `iteration`. So what it
-/// locates stays in memory during that loop.
+/// Returns `index`, but makes LLVM assume that it changes with `iteration`.
+/// LLVM then cannot keep the addressed values in registers across that loop.
 Expr pinToIteration(Expr index, Expr iteration);
 
 } // namespace mlir::opmath::cpu

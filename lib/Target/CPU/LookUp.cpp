@@ -28,7 +28,7 @@ static Expr permuteInParts(Expr indices, int64_t width,
   return slice(concatenate(parts), 0, indices.getLanes());
 }
 
-/// For a table of 16 bytes.
+/// Looks up `indices` in a table of 16 bytes.
 static Expr permuteBytes(Expr table, Expr indices, const Processor &cpu) {
   return permuteInParts(indices.resize(8) & 15, 16, [&](Expr part) {
     return callIntrinsic(cpu.has("avx2") ? "llvm.x86.ssse3.pshuf.b.128"
@@ -37,7 +37,8 @@ static Expr permuteBytes(Expr table, Expr indices, const Processor &cpu) {
   });
 }
 
-/// For one register of indices, and at least one register of i32 entries.
+/// Looks up one register of indices in a table of at least one register of i32
+/// entries.
 static Expr permuteWords(Expr table, Expr indices, const Processor &cpu) {
   ImplicitLocOpBuilder &b = table.getBuilder();
   int64_t count = table.getLanes(), width = indices.getLanes();

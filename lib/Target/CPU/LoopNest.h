@@ -1,8 +1,9 @@
 //===- LoopNest.h - Tile and vectorize a linalg.generic -------------------===//
 //
 // Upstream's vectorizer makes n-D vectors, and reduces them to a scalar at
-// every step. This one spreads a single loop over 1-D vectors that are several
-// registers wide, and keeps partial results in their lanes to the end.
+// every step. LoopNest instead vectorizes a single loop, with 1-D vectors that
+// are several registers wide, and keeps partial results in their lanes until
+// the end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,15 +22,16 @@ public:
 
   /// Runs only [begin, end) of the parallel loop `dim`.
   void restrict(unsigned dim, Expr begin, Expr end);
-  /// Overrides the choice of the vector loop. If it is restricted, the bounds
-  /// must be multiples of `alignment`, a power of two, or the loop's size.
+  /// Overrides the choice of the loop to vectorize. If that loop is restricted,
+  /// each bound must be the loop's size or a multiple of `alignment`, a power
+  /// of two.
   void vectorizeAlong(std::optional<unsigned> dim, int64_t alignment);
 
-  /// Each step of the vector loop also prefetches those elements of the dense
-  /// `row`.
+  /// Makes each step of the vector loop also prefetch the same elements of the
+  /// dense `row`.
   void prefetch(Buffer row) { prefetched.push_back(std::move(row)); }
 
-  /// Emits the iterations that are left.
+  /// Emits the iterations that `fix` and `restrict` have left.
   void emit();
   /// Emits all iterations, as the kernel's tasks.
   void emitAsTasks();

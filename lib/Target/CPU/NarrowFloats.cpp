@@ -1,7 +1,7 @@
 //===- NarrowFloats.cpp - f16, bf16 and fp8 in integer arithmetic ---------===//
 //
-// f16 conversions are instructions on every processor that we support. Those
-// for bf16, where there are any, flush subnormals.
+// Every supported processor has instructions that convert f16. The instructions
+// for bf16, where they exist, flush subnormals.
 //
 //===----------------------------------------------------------------------===//
 
@@ -87,7 +87,8 @@ Expr cpu::roundBF16Operand(Expr wide, const Processor &cpu) {
              : wide.to<arith::TruncFOp>(wide.getBuilder().getBF16Type());
 }
 
-/// Rounds by instruction, but a vector that has a subnormal takes the long way.
+/// Rounds with the AVX-512 instruction, but falls back to integer arithmetic if
+/// the vector has a subnormal.
 static Expr convertToBF16(Expr wide) {
   ImplicitLocOpBuilder &b = wide.getBuilder();
   Expr subnormalClass = Expr::constant(b, b.getI32Type(), 0x20), isSubnormal;

@@ -8,15 +8,15 @@
 
 namespace mlir::opmath::cpu {
 
-/// A narrow float as f32.
+/// Extends a narrow float to f32.
 Expr widenFloat(Expr narrow);
 /// An f32 rounded to the narrow `type`, ties to even.
 Expr narrowFloat(Expr wide, FloatType type, const Processor &cpu);
 /// widenFloat(narrowFloat(wide)), without leaving the 32-bit lanes.
 Expr roundFloat(Expr wide, FloatType type, const Processor &cpu);
 
-/// Whole pairs of registers of f32, rounded for an instruction that takes
-/// subnormals for zero. So they may be flushed here already.
+/// Rounds f32 to bf16 for an instruction that treats subnormals as zero, so
+/// they may already be flushed here. `wide` must fill whole pairs of registers.
 Expr roundBF16Operand(Expr wide, const Processor &cpu);
 
 } // namespace mlir::opmath::cpu

@@ -19,7 +19,8 @@ public:
     return llvm::is_contained(features, feature);
   }
   bool hasAMX() const { return has("amx-tile"); }
-  /// Code uses no feature but these, all of which the runtime can check for.
+  /// The only features that generated code may use. The runtime can check for
+  /// each of them.
   ArrayRef<StringRef> getFeatures() const { return features; }
   StringRef getName() const { return name; }
   StringRef getArchitecture() const {

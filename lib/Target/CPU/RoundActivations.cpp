@@ -54,7 +54,7 @@ void cpu::roundActivations(ProductOp op) {
   Value blocks = reshape(b, b.createOrFold<CastOp>(op.getLhs(), f32), blocked);
   Value largest = AmaxOp::create(b, AbsOp::create(b, blocks),
                                  b.getDenseI64ArrayAttr(std::ssize(grid)));
-  // The least scale keeps a block of zeros from becoming NaN.
+  // The lower bound on the scale keeps a block of zeros from becoming NaN.
   Value scale =
       MaximumOp::create(b, DivOp::create(b, largest, constant(INT8_MAX)),
                         constant(std::numeric_limits<float>::min()));

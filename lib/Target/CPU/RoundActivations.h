@@ -11,8 +11,9 @@ namespace mlir::opmath::cpu {
 /// then multiply them by a weight in `format`.
 bool mayRoundActivations(plan::ProductOp op, const plan::Format &format);
 
-/// Gives `op` codes and a scale for each block of them. These are computed by
-/// ordinary ops, which later fuse with what produces the activations.
+/// Quantizes the left operand of `op` to 8-bit codes with a scale for each
+/// block. Ordinary ops compute both, so they later fuse with the producer of
+/// the activations.
 void roundActivations(plan::ProductOp op);
 
 } // namespace mlir::opmath::cpu

@@ -18,8 +18,8 @@ static Type toF32(Type type) {
   return vector ? vector.clone(f32) : f32;
 }
 
-/// Splits a conversion between two floats that are not f32 in two. Folding
-/// would merge them again.
+/// Splits a conversion between two floats that are not f32 into two conversions
+/// through f32. They are created without folding, which would merge them again.
 static void convertThroughF32(Operation *op) {
   Value value = op->getOperand(0);
   Type target = op->getResult(0).getType(), f32 = toF32(target);
@@ -36,7 +36,7 @@ static void convertThroughF32(Operation *op) {
   op->getResult(0).replaceAllUsesWith(value);
 }
 
-/// Leaves `op` no narrow floats, but in conversions from and to f32.
+/// Makes `op` compute in f32, with conversions around it for its narrow floats.
 static void computeInF32(Operation *op) {
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
     return convertThroughF32(op);
@@ -74,7 +74,7 @@ void opmath::expandArithmetic(
     function_ref<Expr(Operation *, ImplicitLocOpBuilder &)> expand) {
   llvm::for_each(collectArithmetic(root), computeInF32);
 
-  // Backward, so that an extension still sees the rounding before it.
+  // Go backward, so that an extension still sees the rounding that precedes it.
   SmallVector<Operation *> ops = collectArithmetic(root);
   for (Operation *op : llvm::reverse(ops)) {
     if (!op->use_empty()) {

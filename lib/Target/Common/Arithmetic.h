@@ -7,8 +7,9 @@
 
 namespace mlir::opmath {
 
-/// Leaves narrow floats only in conversions from and to f32. Then replaces each
-/// arith and math op with what `expand` makes of it, unless that is null.
+/// Rewrites the arithmetic in `root` so that narrow floats appear only in
+/// conversions from and to f32. Then replaces each arith and math op with the
+/// result of `expand`, unless that is null.
 void expandArithmetic(
     Operation *root,
     function_ref<Expr(Operation *, ImplicitLocOpBuilder &)> expand);

@@ -10,8 +10,8 @@
 
 namespace mlir::opmath {
 
-/// Runs the passes in `pipeline`, and prints the result. For an artifact that
-/// is an object file.
+/// Runs the LLVM passes in `pipeline` on `code`, and returns LLVM IR, assembly
+/// or, for an artifact, an object file.
 std::string runBackend(llvm::Module &code, llvm::TargetMachine &machine,
                        StringRef pipeline, Output output);
 

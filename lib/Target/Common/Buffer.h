@@ -21,13 +21,13 @@ struct Buffer {
   Expr gather(Expr positions, Lanes lanes) const;
   void store(Expr value, Expr position, Lanes lanes,
              const Size &stride = 1) const;
-  /// Asks for the cache line of `position`, which may be out of bounds.
-  /// One that `isFar` ahead goes to the second-level cache, which can wait for
-  /// more lines.
+  /// Prefetches the cache line of `position`, which may be out of bounds. With
+  /// `isFar`, the line goes only to the second-level cache, which can have more
+  /// misses in flight.
   void prefetch(Expr position, bool isFar = false) const;
 
-  /// The same memory, for vectors along the dense `dim` that start at multiples
-  /// of their width. They may then rely on the alignment.
+  /// Returns a view of the same memory for aligned vector accesses along the
+  /// dense `dim`. Each vector must start at a multiple of its width.
   Buffer along(unsigned dim) const;
 
   /// `count` elements of `type` in a buffer of bytes, from `firstByte` on.
@@ -37,8 +37,8 @@ struct Buffer {
   Type element;
   Expr offset;
   Sizes strides;
-  /// In bytes, of the first element and of each vector. Zero if it is not
-  /// known.
+  /// The alignment in bytes of the first element, and of each vector. Zero if
+  /// it is not known.
   int64_t alignment = 0, vectorAlignment = 0;
 };
 

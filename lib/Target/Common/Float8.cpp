@@ -27,7 +27,7 @@ struct Float8 {
 
 Expr opmath::decodeE4M3AsHalf(Expr narrow) {
   // Bit 14 is a copy of the sign, and must become 1 only for NaN, whose bits 7
-  // to 13 are all ones. Just then adding 1 << 7 carries into it.
+  // to 13 are all ones. Adding 1 << 7 carries into bit 14 in exactly that case.
   Expr bits = narrow.bits().resize(16) << 7;
   return (bits ^ ((bits + 0x80) & 0x4000))
       .bitcast(narrow.getBuilder().getF16Type());
@@ -43,10 +43,11 @@ Expr opmath::widenFloat8(Expr narrow) {
       .to<arith::ExtFOp>(b.getF32Type());
 }
 
-/// The magnitude of `wide` rounded to `format`, with no upper limit but that a
-/// large value stays large.
+/// Rounds the magnitude of `wide` to the precision of `format`. A value that
+/// overflows the format stays above its maximum.
 static Expr roundMagnitude(Expr wide, Float8 format) {
-  // Adding a power of two whose last place is the format's has the adder round.
+  // Adding a power of two whose ulp is the format's makes the addition do the
+  // rounding.
   Expr magnitude = wide.abs().atMost(2 * format.max);
   Expr power = (magnitude.atLeast(std::ldexp(1.0, format.minExponent)).bits() &
                 kExponentMask)
@@ -70,7 +71,8 @@ Expr opmath::narrowToFloat8(Expr wide, FloatType type) {
   Expr normal =
       magnitude.bits().shiftRightUnsigned(dropped) -
       ((kExponentBias + format.minExponent - 1) << format.mantissaBits);
-  // A subnormal's code is its multiple of the least one, which this sum shows.
+  // A subnormal's code counts multiples of the smallest subnormal. This sum
+  // leaves that count in its low bits.
   Expr subnormal =
       (magnitude + std::ldexp(1.0, format.minExponent + dropped)).bits() & 0x7f;
   Expr code =

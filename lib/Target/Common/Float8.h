@@ -7,15 +7,15 @@
 
 namespace mlir::opmath {
 
-/// As f32.
+/// Extends an 8-bit float to f32.
 Expr widenFloat8(Expr narrow);
 /// An f32 rounded to `type`, ties to even.
 Expr narrowToFloat8(Expr wide, FloatType type);
 /// widenFloat8(narrowToFloat8(wide)), without leaving the 32-bit lanes.
 Expr roundToFloat8(Expr wide, FloatType type);
 
-/// An e4m3fn's bits moved into an f16, whose exponent has a larger bias. So the
-/// result is too small by this factor.
+/// Moves the bits of an e4m3fn into an f16. The f16 exponent has a larger bias,
+/// so the result is too small by the factor `kE4M3OverHalf`.
 Expr decodeE4M3AsHalf(Expr narrow);
 constexpr double kE4M3OverHalf = 256;
 

@@ -56,8 +56,8 @@ Buffer KernelBuilder::addArgument(Value tensor, DictionaryAttr attributes) {
   for (auto [size, stride] : llvm::zip(sizes, steps))
     span += size == 0 ? 0 : (size - 1) * stride;
   Type element = getElementTypeOrSelf(tensor);
-  // Only a static memref is passed as a bare pointer. Nothing relies on its
-  // size.
+  // Only a static memref is passed as a bare pointer, so an estimate serves as
+  // the size. Nothing relies on that size.
   return {body->addArgument(
               MemRefType::get(span.estimate(), getStorageType(element)),
               b.getLoc()),

@@ -8,9 +8,9 @@
 
 namespace mlir::opmath {
 
-/// Builds what replaces the body of a kernel on tensors. The new body has an
-/// argument for each of the old one's arguments and results. A target adds its
-/// own.
+/// Builds the body on memrefs that replaces a kernel's body on tensors. The new
+/// body has an argument for each old argument and result. Each target derives
+/// from this class, and adds arguments of its own.
 class KernelBuilder {
 public:
   virtual ~KernelBuilder() = default;
@@ -21,13 +21,14 @@ public:
     buffers[tensor] = std::move(buffer);
   }
 
-  /// The elements of `tensor`, which may be generated, from `coordinates` on
-  /// along `dim`. The first is at a multiple of the vector's width. Inactive
-  /// lanes are zero.
+  /// Reads a vector of `tensor` along `dim`, from `coordinates` on. The tensor
+  /// may be in memory or generated. The first coordinate along `dim` must be a
+  /// multiple of the vector's width. Inactive lanes are zero.
   Expr read(Value tensor, ArrayRef<Expr> coordinates, unsigned dim,
             Lanes lanes);
-  /// The elements at `indices` of the `count` that lie in `table` from `first`
-  /// on. A target may have instructions for a short table.
+  /// Looks up `indices` among the `count` entries of `table` that start at
+  /// `first`. The default is a gather. A target may override it with shuffles
+  /// for a short table.
   virtual Expr lookUp(const Buffer &table, Expr first, int64_t count,
                       Expr indices, Lanes lanes);
 
@@ -36,8 +37,8 @@ public:
   void reportIf(Expr failed, Operation *op, unsigned number = 0);
 
   Expr index(const Size &value) { return value.emit(b); }
-  /// A scalar that the kernel defines outside its bodies: a constant, or a
-  /// size.
+  /// Clones into the new body a scalar that the old body defines outside its
+  /// ops' regions: a constant, or a size.
   Expr rematerialize(Value scalar);
 
   ImplicitLocOpBuilder b;

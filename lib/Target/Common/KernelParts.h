@@ -9,7 +9,7 @@
 
 namespace mlir::opmath {
 
-/// Whether it is a kernel that no target has emitted yet.
+/// Whether `function` is a kernel that no target has emitted yet.
 bool isKernelOnTensors(func::FuncOp function);
 
 /// The strides of `tensor` in its kernel. They are dense unless it is an
@@ -20,7 +20,8 @@ struct KernelParts {
   /// Reports a kernel that is empty, or whose loops no target can emit.
   static FailureOr<KernelParts> of(func::FuncOp kernel);
 
-  /// The op that has a schedule of its own, or null.
+  /// The kernel's main op, such as a product or attention. Null if the kernel
+  /// has only linalg ops.
   Operation *core;
   SmallVector<linalg::GenericOp> generics;
 };

@@ -7,7 +7,8 @@
 
 namespace mlir::opmath {
 
-/// For the upstream dialects in which every target writes its kernels.
+/// Adds the conversions to LLVM of the upstream dialects in which every target
+/// writes its kernels.
 void populateKernelToLLVMPatterns(LLVMTypeConverter &converter,
                                   RewritePatternSet &patterns);
 

@@ -14,7 +14,8 @@ struct LanePattern {
   static LanePattern consecutive(Expr first, int64_t alignment, int64_t width);
   static LanePattern uniform(Expr scalar, int64_t width);
 
-  /// That of the result of `op`, if it has one.
+  /// Returns the pattern of the result of `op`, given those of its operands.
+  /// Returns nullopt if the result has no such pattern.
   static std::optional<LanePattern> apply(Operation *op,
                                           ArrayRef<LanePattern> operands);
 
@@ -23,9 +24,9 @@ struct LanePattern {
   Expr emit() const;
 
   Expr base;
-  /// `base` is a multiple of it. Zero if `base` is zero.
+  /// A known divisor of `base`. Zero if `base` is zero.
   int64_t alignment;
-  /// The first is zero, and none is negative.
+  /// Each lane's distance from `base`. The first is zero, and none is negative.
   SmallVector<int64_t> offsets;
 };
 

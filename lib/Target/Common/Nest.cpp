@@ -21,8 +21,8 @@ static bool isReduced(GenericOp op, OpOperand &output) {
   return !op.getMatchingIndexingMap(&output).isPermutation();
 }
 
-/// The op that adds an element to the partial result `output`, if that is all
-/// that the body does with it.
+/// Returns the op that combines an element with the partial result `output`.
+/// Returns null if the body does anything else with that partial result.
 static Operation *findCombiner(GenericOp op, OpOperand &output) {
   BlockArgument partial = op.getMatchingBlockArgument(&output);
   Operation *combiner =
@@ -103,7 +103,7 @@ void Nest::arrangeLoops() {
     return key(a) < key(b);
   });
 
-  // Two loops that walk all memory as one loop would become that loop.
+  // Merge adjacent loops that walk every buffer as a single loop would.
   SmallVector<bool> isNamed(loops.size(), false);
   for (auto index : op.getBody()->getOps<linalg::IndexOp>())
     isNamed[index.getDim()] = true;

@@ -8,7 +8,9 @@
 
 namespace mlir::opmath {
 
-/// Emits single steps of a generic. Each target arranges them in its own loops.
+/// The target-independent part of emitting a linalg.generic: the order of its
+/// loops, its memory accesses, and one step of its body. Each target's subclass
+/// emits the loops around those steps.
 class Nest {
 public:
   /// Checks that `op` can be emitted, and reports if not.
@@ -22,27 +24,30 @@ protected:
     unsigned dim;
     Size size;
     bool isReduction;
-    /// One for each access.
+    /// The loop's stride in each of `accesses`.
     Sizes strides;
-    /// Null unless restricted. A fixed loop has no `end`.
+    /// The loop's bounds, which are null unless it is restricted. A fixed loop
+    /// has only `begin`.
     Expr begin, end;
   };
 
   /// The kernel must have a buffer for each operand and result that is used.
   Nest(KernelBuilder &kernel, linalg::GenericOp op);
 
-  /// Orders the loops as memory is, and merges those that can be one.
+  /// Sorts the loops by their strides, and merges neighbors that walk memory as
+  /// one loop would.
   void arrangeLoops();
   const Loop *getVectorLoop() const;
   /// The buffer of an access, with a stride for each loop.
   Buffer getMemory(unsigned access) const;
-  /// Its position at `coordinates`.
+  /// The position of `access` in its buffer at the current `coordinates`.
   Expr locate(unsigned access);
 
   /// Runs the body at `coordinates`, and returns the new partial results.
   Exprs emitStep(Lanes lanes, ArrayRef<Expr> partials);
-  /// A loop of `count` turns, or if that is negative of any number, over
-  /// partial results of the shape `lanes`.
+  /// Emits a reduction loop with cascade summation, which bounds the rounding
+  /// error of a long float sum. `count` is the number of iterations, or
+  /// negative if that is dynamic. The partial results have the shape `lanes`.
   Exprs emitCascade(Expr begin, Expr end, int64_t count, int64_t step,
                     Lanes lanes,
                     function_ref<Exprs(Expr, ArrayRef<Expr>)> body);
@@ -51,16 +56,18 @@ protected:
   void storeReductions(Lanes lanes, ArrayRef<Expr> partials);
 
   linalg::GenericOp op;
-  /// One for each operand, then one for each result. None if it has no memory.
+  /// A buffer for each operand, then one for each result. An entry is nullopt
+  /// if the value has no memory.
   SmallVector<std::optional<Buffer>, 0> accesses;
-  /// The operands that are at hand, and not in memory.
+  /// The operands whose values are already in registers, and are not loaded.
   DenseMap<Value, Expr> given;
   /// The results that are reduced, each with the op that combines its elements.
   SmallVector<std::pair<unsigned, Operation *>> reductions;
   /// Outermost first, once arranged: the parallel loops, then the reductions.
   SmallVector<Loop, 0> loops;
   std::optional<unsigned> vectorDim;
-  /// By dimension of `op`.
+  /// The current position in each loop, indexed by the loop's dimension in
+  /// `op`.
   Exprs coordinates;
 
 private:

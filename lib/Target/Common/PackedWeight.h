@@ -8,9 +8,9 @@
 
 namespace mlir::opmath {
 
-/// The scale, the zero point and the offset of some codes. Each may be null,
-/// one for all lanes, or one for each. The offset is an f32, and the others
-/// have the types that the Weight names.
+/// The scale, the zero point and the offset of some codes. Each parameter is
+/// null, a scalar that all lanes share, or a vector. The offset is an f32, and
+/// the others have the types that the Weight names.
 struct Parameters {
   Expr scale, zeroPoint, offset;
 };
@@ -20,8 +20,9 @@ struct StripRow {
   Expr matrix, k, n;
 };
 
-/// Finds things in the bytes of a packed weight. Every value is a vector with a
-/// lane for each column of a strip. Plan/Format.h has the terms.
+/// Emits the addressing, loads and stores of a packed weight. Every value is a
+/// vector with a lane for each column of a strip. Plan/Format.h defines strips,
+/// units and groups.
 class PackedWeight {
 public:
   PackedWeight(plan::Format format, Buffer bytes)
@@ -42,7 +43,8 @@ public:
   Exprs loadUnit(Expr position) const;
   /// `codes` has the i32 bits of each of the unit's rows.
   void storeUnit(ArrayRef<Expr> codes, Expr position) const;
-  /// The bits of the code in `row` of a unit, with any bits above them.
+  /// Shifts the code in `row` of a unit down to bit 0. The bits above the code
+  /// are unspecified.
   Expr shiftCodeDown(ArrayRef<Expr> unit, Expr row) const;
   /// The codes of four rows from `row` on, in a format with strings of bytes.
   Expr extractBytes(ArrayRef<Expr> unit, int64_t row) const;
@@ -50,11 +52,12 @@ public:
   Expr lookUp(Expr codes, Expr matrix) const;
 
   Parameters loadParameters(StripRow row) const;
-  /// The weight in `row` of `unit`, as an f32. It is slower than a target's own
-  /// decoders, but takes any format and any row.
+  /// Decodes the weight in `row` of `unit` to an f32. This path is slower than
+  /// a target's own decoders, but takes any format and any row.
   Expr decode(ArrayRef<Expr> unit, Expr row, Expr matrix,
               const Parameters &parameters) const;
-  /// The weight whose code stands for the f32 `value`.
+  /// Applies the zero point, the scale and the offset to `value`, the f32 that
+  /// a code stands for.
   Expr applyParameters(Expr value, const Parameters &parameters) const;
 
   const plan::Format format;

@@ -152,7 +152,8 @@ static Exprs toExprs(ImplicitLocOpBuilder &b, ValueRange values) {
                                 [&](Value value) { return Expr(b, value); });
 }
 
-/// Unlike in a builder's callback, the block is already part of the module.
+/// Fills `block` with the ops of `body`. Unlike in a builder's callback, the
+/// block is already attached to the module while `body` runs.
 static void fillBlock(ImplicitLocOpBuilder &b, Block *block,
                       function_ref<Exprs()> body) {
   OpBuilder::InsertionGuard guard(b);

@@ -25,13 +25,14 @@ struct Lanes {
   Expr getSteps(ImplicitLocOpBuilder &b) const;
 
   int64_t width, active;
-  /// If not null, the index that says how many of those are really active.
+  /// If not null, an index that gives the number of active lanes at run time.
   Expr count = {};
 };
 
 /// `value` in every lane. A vector is returned as it is.
 Expr broadcast(Expr value, Lanes lanes);
-/// The lanes at `positions` of `first` followed by `second`.
+/// Shuffles two vectors. `positions` index the lanes of `first` followed by
+/// those of `second`.
 Expr pickLanes(Expr first, Expr second, ArrayRef<int64_t> positions);
 Expr slice(Expr vector, int64_t start, int64_t count);
 /// Joins equally long vectors, a power of two of them.
@@ -40,18 +41,21 @@ Expr concatenate(ArrayRef<Expr> parts);
 Expr takeEvery(Expr vector, int64_t start, int64_t step);
 /// The first lane of each of `parts`, then the second of each, and so on.
 Expr interleave(ArrayRef<Expr> parts);
-/// `value` with as many lanes as `model`, each of its own repeated in place.
+/// Widens `value` to as many lanes as `model`, by repeating each of its lanes
+/// in place.
 Expr spread(Expr value, Expr model);
 /// The bytes of `vector` as a vector of `element`s.
 Expr reinterpret(Expr vector, Type element);
 /// Combines all lanes into a scalar, as a balanced tree.
 Expr reduceLanes(Expr vector, function_ref<Expr(Expr, Expr)> combine);
-/// The sum of the lanes of each of `vectors`, which are as many as their lanes.
+/// Returns a vector whose lane `i` is the sum of the lanes of `vectors[i]`.
+/// There must be as many vectors as each has lanes.
 Expr sumEach(ArrayRef<Expr> vectors);
 
 /// Whether any lane of a condition, or the scalar itself, is true.
 Expr anyLane(Expr condition);
-/// `value`, hidden from LLVM's algebra. It costs no instruction.
+/// Returns `value` behind llvm.arithmetic.fence, which hides it from LLVM's
+/// algebraic rewrites and costs no instruction.
 Expr fence(Expr value);
 Expr callIntrinsic(const Twine &name, Type result, ArrayRef<Expr> arguments);
 /// Transposes a square matrix that is held as one vector for each row.
@@ -64,8 +68,9 @@ void emitLoop(Expr begin, Expr end, int64_t step,
               function_ref<void(Expr)> body);
 
 /// Covers [begin, end) of a dimension of `size` in vectors of `width`. Both
-/// bounds are multiples of `width`, unless `end` is `size`. So the only partial
-/// vector is the dimension's last, whose mask is a constant if `size` is.
+/// bounds must be multiples of `width`, except that `end` may be `size`. Only
+/// the dimension's last vector can then be partial, and its mask is a constant
+/// if `size` is static.
 void emitVectorLoop(Expr begin, Expr end, const Size &size, int64_t width,
                     function_ref<void(Expr, Lanes)> body);
 

@@ -11,9 +11,9 @@ namespace mlir::opmath {
 /// A batch of matrices whose elements are `(code - zeroPoint) * scale`, plus an
 /// offset if the format has one.
 struct Weight {
-  /// One that is read as the program stores or generates it.
+  /// A weight that is read as the program stores or generates it.
   explicit Weight(Value codes, Value scale = {}, Value zeroPoint = {});
-  /// One that is packed into `bytes`.
+  /// A weight that is packed into `bytes`.
   explicit Weight(const plan::Format &format, Value bytes = {});
   static Weight of(plan::ProductOp op);
   static Weight of(EmbeddingBagOp op);
@@ -35,12 +35,14 @@ struct Weight {
   /// A packed weight has its bytes as `codes`, and no other tensor.
   Value codes, scale, zeroPoint;
   std::optional<plan::Format> format;
-  /// The types in which a kernel gets them. Null for what is absent.
+  /// The element types in which a kernel reads the codes and parameters. A type
+  /// is null if the parameter is absent.
   Type codeType, scaleType, zeroPointType;
-  /// The batch, then K and N, and how many elements along each share a scale.
+  /// `shape` is the batch, then K and N. `blocks` says how many elements along
+  /// each dimension share a scale.
   SmallVector<int64_t> shape, blocks;
-  /// Whether the difference is taken in the type of the codes, as only a bag's
-  /// can be.
+  /// Whether the zero point is subtracted in the type of the codes, so that the
+  /// difference may wrap around. Only an embedding bag's table has this.
   bool wraps = false;
 };
 

@@ -13,7 +13,8 @@ using namespace mlir::opmath::cpu;
 using plan::Schedule;
 using plan::ScheduleKind;
 
-/// Up to here, lanes of queries would be mostly empty.
+/// With up to this many queries, a vector of queries would be mostly empty, so
+/// queries run one at a time.
 constexpr int64_t kMaxSingleQueries = 4;
 /// The keys of a block, whose scores stay in the first-level cache.
 constexpr int64_t kBlockKeys = 64;
@@ -107,7 +108,7 @@ plan::Schedules cpu::chooseSchedules(AttentionOp op, const Processor &cpu) {
                         : plan::Schedules{onVectors};
 }
 
-/// Null if it fits.
+/// Returns why `schedule` cannot run `op`, or null if it can.
 static const char *findMisfit(AttentionOp op, const Schedule &schedule,
                               const Processor &cpu) {
   int64_t lanes = cpu.getLanes(getComputeType(op.getType().getElementType()));

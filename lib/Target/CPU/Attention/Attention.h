@@ -1,8 +1,11 @@
 //===- Attention.h - The kernel of attention ------------------------------===//
 //
-// Keys are taken a block at a time, with a running softmax: when a greater
-// score comes, what has been summed so far decays. So no matrix of scores is
-// stored.
+// Attention visits the keys a block at a time, with an online softmax: when the
+// maximum score grows, the sums so far are rescaled. The matrix of scores is
+// therefore never stored.
+//
+// As in PyTorch, L counts the queries, S the keys, and E the elements of a
+// query or a key. D counts the elements of a value.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,18 +25,19 @@ LogicalResult verifySchedule(AttentionOp op, const plan::Schedule &schedule,
 /// Emits `op` as its `opmath_plan.schedules` say.
 void emitAttention(Kernel &kernel, AttentionOp op);
 
-/// What all schedules work with.
+/// The operands and helpers that all schedules of attention share.
 class Attention {
 protected:
   Attention(Kernel &kernel, AttentionOp op);
 
-  /// Runs `body` for each `count` queries, with the first of them.
+  /// Makes each run of `count` queries a task, and calls `body` with the task's
+  /// first query.
   void emitTasks(int64_t count, int64_t costOfKey,
                  function_ref<void(Expr)> body);
-  /// Elements of an operand's row, in the compute type. A row past the last
-  /// repeats it.
+  /// Loads elements of an operand's row, in the compute type. A row index past
+  /// the end reads the last row.
   Expr load(Value matrix, Expr row, Expr column, Lanes part) const;
-  /// The same, in the type in which they are stored.
+  /// Like `load`, but keeps the elements in their stored type.
   Expr loadStored(Value matrix, Expr row, Expr column, Lanes part) const;
   void storeResult(Expr value, Expr row, Expr column, Lanes part) const;
   void forEachVector(int64_t size, function_ref<void(Expr, Lanes)> body) const {
@@ -60,9 +64,11 @@ private:
   Exprs batch;
 };
 
-/// One query at a time, with lanes along its elements.
+/// Emits attention for one query at a time, vectorized along the head
+/// dimension.
 void emitSingleQueries(Kernel &kernel, AttentionOp op);
-/// Lanes are queries. So the softmax never crosses lanes.
+/// Emits attention with one query in each vector lane, so that the softmax
+/// needs no reduction across lanes.
 void emitQueryBlocks(Kernel &kernel, AttentionOp op,
                      const plan::Schedule &schedule);
 

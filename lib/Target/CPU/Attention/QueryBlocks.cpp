@@ -10,7 +10,8 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
 namespace {
-/// The running softmax. A subclass supplies the two products.
+/// Runs the online softmax for a block of queries. A subclass supplies the two
+/// matrix products.
 class QueryBlocks : protected Attention {
 public:
   QueryBlocks(Kernel &kernel, AttentionOp op, const plan::Schedule &schedule);
@@ -18,8 +19,8 @@ public:
   void emit();
 
 protected:
-  /// Gets the number of a key or of an element, a vector of queries, and their
-  /// sums.
+  /// A callback that gets the index of a key or of a value's element, the index
+  /// of a vector of queries, and their sums.
   using Visit = function_ref<void(Expr, int64_t, Expr)>;
 
   /// Called for each task, once `queries` is filled.
@@ -41,7 +42,7 @@ protected:
   }
 
   const int64_t vectors, blockKeys;
-  /// These have a column for each query.
+  /// Both buffers have a column for each query.
   Buffer queries, scores;
 
 private:
@@ -55,7 +56,8 @@ private:
   Buffer sums, results;
 };
 
-/// Keys and values are read as they lie, an element at a time.
+/// Multiplies with FMAs, broadcasting one element of a key or a value at a
+/// time.
 class OnVectors : public QueryBlocks {
 public:
   OnVectors(Kernel &kernel, AttentionOp op, const plan::Schedule &schedule)
@@ -77,7 +79,7 @@ private:
   Buffer keys, values;
 };
 
-/// On AMX. As in eager, the weights are rounded to bf16.
+/// Multiplies on AMX. As in eager, the softmax weights are rounded to bf16.
 class OnMatrices : public QueryBlocks {
 public:
   OnMatrices(Kernel &kernel, AttentionOp op, const plan::Schedule &schedule);
@@ -111,8 +113,8 @@ QueryBlocks::QueryBlocks(Kernel &kernel, AttentionOp op,
       sums(kernel.allocateScratch(type, {pad(sizeD), schedule.tileM})),
       results(kernel.allocateScratch(type, {lanes, pad(sizeD)})) {}
 
-/// `part` of the columns of the block's rows of `matrix` become rows of
-/// `target`.
+/// Transposes `part` of the columns of the block's rows of `matrix` into rows
+/// of `target`.
 void QueryBlocks::stageTransposed(Value matrix, Expr firstRow, Expr column,
                                   Lanes part, const Buffer &target,
                                   Expr targetRow) {
@@ -127,7 +129,8 @@ void QueryBlocks::stageTransposed(Value matrix, Expr firstRow, Expr column,
 }
 
 /// Whether the mask hides `count` keys from all of the task's queries, so that
-/// they change nothing. An infinity or a NaN in any operand would, as in eager.
+/// the keys can be skipped. They are not skipped if an operand has an infinity
+/// or a NaN, which reaches the result in eager.
 Expr QueryBlocks::isMaskedOut(Expr row, Expr first, Expr count) {
   Expr no = Expr::constant(kernel.b, kernel.b.getI1Type(), 0);
   if (!op.getMask())
@@ -194,7 +197,8 @@ void QueryBlocks::score(Expr row, Expr first, Expr count) {
   });
 }
 
-/// The state is each vector's greatest score, then each one's total weight.
+/// Adds `count` keys to the online softmax. `state` holds the maximum scores of
+/// each vector of queries, then the total weights.
 Exprs QueryBlocks::addKeys(Expr row, Expr first, Expr count,
                            ArrayRef<Expr> state) {
   score(row, first, count);
@@ -269,7 +273,8 @@ void QueryBlocks::emit() {
     state = emitLoop(
         zero, end, blockKeys, state, [&](Expr first, ArrayRef<Expr> old) {
           Expr count = (end - first).atMost(blockKeys);
-          // A loop of one turn or none, since it carries several values.
+          // A loop of zero or one iteration stands in for an `if` with several
+          // results.
           return emitLoop(zero, isMaskedOut(row, first, count).select(zero, 1),
                           1, old, [&](Expr, ArrayRef<Expr> before) {
                             return addKeys(row, first, count, before);
@@ -347,7 +352,8 @@ Expr OnMatrices::pairUp(Expr even, Expr odd) const {
   return interleave({slice(halves, 0, lanes), slice(halves, lanes, lanes)});
 }
 
-/// `count` rows of `source`, and zeros up to `padded`.
+/// Stores `count` rows of `source` as bf16 pairs, followed by zeros up to
+/// `padded`.
 void OnMatrices::storePairs(const Buffer &source, Expr count, Expr padded,
                             const Buffer &target) {
   emitLoop(zero, padded, 2, [&](Expr row) {

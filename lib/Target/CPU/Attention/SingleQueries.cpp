@@ -41,7 +41,8 @@ Expr SingleQueries::score(Expr row, ArrayRef<Expr> query, Expr first,
   return part.getMask(kernel.b).select(scores, -INFINITY);
 }
 
-/// The state is the sums of values, the greatest score and the total weight.
+/// Adds `count` keys to the online softmax. `state` holds the sums of values,
+/// the maximum score and the total weight.
 Exprs SingleQueries::addKeys(Expr row, ArrayRef<Expr> query, Expr first,
                              Expr count, ArrayRef<Expr> state) {
   Expr scores = score(row, query, first, count), before = state.end()[-2];

@@ -10,7 +10,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// A page, at whose end the hardware stops fetching ahead.
+/// The prefetch distance is a page, at whose end the hardware stops
+/// prefetching.
 constexpr int64_t kPrefetchBytes = 4096;
 
 ColumnReader::ColumnReader(Product &product)
@@ -26,7 +27,8 @@ bool ColumnReader::hasZero() const {
   return getShift() != 0 || weight.zeroPointType;
 }
 
-/// Whether fields are looked up, which adds their `least` at no cost.
+/// Whether bit fields are decoded with a table lookup, which adds the format's
+/// `least` at no cost.
 static bool looksUpFields(const Weight &weight, const MultiplyStep &step,
                           const Processor &cpu) {
   return weight.hasTable() || step.takesHalves() ||
@@ -160,7 +162,8 @@ Expr ColumnReader::readField(ArrayRef<Expr> unit, int64_t row,
   return isScaled ? applyScale(value, parameters) : value;
 }
 
-/// The operand from `row` on, of a weight that is packed for another step.
+/// Returns the operand from `row` on, for a weight that was packed for another
+/// multiply step.
 Expr ColumnReader::joinRows(Expr position, int64_t row, Parameters parameters,
                             bool isScaled) const {
   const plan::Format &format = packed->format;

@@ -7,34 +7,35 @@
 
 namespace mlir::opmath::cpu {
 
-/// Gives the right operands of a multiply step whose lanes are columns, from
-/// the packed weight if there is one.
+/// Reads the right operands of a multiply step that has one column of the
+/// weight in each lane. The weight may be packed or not.
 class ColumnReader {
 public:
   explicit ColumnReader(Product &product);
 
-  /// Must come before the reads of each tile.
+  /// Call this before the first read of each tile.
   void startTile();
   Parameters loadParameters(Expr k, Expr n) const;
-  /// For a weight with dense columns, the operand for row `first + offset +
-  /// row`, which is in the group of `first`. Both `first` and `offset` are
-  /// whole units. It has its scale and its offset if `isScaled`.
+  /// For a weight whose columns are adjacent in memory, returns the operand for
+  /// row `first + offset + row`. That row must be in the group of `first`, and
+  /// both `first` and `offset` must be multiples of the unit's rows. With
+  /// `isScaled`, the weight's scale and offset are applied.
   Expr read(Expr first, Expr offset, int64_t row, Expr n,
             const Parameters &parameters, bool isScaled) const;
-  /// For any other, the operands for `part` of the rows from `k` on, by
-  /// transposing.
+  /// For any other weight, loads and transposes a square, and returns the
+  /// operands for `part` of the rows from `k` on.
   Exprs readSquare(Expr k, Expr n, Lanes part, bool isScaled) const;
   bool hasZero() const;
-  /// The operand that then stands for zero in each lane, in the type of the
-  /// sums. Null if that is 0.
+  /// Returns the operand value that stands for zero in each lane, in the type
+  /// of the sums. Returns null if that value is 0.
   Expr getZero(const Parameters &parameters) const;
 
-  /// A block of the weight is fetched in this many steps, and this is one of
-  /// them.
+  /// Prefetching a block of the weight takes `countLines` calls of `prefetch`,
+  /// one for each `line`.
   int64_t countLines(int64_t rows, int64_t columns) const;
   void prefetch(Expr k, Expr n, int64_t rows, int64_t columns, Expr line) const;
-  /// For a block that `read` gives now, requests the one that it will give a
-  /// little later. In an unpacked weight that one is `distance` rows further.
+  /// Prefetches the block that `read` will reach shortly after the given one.
+  /// In an unpacked weight, that block is `distance` rows further.
   void prefetchAhead(Expr first, Expr offset, Expr n, int64_t rows,
                      int64_t columns, int64_t distance) const;
 
@@ -51,11 +52,11 @@ private:
   Expr locateUnit(Expr k, Expr n) const {
     return packed->locateUnit({product.batchNumber, k, n});
   }
-  /// Those of `rows` of a strip, with their share of the parameters.
+  /// The bytes of `rows` rows of a strip, with their share of the parameters.
   int64_t countBytes(int64_t rows) const;
   Expr applyScale(Expr value, const Parameters &parameters) const;
-  /// What is added to a code to make it an operand that includes its zero
-  /// point.
+  /// The constant by which an operand exceeds the value of its code. `getZero`
+  /// includes it, so it cancels with the zero point.
   int64_t getShift() const;
 
   Product &product;
@@ -63,7 +64,8 @@ private:
   const Weight &weight;
   const MultiplyStep &step;
   const std::optional<PackedWeight> &packed;
-  /// The tile's table, if its bytes are looked up apart.
+  /// The tile's lookup table, split into one register for each byte of an
+  /// entry. Empty if the table is not looked up that way.
   Exprs bytePlanes;
 };
 

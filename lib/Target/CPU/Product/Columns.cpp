@@ -1,8 +1,8 @@
 //===- Columns.cpp - The schedule whose lanes are columns -----------------===//
 //
-// A block of sums, some rows by a few vectors, stays in registers for a run of
-// K. Then it is scaled and added to the tile, which also keeps the rounding
-// error of a long sum low.
+// A block of accumulators, some rows by a few vectors, stays in registers for
+// one run of K. The block is then scaled and added to the tile, which also
+// keeps the rounding error of a long sum low.
 //
 // With few rows, each block decodes the weight in registers. Otherwise a
 // panel of the weight is decoded into the first-level cache, and serves each
@@ -24,10 +24,11 @@ using namespace mlir::opmath::cpu;
 constexpr int64_t kMaxShortRun = 64;
 
 namespace {
-/// What turns a vector of a run's sums into the true ones. Each may be null.
+/// The terms that turn a vector of a run's raw sums into the true sums. Each
+/// may be null.
 struct Corrections {
   Expr scale, offset;
-  /// The weight's zero point, and the sum of the run's weights, each less that.
+  /// The weight's zero point, and the run's sum of `weight - zero`.
   Expr zero, weightSum;
 };
 
@@ -74,15 +75,15 @@ private:
   /// Whether a tile's sums are those of a single run.
   const bool hasOneRun;
 
-  /// If both corrections of a run fit 16 bits, the step that makes them at
-  /// once.
+  /// If both zero-point corrections of a run fit 16 bits, a step on 16-bit
+  /// pairs that applies them in one instruction.
   std::optional<MultiplyStep> correctingStep;
   Buffer panel;
   /// For operands with zero points: the negated sums by row and run, and the
   /// zero points by row.
   Buffer activationSums, activationZeros;
-  /// For activations in blocks: the scales by row and run. The sums include
-  /// them.
+  /// For activations that are quantized in blocks: the scales by row and run.
+  /// `activationSums` includes these scales.
   Buffer activationScales;
   /// The panel's corrections, by run and column. Null where there are none.
   Buffer scales, offsets, zeros, weightSums;
@@ -207,8 +208,8 @@ void ColumnSchedule::addScaledToTile(const Buffer &block, Expr row, Expr run,
                                      ArrayRef<Expr> sums,
                                      ArrayRef<Corrections> corrections) {
   Lanes full = Lanes::full(step.lanes);
-  // The stores come last. LLVM would move no load of a weight past one, and
-  // spill.
+  // The stores come last, because LLVM would not move a load of a weight past a
+  // store, and would spill.
   SmallVector<std::pair<Expr, Expr>> updates;
   for (int64_t index : llvm::seq(blockRows)) {
     auto loadOfRow = [&](const Buffer &buffer) {
@@ -509,7 +510,7 @@ void ColumnSchedule::sumTile(const Tile &tile) {
     if (leavesZero || product.isBlockScaled)
       sumActivations(tile, rows, kBegin, depth);
     emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
-      // It is a multiple already. This shows it to LLVM.
+      // `n` is already a multiple of the block's width. The mask tells LLVM so.
       n = n & -blockColumns;
       if (usesPanel)
         sumByPanel(tile, kBegin, depth, n);

@@ -122,8 +122,8 @@ double Decoder::getFactor(Type type) const {
   return isHalf ? kE4M3OverHalf : 1;
 }
 
-/// Looks up each byte of the result by the seven bits after the sign, with
-/// vpermi2b.
+/// Converts 8-bit floats to bf16 with vpermi2b, which looks up each byte of the
+/// result by the seven bits after the sign.
 static Expr lookUpBF16(Expr codes) {
   ImplicitLocOpBuilder &b = codes.getBuilder();
   const llvm::fltSemantics &format =

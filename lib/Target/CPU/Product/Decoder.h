@@ -9,8 +9,7 @@
 
 namespace mlir::opmath::cpu {
 
-/// The two dimensions of a weight matrix: the one that is summed, and the one
-/// that is kept.
+/// The two dimensions of a weight matrix: K is reduced, and N is kept.
 enum class Axis : uint8_t { K, N };
 
 /// The axis along which the elements of a kernel's `weight` are adjacent.
@@ -27,30 +26,32 @@ public:
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
   /// The axis along which the weight's elements are adjacent.
   Axis getDenseAxis() const { return denseAxis; }
-  /// How many of those fill a cache line.
+  /// How many codes fill a cache line.
   int64_t getCodesPerLine() const;
 
   /// The codes from (k, n) on along the dense axis. The position along that
   /// axis is a multiple of the vector's width.
   Expr loadCodes(Expr k, Expr n, Lanes lanes) const;
-  /// Their parameters.
+  /// Loads the scale and zero point of the codes that `loadCodes` returns.
   Parameters loadParameters(Expr k, Expr n, Lanes lanes) const {
     return loadParameters(k, n, lanes, denseAxis);
   }
-  /// The codes of `depth` rows from (k, n) on, for `lanes` columns: first all
-  /// of one column, then of the next. Only for a weight that is dense along N.
-  /// Past the weight's edges it gives any codes.
+  /// Loads the codes of `depth` rows by `lanes` columns from (k, n) on, column
+  /// by column. The weight must be dense along N. Codes past the weight's edges
+  /// are unspecified.
   Expr loadAcross(Expr k, Expr n, int64_t lanes, int64_t depth) const;
   /// The parameters of `lanes` columns, which may also pass the edge.
   Parameters loadParametersAcross(Expr k, Expr n, int64_t lanes) const;
   void prefetch(Expr k, Expr n, bool isFar = false) const;
 
-  /// `codes - zeroPoint` as elements of `type`, over `getFactor(type)`.
+  /// Computes `(codes - zeroPoint) / getFactor(type)` as elements of `type`.
   Expr subtract(Expr codes, Expr zeroPoint, Type type) const;
-  /// A power of two that decoding is quicker for leaving out.
+  /// A power of two that `subtract` leaves out to save time. The caller must
+  /// multiply by it.
   double getFactor(Type type) const;
   Expr getScale(const Parameters &parameters, Type type) const;
-  /// The weights from (k, n) on along the dense axis, with nothing left out.
+  /// Fully decodes the weights from (k, n) on along the dense axis, with their
+  /// scale and the factor applied.
   Expr decode(Expr k, Expr n, Lanes lanes, Type type) const;
 
   const Weight weight;

@@ -2,7 +2,7 @@
 //
 // The weight is decoded a panel at a time: 32 columns by a step of K. While the
 // tile unit multiplies one panel by all rows, the vector units decode the next
-// into a second buffer, a part after each tile instruction.
+// panel into a second buffer, one part after each tile instruction.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +20,8 @@ public:
   void emit();
 
 private:
-  /// The corner of a panel in the weight, and its place among the two in
-  /// scratch.
+  /// The corner of a panel in the weight, and the panel's offset in the double
+  /// buffer.
   struct Panel {
     Expr k, n, position;
   };
@@ -40,7 +40,8 @@ private:
   const int64_t sizeK, kStep;
   /// The terms that one instruction sums, and the vectors across a panel.
   const int64_t stepTerms, strips;
-  /// A tile cannot be scaled, so scales that vary along K join the weights.
+  /// AMX cannot scale its accumulators, so scales that vary along K are applied
+  /// to the weights.
   const bool scalesWeights;
   Buffer panels;
 };
@@ -55,7 +56,8 @@ MatrixSchedule::MatrixSchedule(Product &product)
       panels(kernel.allocateScratch(step.rhsType, {2 * kStep * kMatrixBlock})) {
 }
 
-/// A part is one vector of columns, for the terms of one instruction.
+/// Decodes one part of a panel: one vector of columns, for the terms of one
+/// instruction.
 void MatrixSchedule::decodePart(const Panel &panel, Expr part) {
   Expr start = part.apply<arith::DivUIOp>(strips) * stepTerms,
        column = part.apply<arith::RemUIOp>(strips) * step.lanes;

@@ -9,7 +9,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::cpu;
 
-/// Two 16-bit halves of a lane, each of which holds 16 times 15 * 128.
+/// The most terms that a lane can sum with vpmaddubsw. Each of its two 16-bit
+/// halves holds 16 products of up to 15 * 128.
 constexpr int64_t kMaxNibbleTerms = 32;
 
 static bool hasVNNI(const Processor &cpu) {
@@ -43,7 +44,7 @@ MultiplyStep MultiplyStep::ofWords(MLIRContext *context, const Processor &cpu) {
 
 std::optional<MultiplyStep> MultiplyStep::ofHalves(MLIRContext *context,
                                                    const Processor &cpu) {
-  // Intel's processors issue it at half the rate of an FMA, or less.
+  // Intel's processors issue vdpbf16ps at half the rate of an FMA, or less.
   if (!cpu.has("avx512bf16") || !cpu.has("avx512vbmi") ||
       !cpu.getName().starts_with("znver"))
     return std::nullopt;

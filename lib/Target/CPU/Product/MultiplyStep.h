@@ -8,8 +8,9 @@
 
 namespace mlir::opmath::cpu {
 
-/// Adds products to a register of sums. Each lane takes `depth` of them, from
-/// adjacent elements of the operands. No step saturates.
+/// One vector multiply-accumulate. Each lane adds `depth` products of adjacent
+/// operand elements to its sum: 1 for an FMA, 2 or 4 for a dot-product
+/// instruction. No step saturates.
 class MultiplyStep {
 public:
   /// One product for each lane, all in `type`.
@@ -19,8 +20,9 @@ public:
   /// Pairs of bf16, summed in f32, if that is the faster way on the processor.
   static std::optional<MultiplyStep> ofHalves(MLIRContext *context,
                                               const Processor &cpu);
-  /// Fours of 8-bit integers, if the processor can. Those on the right are
-  /// unsigned if `rhsBits` is less than 8. VNNI needs one side unsigned.
+  /// Four 8-bit integers for each lane, if the processor supports that. The
+  /// right operands are unsigned if `rhsBits` is less than 8. VNNI needs one
+  /// side to be unsigned.
   static std::optional<MultiplyStep> ofBytes(MLIRContext *context,
                                              const Processor &cpu,
                                              int64_t rhsBits,
@@ -29,7 +31,8 @@ public:
   /// bf16, or fours of 8-bit integers.
   static MultiplyStep ofMatrices(Type lhs, Type rhs, const Processor &cpu);
 
-  /// Bytes have no room for a difference, so zero points are applied to sums.
+  /// Whether the operands are bytes. A byte cannot hold a code minus its zero
+  /// point, so zero points are then applied to the sums.
   bool takesBytes() const { return depth == 4; }
   bool takesHalves() const { return lhsType.isBF16(); }
   /// The elements in a register of either operand.
@@ -37,7 +40,7 @@ public:
 
   Expr createZero(ImplicitLocOpBuilder &b) const;
   Expr multiply(Expr lhs, Expr rhs, Expr partials) const;
-  /// Partial sums as `lanes` of `sumType`.
+  /// Converts the partial sums of `multiply` to `lanes` elements of `sumType`.
   Expr finish(Expr partials) const;
 
   Type lhsType, rhsType, sumType;

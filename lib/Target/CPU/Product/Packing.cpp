@@ -54,7 +54,8 @@ static Lanes getLanesWithin(Expr first, int64_t width, int64_t size) {
   return {width, width, size % width == 0 ? Expr() : first.like(size) - first};
 }
 
-/// The strip's part of a row. A strip past the last column repeats another.
+/// Reads the current strip's part of row `k`. A padding strip past the last
+/// column repeats the last strip.
 Expr Packer::readAcross(Value tensor, Expr k) {
   int64_t columns = format.shape.back();
   Expr first = n.atMost((columns - 1) / format.lanes * format.lanes);

@@ -30,7 +30,8 @@ void cpu::forEachPickedMatrix(Kernel &kernel, plan::ProductOp op,
     return emitLoop(
         first, (first + capacity).atMost(end), 1, zero,
         [&](Expr place, ArrayRef<Expr> count) -> Exprs {
-          // Each place is written, and kept only if the count then passes it.
+          // Each position is written without a branch, and is kept only if the
+          // count then advances.
           places.store(place.to<arith::IndexCastOp>(places.element), count[0],
                        Lanes::scalar());
           Expr pick = picks.load(picks.locate(place), Lanes::scalar())

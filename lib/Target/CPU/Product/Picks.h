@@ -8,17 +8,19 @@
 
 namespace mlir::opmath::cpu {
 
-/// Single rows of a product's batch that pick the same matrix. They are
-/// multiplied together, so that the matrix is read once.
+/// The single-row items of a product's batch that select the same matrix, as
+/// the tokens routed to one expert do. They are multiplied together, so that
+/// the matrix is read once.
 struct PickedRows {
-  /// The place in the batch of the `row`th of them.
+  /// The batch position of the `row`th picked row.
   Expr findBatch(Expr row) const;
 
   Expr matrix, count;
   Buffer places;
 };
 
-/// Runs `body` for the rows that pick each matrix of `op`, which may be none.
+/// Runs `body` for each matrix of `op`, with the rows that pick it. There may
+/// be no such rows.
 void forEachPickedMatrix(Kernel &kernel, plan::ProductOp op,
                          function_ref<void(const PickedRows &)> body);
 

@@ -21,8 +21,8 @@ Product::Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
     packed.emplace(*weight.format, kernel.getBuffer(op.getRhs()));
 }
 
-/// Tells the runtime how to fetch a weight that a thread reads only its part
-/// of.
+/// Tells the runtime how the tasks divide the weight, so that a waiting thread
+/// can prefetch its part.
 void Product::declareStreams() {
   if (picked || countBatches() != 1 || !sizeK.isStatic() || !sizeN.isStatic())
     return;
@@ -46,7 +46,7 @@ void Product::emitTiles(int64_t taskColumns, int64_t taskCost,
   Size tasks = sizeN.ceilDiv(taskColumns);
   if (tasks.isStatic())
     columns = std::min(columns, tasks.get() * taskColumns);
-  // The spare line spreads the rows over the cache's sets.
+  // Padding each row by a cache line spreads the rows over the cache's sets.
   Buffer sums = kernel.allocateScratch(sumType, {schedule.tileM, columns + 16});
   declareStreams();
 
@@ -63,7 +63,8 @@ void Product::emitTiles(int64_t taskColumns, int64_t taskCost,
   };
   Expr first = kernel.getFirstTask(), end = kernel.getEndTask();
 
-  // Few matrices may be picked, so a task is some columns of all of them.
+  // Only a few matrices may be picked, so a task is a range of columns across
+  // all of them.
   if (picked) {
     kernel.setTasks(tasks, taskCost * countBatches().estimate());
     batchNumber = picked->matrix;
@@ -111,12 +112,14 @@ void Product::emitBand(const Tile &band, int64_t taskColumns, int64_t columns,
   });
 }
 
-/// Whether some row does not take the parameters of the group that it lies in.
+/// Whether some row belongs to another group than its position implies. That
+/// happens when the groups differ in size.
 Expr Product::hasIrregularGroups() {
   Expr none = Expr::constant(kernel.b, kernel.b.getI1Type(), 0);
   if (!op.getGroups())
     return none;
-  // The rows are sorted, so the first and the last of a group speak for all.
+  // The rows are sorted by group, so it is enough to test the first and the
+  // last row of each.
   int64_t size = weight.getGroupSize();
   return emitLoop(kernel.index(0), kernel.index(sizeK.get() / size), 1, none,
                   [&](Expr group, ArrayRef<Expr> found) -> Exprs {
@@ -152,8 +155,8 @@ Expr Product::sumOneByOne(Expr m, Expr n, Lanes lanes) {
                     });
 }
 
-/// Applies the factors that are left. A sum that is not finite is taken again
-/// in order, and so is every sum if the groups are irregular.
+/// Applies the remaining scales to row `m`. A sum that is not finite is
+/// recomputed in order, and so is every sum if the groups are irregular.
 void Product::finishRow(const Tile &tile, Expr m, Expr isIrregular) {
   Expr scale =
       isBlockScaled ? Expr() : activations.loadScale(m, m.like(0), sumType);
@@ -191,7 +194,8 @@ void Product::finishRow(const Tile &tile, Expr m, Expr isIrregular) {
 }
 
 void Product::emitEpilogue(const Tile &tile, int64_t alignment) {
-  // Indexed like all of C, though it holds only the tile.
+  // Offset the buffer so that it is indexed like the whole result, though it
+  // holds only the tile.
   Buffer sums = tile.sums;
   sums.offset =
       sums.offset - tile.mBegin * sums.strides.front().get() - tile.nBegin;

@@ -18,22 +18,22 @@ namespace mlir::opmath::cpu {
 /// Rows [mBegin, mEnd) by columns [nBegin, nEnd) of the result.
 struct Tile {
   Expr mBegin, mEnd, nBegin, nEnd;
-  /// Has the sums, from the tile's corner on. It may be written past `mEnd` and
-  /// `nEnd`, up to the schedule's tile.
+  /// The accumulators, starting at the tile's corner. A schedule may write past
+  /// `mEnd` and `nEnd`, up to its own tile size.
   Buffer sums;
 };
 
-/// What the emitter of a schedule works with.
+/// The state that the emitters of all product schedules share.
 class Product : public Problem {
 public:
-  /// `epilogue` may be null. With `picked`, it is for those rows alone.
+  /// `epilogue` may be null. With `picked`, only those rows are computed.
   Product(Kernel &kernel, plan::ProductOp op, linalg::GenericOp epilogue,
           const plan::Schedule &schedule, const PickedRows *picked = nullptr);
 
-  /// Has `sum` fill each tile, with the weight's scales applied. Then does the
-  /// rest, up to the epilogue. A task is `taskColumns` wide, and a thread joins
-  /// those of its tasks that lie side by side into tiles. `taskCost` is as for
-  /// Kernel::setTasks.
+  /// Emits the loops over tiles. `sum` fills each tile, with the weight's
+  /// scales applied. The remaining scales and the epilogue follow. A task is
+  /// `taskColumns` wide, and a thread joins its adjacent tasks into tiles.
+  /// `taskCost` is as for Kernel::setTasks.
   void emitTiles(int64_t taskColumns, int64_t taskCost,
                  function_ref<void(const Tile &)> sum);
 
@@ -50,7 +50,8 @@ public:
   std::optional<PackedWeight> packed;
   const MultiplyStep step;
   Activations activations;
-  /// Which matrices the current tile is of.
+  /// The position in the batch of the matrices that the current tile belongs
+  /// to.
   Expr batchNumber;
 
 private:
@@ -68,11 +69,12 @@ private:
   Exprs batch;
 };
 
-/// For few rows: the lanes of a vector follow K, as the weight's memory does.
+/// Emits the schedule for few rows, which vectorizes along K, where the weight
+/// is contiguous.
 void emitStreamingSchedule(Product &product);
-/// For any weight and any rows: the lanes of a vector are columns.
+/// Emits the general schedule, which vectorizes along N.
 void emitColumnSchedule(Product &product);
-/// For many rows, on AMX.
+/// Emits the schedule for many rows on AMX.
 void emitMatrixSchedule(Product &product);
 
 /// Emits `op` as its `opmath_plan.schedules` say.

@@ -23,8 +23,8 @@ static int64_t countPanelTerms(const Problem &problem,
   int64_t panelBytes = cpu.getVectorBytes() == 64 ? 32768 : 16384;
   int64_t rowBytes = cpu.getVectorRegisters() / 8 * cpu.getVectorBytes();
   int64_t terms = std::min<int64_t>(panelBytes / rowBytes, 256) * step.depth;
-  // With nothing to store, longer runs gain more than the first-level cache
-  // does.
+  // A weight that needs no decoding has no panel to store, and then longer runs
+  // gain more than fitting the first-level cache does.
   return problem.needsNoDecoding(step) && step.depth > 1 ? 2 * terms : terms;
 }
 

@@ -7,25 +7,26 @@
 
 namespace mlir::opmath::cpu {
 
-/// What follows from a schedule whose lanes are columns. K is cut into steps,
-/// and each step into runs, which are summed in registers.
+/// The blocking of K for a schedule that vectorizes along N. K is cut into
+/// steps of `kStep`, and each step into *runs* of `runLength`. A run is summed
+/// in registers, and then added to the tile.
 struct Runs {
-  /// If the schedule's `kStep` is 0, it chooses one.
+  /// Chooses `kStep` if the schedule leaves it 0.
   Runs(const Problem &problem, const plan::Schedule &schedule);
 
   bool usesPanel;
   /// Whether scales are applied to the weights, and not to the sums of runs.
   bool scalesWeights;
-  /// Whether a block has a further row of ones, for the activations' zero
-  /// point.
+  /// Whether a block has an extra row of ones. That row sums the weights, as
+  /// the correction for the activations' zero point needs.
   bool needsWeightSums;
   Size paddedK;
   int64_t kStep, runLength;
-  /// The terms of one turn of a run's loop.
+  /// The terms that one iteration of a run's loop sums.
   int64_t unrolled;
 };
 
-/// As the member of Runs.
+/// Computes `Runs::needsWeightSums` without building a Runs.
 bool needsWeightSums(const Problem &problem, const MultiplyStep &step);
 
 } // namespace mlir::opmath::cpu

@@ -2,8 +2,8 @@
 //
 // Each result is a dot product along K, where both operands are dense. A block
 // of rows by columns runs at once, so that each decoded weight serves several
-// rows and several streams of memory are in flight. A block's columns lie far
-// apart, so that each stream runs on from one block to the next.
+// rows, and several streams of memory are in flight. A block's columns lie far
+// apart, so that each stream continues from one block to the next.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,7 +40,8 @@ private:
   bool hasGroups;
   /// The block of sums, and how many registers each sum is spread over.
   int64_t blockRows, blockColumns, chains;
-  /// The weights that are decoded at once, and those of a turn of the loop.
+  /// How many weights are decoded at once, and how many one iteration of the
+  /// loop takes.
   int64_t width, stride;
 };
 } // namespace
@@ -86,7 +87,7 @@ Expr StreamingSchedule::multiply(Expr lhs, Expr weights,
 }
 
 /// Adds the active `terms` to the sums, which are indexed by chain, row and
-/// column. Their count may be dynamic only if they are one register.
+/// column. The number of terms may be dynamic only if they fit one register.
 Exprs StreamingSchedule::accumulate(Expr row, ArrayRef<Expr> columns,
                                     Expr kBegin, Lanes terms,
                                     ArrayRef<Expr> before) {
