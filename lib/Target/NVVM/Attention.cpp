@@ -89,7 +89,8 @@ Expr Attention::score(Expr product, const Query &query, Expr key,
 Expr Attention::weigh(Expr score, Expr greatest) const {
   if (element == type)
     return weighScore(score, greatest, element);
-  // A result that is rounded to 16 bits needs no more than the instruction.
+  // The approximate instruction is accurate enough for a result that is rounded
+  // to 16 bits.
   Expr exponent = (score - greatest.equals(-INFINITY).select(0, greatest)) *
                   (deferredScale * std::numbers::log2e);
   return emitAssembly(kernel.b, "ex2.approx.ftz.f32 $0, $1;", "=f,f", type,
@@ -97,7 +98,8 @@ Expr Attention::weigh(Expr score, Expr greatest) const {
       .front();
 }
 
-/// As a tree, whose branches do not wait for each other.
+/// Combines `scalars` as a balanced tree, so that the operations are
+/// independent.
 static Expr combineAll(ArrayRef<Expr> scalars,
                        function_ref<Expr(Expr, Expr)> combine) {
   size_t half = scalars.size() / 2;

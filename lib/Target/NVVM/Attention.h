@@ -1,7 +1,8 @@
 //===- Attention.h - What all kernels of attention share ------------------===//
 //
-// Keys are taken some at a time, with a running softmax: when a greater score
-// comes, what has been summed so far decays. So no matrix of scores is stored.
+// Attention visits the keys a block at a time, with an online softmax: when the
+// maximum score grows, the sums so far are rescaled. The matrix of scores is
+// therefore never stored.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,10 +14,11 @@
 
 namespace mlir::opmath::nvvm {
 
-/// With longer rows, the sums of a warp's queries would not stay in registers.
+/// The largest head dimension for tensor cores. With a larger one, a warp's
+/// accumulators would not stay in registers.
 constexpr int64_t kMaxCoreDepth = 128;
-/// The keys that a thread reads before it needs the first, without tensor
-/// cores.
+/// Without tensor cores, a thread loads this many keys before it uses the
+/// first.
 constexpr int64_t kKeysInFlight = 4;
 
 struct Query {
@@ -24,7 +26,8 @@ struct Query {
   Expr position;
 };
 
-/// The running softmax of one query.
+/// The state of one query's online softmax: the maximum score so far, and the
+/// sum of the weights.
 struct RunningSoftmax {
   Expr greatest, total;
 };
@@ -38,8 +41,9 @@ public:
   Attention(Kernel &kernel, AttentionOp op);
 
   bool suitsCores() const;
-  /// The last dimension of the batch, if all along it have the same keys and
-  /// values, as the heads of a group do. Otherwise 1.
+  /// The number of heads that share their keys and values, as in grouped-query
+  /// attention. That is the last batch dimension if the keys and values are
+  /// broadcast along it, and otherwise 1.
   int64_t countSharingHeads() const;
   /// The elements of a row that a thread reads at once.
   static int64_t chooseWidth(const Matrix &matrix);
@@ -49,34 +53,40 @@ public:
   void setBatch(ArrayRef<Expr> batch);
   /// The keys that queries before `end` may see.
   Expr countKeys(Expr end) const;
-  /// A product of a query and a key, masked, in the unit that `weigh` takes.
-  /// Unless `isAtEdge`, the key exists and a causal mask does not hide it.
+  /// Scales and masks `product`, the dot product of a query and a key, and
+  /// returns a score for `weigh`. If `isAtEdge` is false, the caller guarantees
+  /// that the key exists and that no causal mask hides it.
   Expr score(Expr product, const Query &query, Expr key, bool isAtEdge = true);
   Expr weigh(Expr score, Expr greatest) const;
-  /// Turns `scores` into weights, and returns by what earlier sums decay.
-  /// `lanes` adjacent lanes have the scores of the same query.
+  /// Updates `softmax` with `scores`, and turns those into weights in place.
+  /// Returns the factor that rescales the earlier sums. `lanes` adjacent lanes
+  /// hold scores of the same query.
   Expr advance(RunningSoftmax &softmax, MutableArrayRef<Expr> scores,
                int64_t lanes) const;
   void store(Expr sums, Expr total, const Query &query, Expr column);
 
-  /// The greatest scores and the totals of both queries, before any key.
+  /// The initial maximum score and total of each of a lane's two queries.
   Exprs startSoftmaxes() const;
   struct Weights {
-    /// For four sums, as tensor cores order them.
+    /// The rescaling factors of a lane's four accumulators, in their mma order.
     Expr decay;
-    /// Rounded to the type of the values, as in eager.
+    /// The weights, rounded to the type of the values as in eager, two in a
+    /// word.
     ForBothQueries<Exprs> pairs;
   };
-  /// `advance` for `products`, as tensor cores give them from `firstKey` on.
+  /// Runs `advance` for both queries. `products` are the mma results for the
+  /// keys from `firstKey` on.
   Weights advanceBoth(MutableArrayRef<Expr> softmaxes, ArrayRef<Expr> products,
                       const ForBothQueries<Query> &own, Expr firstKey,
                       bool isAtEdge = true);
-  /// `sums` has a vector of four for each eight columns.
+  /// Normalizes and stores the results of both queries. `sums` has a vector of
+  /// four for each eight columns.
   void storeBoth(ArrayRef<Expr> softmaxes, ArrayRef<Expr> sums,
                  const ForBothQueries<Query> &own);
   /// The adjacent elements of a query or a key that a lane gives tensor cores.
   int64_t getSpan() const { return keys.depth % 32 == 0 ? 8 : 4; }
-  /// This lane's words of such a row. `load` reads a span.
+  /// Returns this lane's words of a query or a key. `load` reads `getSpan()`
+  /// elements.
   Exprs readWords(function_ref<Expr(Expr k)> load) const;
 
   Expr constant(double number) const {
@@ -85,7 +95,7 @@ public:
 
   Kernel &kernel;
   AttentionOp op;
-  /// Of the tensors, and of the sums.
+  /// The element type of the tensors, and the type of the accumulators.
   Type element, type;
   Matrix queries, keys, values;
 

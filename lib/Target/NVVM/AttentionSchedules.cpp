@@ -11,7 +11,8 @@ using namespace mlir::opmath::nvvm;
 using plan::Schedule;
 using plan::ScheduleKind;
 
-/// Up to here a block streams its keys, and with more it stages them.
+/// With up to this many queries, a block streams its keys. With more, it stages
+/// them in shared memory.
 constexpr int64_t kMaxStreamQueries = 8;
 constexpr int64_t kStagedQueries = 64, kStagedKeys = 64;
 constexpr int64_t kSpecializedQueries = 2 * kGroupRows, kSpecializedKeys = 128;

@@ -15,7 +15,7 @@ using namespace mlir::opmath::nvvm;
 
 enum BagCheck : uint8_t { OffsetsCheck, IndexCheck };
 
-/// The rows that a thread reads before it needs the first.
+/// A thread loads this many rows before it uses the first.
 constexpr int64_t kRowsInFlight = 4;
 
 static Expr load(Kernel &kernel, Value vector, Expr position, Type type) {
@@ -24,7 +24,8 @@ static Expr load(Kernel &kernel, Value vector, Expr position, Type type) {
                         buffer.element, type);
 }
 
-/// The positions of a bag's indices. It has none if its offsets are wrong.
+/// Returns the range of a bag's indices, which is empty if the offsets are
+/// invalid.
 static std::pair<Expr, Expr> findRange(Kernel &kernel, EmbeddingBagOp op,
                                        Expr bag) {
   Type i64 = kernel.b.getI64Type();
@@ -41,8 +42,9 @@ static std::pair<Expr, Expr> findRange(Kernel &kernel, EmbeddingBagOp op,
   return {keep(begin), keep(end)};
 }
 
-/// `state` has the sums, the number of rows in them, and whether an index was
-/// wrong. It has no branch, so that several rows can be in flight.
+/// Adds one row to `state`: the sums, the number of rows in them, and whether
+/// an index was invalid. The code has no branch, so that several rows can be in
+/// flight.
 static Exprs addRow(Kernel &kernel, EmbeddingBagOp op, const Matrix &table,
                     ArrayRef<Expr> state, Expr position, Expr isInside,
                     Expr column) {

@@ -24,7 +24,7 @@ Ring::Ring(Kernel &kernel, int64_t slots, int64_t readingWarps)
     NVVM::MBarrierInitOp::create(
         b, toSharedPointer(kernel.getAddress(barriers, thread)), arrivals,
         /*predicate=*/Value());
-    // The copy engine must see them too.
+    // The fence makes the initialized barriers visible to TMA.
     emitAssembly(b, "fence.proxy.async.shared::cta;", "");
   });
 }
@@ -41,7 +41,8 @@ Expr Ring::getBarrier(Expr turn, bool isFree) const {
 void Ring::awaitPhase(Expr turn, bool isFree) const {
   ImplicitLocOpBuilder &b = kernel.b;
   Value barrier = toSharedPointer(getBarrier(turn, isFree));
-  // A slot was freed in the phase before. For a new barrier that one has ended.
+  // A slot was freed in the previous phase. For a new barrier, that phase
+  // counts as complete.
   Expr parity = (turn.apply<arith::DivUIOp>(slots) + (isFree ? 1 : 0)) & 1;
   scf::WhileOp::create(
       b, TypeRange(), ValueRange(),
@@ -111,7 +112,7 @@ Expr BulkStage::load(Expr slot, Expr row, int64_t lateRows, int64_t k,
                      Expr within, Type type, int64_t count) const {
   int64_t byte = k * matrix.getCodeBits() / 8, bytes = getElementBytes(type);
   Expr start = row * planeWidth;
-  // The bits of an address from 7 on flip those from 4 on.
+  // The swizzle XORs the address bits from 7 up into the bits from 4 up.
   Expr piece =
       (((start >> 7) << 4) ^ (byte % planeWidth / 16 * 16)) & (planeWidth - 16);
   Expr position =
@@ -123,8 +124,9 @@ Expr BulkStage::load(Expr slot, Expr row, int64_t lateRows, int64_t k,
 
 Expr BulkStage::describe(Expr slot, Expr row, int64_t k) const {
   int64_t byte = k * matrix.getCodeBits() / 8;
-  // Its fields count 16 bytes: the start, from one plane to the next, and from
-  // eight rows to the next eight. The last one names the swizzle.
+  // The descriptor's fields count 16 bytes: the start address, the stride
+  // between planes, and the stride between groups of eight rows. The last field
+  // selects the swizzle.
   int64_t steps = (rows * planeWidth / 16) << 16;
   int64_t upper = 8 * planeWidth / 16 | (planeWidth == 128  ? 1LL
                                          : planeWidth == 64 ? 2LL

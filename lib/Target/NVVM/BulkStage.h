@@ -1,4 +1,9 @@
 //===- BulkStage.h - Have the copy engine fill shared memory --------------===//
+//
+// The kernels that use wgmma load their tiles with bulk copies, which the
+// Tensor Memory Accelerator (TMA, or "copy engine") performs.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OPMATH_LIB_TARGET_NVVM_BULKSTAGE_H
 #define OPMATH_LIB_TARGET_NVVM_BULKSTAGE_H
@@ -7,18 +12,20 @@
 
 namespace mlir::opmath::nvvm {
 
-/// The barriers of some slots, which one thread fills and some warps read, all
-/// in the same order. A *turn* is an i32 that counts the uses of the slots.
+/// The mbarriers of a ring of shared-memory slots. One producer thread fills
+/// the slots, and several warps read them, all in the same order. A *turn* is
+/// an i32 that counts the uses of the slots.
 class Ring {
 public:
-  /// A barrier of the block must lie between this and the first turn.
+  /// The block must pass a barrier between construction and the first turn.
   Ring(Kernel &kernel, int64_t slots, int64_t readingWarps);
   static int64_t countBytes() { return 128; }
 
   Expr getSlot(Expr turn) const;
 
-  /// For the producer: waits until the slot is free. Returns the address of the
-  /// barrier to which copies of `bytes` in all must report.
+  /// For the producer: waits until the slot is free, and announces copies of
+  /// `bytes` in total. Returns the address of the mbarrier that the copies must
+  /// signal.
   Expr acquire(Expr turn, int64_t bytes) const;
   /// For a reading warp: waits until the copies have landed.
   void await(Expr turn) const;
@@ -33,11 +40,12 @@ private:
   Buffer barriers;
 };
 
-/// Several slots, each for `rows` by `depth` codes of a matrix.
+/// Several slots of shared memory, each for `rows` by `kStep` codes of a
+/// matrix.
 ///
-/// A slot is a series of *planes*, each with up to 128 bytes of every row. The
-/// copy engine swizzles the 16-byte pieces of a row, so that the same piece of
-/// eight rows meets no bank twice.
+/// A slot is a series of *planes*, each with up to 128 bytes of every row. TMA
+/// swizzles the 16-byte pieces of a row, so that reading the same piece of
+/// eight rows has no bank conflict.
 class BulkStage {
 public:
   /// Stages must be allocated before all other shared memory.
@@ -49,11 +57,13 @@ public:
   /// the matrix's edges.
   void fill(Expr slot, Expr barrier, Expr firstRow, Expr firstK) const;
 
-  /// Loads `count` elements of `type` from `lateRows` after `row`, a multiple
-  /// of eight. They start at `within` of the piece that has the code `k`.
+  /// Loads `count` elements of `type` from row `row + lateRows`, where
+  /// `lateRows` is a multiple of eight. The load starts `within` bytes after
+  /// code `k`, and must stay in that code's 16-byte piece.
   Expr load(Expr slot, Expr row, int64_t lateRows, int64_t k, Expr within,
             Type type, int64_t count) const;
-  /// What tells wgmma of the tile from `row` and the code `k` on.
+  /// Returns the wgmma matrix descriptor of the tile that starts at `row` and
+  /// code `k`.
   Expr describe(Expr slot, Expr row, int64_t k) const;
 
 private:

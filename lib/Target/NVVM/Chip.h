@@ -9,9 +9,9 @@
 namespace mlir::opmath::nvvm {
 
 constexpr int64_t kWarpLanes = 32;
-/// The most that a schedule may give a block.
+/// The most warps that a schedule may give a block.
 constexpr int64_t kMaxWarps = 8;
-/// The most blocks that any chip with clusters can put into one.
+/// The largest cluster that every chip with clusters supports, in blocks.
 constexpr int64_t kMaxCluster = 8;
 /// About as many blocks as keep all multiprocessors busy.
 constexpr int64_t kFullGrid = 128;
@@ -22,18 +22,19 @@ struct Chip {
 
   bool convertsFloat8() const { return capability >= 89; }
 
-  /// Whether it has clusters of blocks, and can start a kernel early.
+  /// Whether the chip has thread block clusters and programmatic dependent
+  /// launch.
   bool hasClusters() const { return capability >= 90; }
-  /// Whether it has wgmma, which later chips have dropped.
+  /// Whether the chip has wgmma, which later chips have dropped.
   bool hasWarpgroups() const { return isExact; }
-  /// What a block may have on every chip that runs the code.
+  /// The shared memory that a block may use on every chip that runs the code.
   int64_t getMaxSharedBytes() const {
     return int64_t{isExact ? 227 : 99} * 1024;
   }
 
-  /// 80 for sm_80.
+  /// The compute capability: 80 for sm_80.
   int capability;
-  /// Whether the code runs on no later chip, as that for sm_90a.
+  /// Whether the code runs on no later chip, which is true of sm_90a.
   bool isExact = false;
 };
 

@@ -51,8 +51,8 @@ LogicalResult nvvm::completeSchedules(func::FuncOp function, Chip chip) {
       llvm::is_contained(getTensorType(core->getResult(0)).getShape(), 0))
     return success();
 
-  // What a warp can do depends on its views of the operands' memory. Those are
-  // IR, so they are built in a copy.
+  // Which schedules fit depends on views of the operands' memory. Building
+  // those views emits IR, so it is done in a copy of the kernel.
   OwningOpRef<func::FuncOp> copy = function.clone();
   KernelParts parts = *KernelParts::of(*copy);
   Kernel kernel(*copy, chip);

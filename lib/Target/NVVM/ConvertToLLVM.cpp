@@ -27,7 +27,7 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-/// Null for an op that upstream lowers well.
+/// Returns the expansion of `op`, or null if upstream lowers the op well.
 static Expr expand(Operation *op, ImplicitLocOpBuilder &b) {
   Expr x(b, op->getOperand(0));
   auto result = dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
@@ -39,15 +39,15 @@ static Expr expand(Operation *op, ImplicitLocOpBuilder &b) {
   }
   if (isa<arith::TruncFOp>(op) && result.getWidth() == 8)
     return narrowToFloat8(x, result);
-  // libdevice's is an approximation, and the instruction is exact.
+  // libdevice's square root is an approximation, and the instruction is exact.
   if (isa<math::SqrtOp>(op))
     return x.apply<LLVM::SqrtOp>();
-  // In f32, libdevice's is not exact for powers of ten.
+  // In f32, libdevice's log10 is not exact for powers of ten.
   if (isa<math::Log10Op>(op) && x.getWidth() == 32)
     return x.to<arith::ExtFOp>(b.getF64Type())
         .apply<math::Log10Op>()
         .to<arith::TruncFOp>(result);
-  // So that constant offsets move into the addresses.
+  // With nsw, LLVM can fold constant offsets into the addresses.
   if (isa<arith::AddIOp, arith::MulIOp>(op) && x.getElementType().isIndex())
     op->setAttr("overflowFlags", b.getAttr<arith::IntegerOverflowFlagsAttr>(
                                      arith::IntegerOverflowFlags::nsw));
@@ -87,7 +87,7 @@ static void describeLaunch(LLVM::LLVMFuncOp kernel, int64_t threads) {
   kernel->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
   kernel->setAttr(NVVMDialect::getMaxntidAttrName(),
                   b.getDenseI32ArrayAttr(threads));
-  // Or ptxas would spill registers, to fit more blocks.
+  // Without this bound, ptxas would spill registers to fit more blocks.
   kernel->setAttr(NVVMDialect::getMinctasmAttrName(), b.getI32IntegerAttr(1));
   if (auto blocks = kernel->getAttrOfType<IntegerAttr>(kClusterAttrName))
     kernel->setAttr(

@@ -1,8 +1,8 @@
 //===- CoreMultiplier.cpp - Multiply on tensor cores ----------------------===//
 //
-// The weight is the left operand of each mma, so that few rows of activations
-// waste little of it. A lane takes adjacent codes of both operands, so neither
-// needs a shuffle, or a layout of its own.
+// The weight is the left operand of each mma, so that a product with few rows
+// of activations wastes little of the instruction. A lane takes adjacent codes
+// of both operands, so neither needs a shuffle or a special layout.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,7 +40,7 @@ private:
 
   Problem problem;
   Kernel &kernel;
-  /// Of 16-bit floats, or null for bytes.
+  /// The 16-bit float type of the mma's operands, or null if they are bytes.
   Type half;
   /// Whether f32 activations are split into three bf16.
   bool splits = false;
@@ -69,8 +69,8 @@ bool CoreMultiplier::chooseType() {
                                                    : kernel.b.getBF16Type();
   splits = element.isF32() && half.isBF16();
   scalesWeights = problem.op.getMayRound() && element == half && hasGroups;
-  // Few rows have far fewer sums than weights, if a group fills the longest
-  // chunk.
+  // With few rows there are far fewer sums than weights, so scale the sums if a
+  // group fills the longest chunk.
   if (problem.isStreamed && problem.rows <= kCoreColumns &&
       problem.right.getGroupSize() % 128 == 0 && holdsExactly(half, right))
     scalesWeights = false;
@@ -86,8 +86,8 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   if (!chooseType())
     return;
   const Matrix &right = problem.right;
-  // A stream takes 128 bits of the weight at once. A stage is free of bank
-  // conflicts for up to 128 bits of the activations.
+  // A streaming lane loads 128 bits of the weight at once. A stage is free of
+  // bank conflicts for up to 128 bits of the activations.
   span = half ? 8 : 16;
   if (problem.isStreamed)
     span = std::min<int64_t>(
@@ -122,8 +122,8 @@ Exprs CoreMultiplier::createSums() const {
                createZeros(element));
 }
 
-/// For each eight columns: the units, and the scale and the zero point if the
-/// sum needs them.
+/// Returns, for each eight columns, the units, and then the scale and the zero
+/// point if the sum needs them.
 Exprs CoreMultiplier::loadWeights(const Window &right, Expr k) const {
   Expr group = kernel.getLane() >> 2, own = (kernel.getLane() & 3) * span;
   Exprs loaded;
@@ -154,7 +154,8 @@ Exprs CoreMultiplier::decodeWeights(const Window &right, Expr units,
   return PairDecoder(kernel, matrix.weight, half).decode(units, parameters);
 }
 
-/// The words of each term of their sum, the least first.
+/// Returns the activations' words. An f32 that is split into bf16 gives three
+/// terms, the least significant first.
 SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
                                                    Expr k) const {
   const Matrix &matrix = left.matrix;
@@ -162,7 +163,8 @@ SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
   Type f32 = kernel.b.getF32Type();
   if (!half)
     return {toWords(units)};
-  // Past the end of a row are codes of zero, but not values of zero.
+  // The padding past the end of a row has codes of zero, which a zero point
+  // makes nonzero.
   if (matrix.weight.zeroPoint && problem.kStep != 0 &&
       matrix.depth % problem.kStep != 0)
     return {toWords(convertElement(
@@ -213,7 +215,8 @@ Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
     SmallVector<Exprs> terms = readActivations(left, group + row, own);
     for (size_t i = 0; i < weights.size(); i += 2) {
       Expr before = sums[results.size()], sum = before;
-      // The least terms must not meet a large sum, which would truncate them.
+      // Start from zero, since a tensor core would truncate small terms that
+      // meet a large sum.
       if (scalesSums || splits)
         sum = createZeros(half ? Type(b.getF32Type()) : b.getI32Type());
       for (const Exprs &term : terms)

@@ -17,7 +17,7 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-/// The first version with conversions of 8-bit floats. CUDA 12.1 reads it.
+/// The first PTX version with conversions of 8-bit floats. CUDA 12.1 reads it.
 constexpr StringLiteral kPTXVersion = "+ptx81";
 /// The default pipeline inlines libdevice and answers its questions about the
 /// chip.
@@ -39,7 +39,8 @@ createTargetMachine(StringRef chip) {
   llvm::Triple triple("nvptx64-nvidia-cuda");
   std::string error;
   llvm::TargetOptions options;
-  // Then each operation names its rounding, and ptxas fuses none either.
+  // In strict mode each PTX operation names its rounding, which keeps ptxas
+  // from fusing them too.
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(
       llvm::TargetRegistry::lookupTarget(triple, error)

@@ -15,7 +15,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-/// It leaves room for the positions of threads that are past the edge.
+/// The size limit for 32-bit indices. It leaves room for the positions of
+/// threads that are past the edge.
 constexpr int64_t kMaxNarrowIndex = 1 << 30;
 
 static MemRefType getSharedType(int64_t count, Type element) {
@@ -25,7 +26,8 @@ static MemRefType getSharedType(int64_t count, Type element) {
                                  gpu::AddressSpace::Workgroup));
 }
 
-/// `function` has both its body on tensors and its new one.
+/// Whether all indices of `function` fit an i32. The function must have both
+/// its body on tensors and its new body.
 static bool hasNarrowIndices(func::FuncOp function) {
   auto isSmall = [](Type type) {
     auto shaped = dyn_cast<ShapedType>(type);
@@ -69,7 +71,8 @@ void Kernel::awaitPrevious() {
     return;
   function->setAttr(plan::kEarlyAttrName, b.getUnitAttr());
   NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::launch_dependents);
-  // LLVM would move loads across its own intrinsic for this.
+  // Use inline PTX, because LLVM would move loads across its own intrinsic for
+  // the wait.
   emitAssembly(b, "griddepcontrol.wait;", "");
 }
 
@@ -89,7 +92,8 @@ Expr Kernel::getThread() {
 Buffer Kernel::getBuffer(Value tensor) {
   if (std::optional<Buffer> buffer = findBuffer(tensor))
     return *buffer;
-  // Its elements may be anything, so they can all be the same one.
+  // The contents of a tensor.empty are unspecified, so all its elements can
+  // share one location.
   Buffer buffer = allocateShared(getElementTypeOrSelf(tensor), {1});
   buffer.strides.assign(getTensorType(tensor).getRank(), 0);
   return buffer;
@@ -200,13 +204,14 @@ LogicalResult Kernel::finish() {
           cast<BlockArgument>(buffer->memref).getArgNumber(),
           buffer->alignment);
   replaceBody();
-  // With them LLVM can merge adjacent loads.
+  // With the alignments, LLVM can merge adjacent loads.
   for (auto [position, alignment] : alignments)
     function.setArgAttr(position, LLVM::LLVMDialect::getAlignAttrName(),
                         b.getI64IntegerAttr(alignment));
   if (!tensorMaps.empty())
     function->setAttr(plan::kTensorMapsAttrName, b.getArrayAttr(tensorMaps));
-  // Or LLVM would take for constant what the previous kernel still writes.
+  // With `noalias`, LLVM would treat as constant the memory that the previous
+  // kernel may still write.
   if (function->hasAttr(plan::kEarlyAttrName))
     for (unsigned position : llvm::seq(function.getNumArguments()))
       function.removeArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName());

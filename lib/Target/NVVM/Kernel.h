@@ -15,16 +15,19 @@ class Kernel : public KernelBuilder {
 public:
   Kernel(func::FuncOp function, Chip chip);
 
-  /// Each of `tasks` gets a cluster of `blocks`, each of `threads`.
+  /// Gives each of `tasks` a cluster of `blocks` thread blocks, with `threads`
+  /// threads in each block.
   void setGrid(const Size &tasks, int64_t threads, int64_t blocks = 1);
   int64_t countThreads() const { return threads; }
   int64_t countClusterBlocks() const { return clusterBlocks; }
   Expr getBlock();
-  /// The number of this block's cluster, and of the block within it.
+  /// The index of this block's cluster, and the block's rank within the
+  /// cluster.
   Expr getTask() { return getBlock().apply<arith::DivUIOp>(clusterBlocks); }
   Expr getRank() { return getBlock().apply<arith::RemUIOp>(clusterBlocks); }
-  /// The blocks of a cluster take steps in turn. These give how many of `steps`
-  /// this one takes, and which its `number`th is.
+  /// The blocks of a cluster divide `steps` round-robin. `countOwnSteps` is the
+  /// number that this block takes, and `getOwnStep` maps the block's `number`th
+  /// step to its index among all.
   Expr countOwnSteps(int64_t steps) {
     if (steps % clusterBlocks == 0)
       return index(steps / clusterBlocks);
@@ -36,18 +39,20 @@ public:
   Expr getWarp() { return getThread() >> 5; }
   Expr getLane() { return getThread() & (kWarpLanes - 1); }
 
-  /// Lets the kernel start while the one before it runs, where the chip can,
-  /// and waits here for that one's end. Until then it may only prefetch.
+  /// Enables programmatic dependent launch where the chip has it: the kernel
+  /// may start early, and waits here for the previous kernel to end. Code
+  /// before this point may only prefetch.
   void awaitPrevious();
   /// Lets the runtime launch fewer blocks than tasks.
   void makePersistent();
 
-  /// As `findBuffer`, but a tensor.empty, which has no memory, gets some.
+  /// Like `findBuffer`, but allocates shared memory for a tensor.empty, which
+  /// has no buffer.
   Buffer getBuffer(Value tensor);
   /// Dense memory that the threads of a block share.
   Buffer allocateShared(Type element, ArrayRef<int64_t> shape);
-  /// Later allocations reuse the memory of all so far. A barrier must lie
-  /// between their uses.
+  /// Lets later allocations reuse all shared memory allocated so far. A barrier
+  /// must separate the old uses from the new.
   void releaseShared() { usedBytes = 0; }
 
   /// The i32 address of an element in shared memory.
@@ -55,22 +60,24 @@ public:
   /// As Buffer::load, from the shared memory of the cluster's block `rank`.
   Expr loadFromBlock(const Buffer &shared, Expr position, Lanes lanes,
                      int64_t rank);
-  /// Adds an argument that describes bytes of `tensor` to the copy engine.
+  /// Adds a kernel argument: a TMA tensor map of the bytes of `tensor`.
   Value addTensorMap(Value tensor, int64_t offset, ArrayRef<Size> sizes,
                      ArrayRef<Size> strides, ArrayRef<int64_t> box);
 
   /// Keeps ptxas from moving earlier loads down to their uses, which saves
   /// registers but leaves fewer in flight. All lanes of the warp must reach it.
   void issueLoads();
-  /// All threads of the block must reach it.
+  /// Synchronizes the block. All of its threads must reach this barrier.
   void barrier();
-  /// The same for all threads of the cluster that have not ended.
+  /// Synchronizes all threads of the cluster that have not exited.
   void clusterBarrier();
-  /// A cheaper one, after which shared memory that others have read may be
-  /// reused or given up. It makes no write visible.
+  /// A relaxed cluster barrier, which is cheaper but makes no write visible.
+  /// After it, shared memory that other blocks have read may be reused or
+  /// freed.
   void releaseCluster();
-  /// Combines the scalars of the `count` adjacent lanes that this one is among.
-  /// All lanes of the warp must reach it.
+  /// Reduces `value` over each group of `count` adjacent lanes, with shuffles.
+  /// Every lane gets its group's result. All lanes of the warp must reach this
+  /// call.
   Expr combineLanes(Expr value, int64_t count,
                     function_ref<Expr(Expr, Expr)> combine);
 
@@ -95,19 +102,20 @@ constexpr StringLiteral kBytesAttrName = "opmath_plan.bytes";
 /// Swizzled tiles in shared memory start at multiples of this.
 constexpr int64_t kSwizzleAlignment = 1024;
 
-/// They are the last arguments of `kernel`, after its status word.
+/// The number of tensor maps of `kernel`. They are its last arguments, after
+/// the status word.
 unsigned countTensorMaps(Operation *kernel);
 
-/// Emits PTX that LLVM does not have, or would move. In `text`, $0 is the first
-/// result, and the operands follow the results.
+/// Emits inline PTX, for an instruction that LLVM lacks or would move. In
+/// `text`, $0 is the first result, and the operands follow the results.
 Exprs emitAssembly(ImplicitLocOpBuilder &b, const Twine &text,
                    const Twine &constraints, ArrayRef<Type> results = {},
                    ArrayRef<Expr> operands = {}, bool isPure = false);
 /// `address` is an i32.
 Value toSharedPointer(Expr address);
 
-/// The widest vectors, of up to `width`, that divide `size` and that each of
-/// `buffers` is aligned for.
+/// Halves `width` until it divides `size`, and each of `buffers` is aligned for
+/// vectors of that width.
 int64_t fitWidth(int64_t width, const Size &size, ArrayRef<Buffer> buffers);
 
 Expr getLaneOf(Expr vector, int64_t lane);

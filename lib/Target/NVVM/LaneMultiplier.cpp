@@ -1,6 +1,7 @@
 //===- LaneMultiplier.cpp - Multiply with each lane's own arithmetic ------===//
 //
-// For what tensor cores would round: f32 and f64 weights, and wide integers.
+// This multiplier uses scalar FMAs. It serves the operands that tensor cores
+// would round, such as f32 and f64 weights, and wide integers.
 //
 //===----------------------------------------------------------------------===//
 

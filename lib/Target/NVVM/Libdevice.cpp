@@ -28,7 +28,7 @@ static SmallVector<std::string> listToolkits() {
   for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
     if (const char *path = std::getenv(variable))
       toolkits.emplace_back(path);
-  // Where `./dev setup` links its own.
+  // `./dev setup` links its toolkit beside the directory of the tools.
   std::string tool = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   toolkits.push_back(
       (llvm::sys::path::parent_path(llvm::sys::path::parent_path(tool)) +
@@ -76,7 +76,8 @@ LogicalResult nvvm::linkLibdevice(llvm::Module &module, StringRef path,
   if (llvm::Linker::linkModules(module, std::move(library),
                                 llvm::Linker::LinkOnlyNeeded, internalize))
     return emitError(loc, "cannot link ") << *file;
-  // A call would pass its results through local memory.
+  // Inline all of libdevice, since a call would pass its results through local
+  // memory.
   for (llvm::Function &function : module) {
     if (!function.hasLocalLinkage())
       continue;

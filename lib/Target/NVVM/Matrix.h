@@ -9,8 +9,9 @@
 
 namespace mlir::opmath::nvvm {
 
-/// One matrix of a batch. Its rows run along the dimension that a product sums,
-/// so those of a right operand are its columns.
+/// One matrix of a batch, as `rows` by `sizeK` codes. A row always runs along
+/// K, the dimension that a product reduces, so a right operand is seen
+/// transposed. In attention, a row is one query, key or value.
 class Matrix {
 public:
   Matrix(Kernel &kernel, const Weight &source, bool isRight = false);
@@ -21,10 +22,12 @@ public:
   /// A dimension of size 1 is shared by the whole batch.
   void setBatch(ArrayRef<Expr> coordinates);
 
-  /// Memory holds *units*: codes, or bytes that have two each.
+  /// A *unit* is one element in memory: a code, or a byte that holds two
+  /// four-bit codes.
   int64_t getCodesPerUnit() const { return weight.hasNibbles() ? 2 : 1; }
   int64_t getCodeBits() const;
-  /// Those in memory, which are fewer if `load` decodes a format.
+  /// The bits of a code in memory. They are fewer than `getCodeBits()` if
+  /// `load` decodes a format.
   int64_t getStoredBits() const {
     return packed ? packed->format.bits : getCodeBits();
   }
@@ -36,28 +39,30 @@ public:
   /// Whether all matrices along `dim` of the batch are the same one.
   bool isSharedAlong(unsigned dim) const { return whole.strides[dim] == 0; }
   bool isDense() const { return units.strides[1] == 1 || depth == 1; }
-  /// Whether `load` computes its codes, which then have no memory.
+  /// Whether `load` computes the codes, which then are not in memory.
   bool isComputed() const { return !units.memref; }
   /// How many codes of a row share their scale and zero point.
   int64_t getGroupSize() const { return blocks.back(); }
   bool hasGroups() const { return getGroupSize() != depth; }
 
-  /// Whether the copy engine can read its tiles.
+  /// Whether TMA can copy the matrix's tiles.
   bool suitsBulkCopies() const;
   /// Adds a tensor map for tiles of `boxRows` by `boxBytes`.
   Value createTensorMap(int64_t boxRows, int64_t boxBytes) const;
-  /// Where a tile starts, as that map counts.
+  /// The coordinates of a tile's corner in that tensor map.
   Exprs getMapCoordinates(Expr row, Expr byte) const;
-  /// Where the chip can, starts to bring `bytes` of the codes of `row`, from
-  /// the `part`th such piece on, into the second-level cache. With part 0 come
-  /// its scales. That is harmless even while a kernel still writes them.
+  /// Prefetches the `part`th piece of `bytes` bytes of `row` into the
+  /// second-level cache, if the chip can. Part 0 also prefetches the row's
+  /// scales. A prefetch is harmless even while another kernel writes the data.
   void prefetch(Expr row, int64_t bytes, Expr part) const;
 
-  /// A row past the last repeats it.
+  /// The position of code `k` of `row` in `units`. A row index past the end
+  /// gives the last row.
   Expr locate(Expr row, Expr k) const;
-  /// The units of `count` codes. `k` is a multiple of `count`.
+  /// Loads the units that hold `count` codes. `k` must be a multiple of
+  /// `count`.
   Expr load(Expr row, Expr k, int64_t count) const;
-  /// The codes in `units`.
+  /// Splits `units` into one lane for each code.
   Expr unpack(Expr units) const;
 
   /// The scale and the zero point of `count` codes, as elements of `type`: a
@@ -68,14 +73,15 @@ public:
   Expr loadZeroPoint(Expr row, Expr k, int64_t count, Type type) const {
     return loadParameter(zeroPoint, row, k, count, type);
   }
-  /// The same as they are stored.
+  /// Loads the scale and the zero point of one code, in their stored types.
   Parameters loadParameters(Expr row, Expr k) const {
     return {loadScale(row, k, 1, weight.scaleType),
             loadZeroPoint(row, k, 1, weight.zeroPointType), Expr()};
   }
-  /// The values of `units`, which were read at (row, k), without their scale.
+  /// Subtracts the zero point from `units`, which were loaded at (row, k). The
+  /// scale is not applied.
   Expr subtract(Expr units, Expr row, Expr k, Type type) const;
-  /// The same with it.
+  /// Like `subtract`, but also applies the scale.
   Expr decode(Expr units, Expr row, Expr k, Type type) const;
   /// Reads and decodes.
   Expr read(Expr row, Expr k, int64_t count, Type type) const {
@@ -84,11 +90,12 @@ public:
   /// `values`, from `k` on, with zeros past the end of the row.
   Expr maskTail(Expr values, Expr k) const;
 
-  /// For a format that is decoded as it is read, that of the decoded floats.
+  /// The operand as the multipliers see it. If `load` decodes a packed format,
+  /// this describes the decoded floats.
   Weight weight;
   Size rows;
   int64_t depth;
-  /// With a stride for rows and one for units.
+  /// The current matrix in memory, with a stride for rows and one for units.
   Buffer units;
 
 private:
@@ -110,7 +117,7 @@ private:
   std::optional<Buffer> scale, zeroPoint;
   Exprs batch;
   bool isRight;
-  /// For a format that is decoded as it is read.
+  /// Set if `load` decodes a packed format.
   std::optional<PackedWeight> packed;
   Value groups;
 };

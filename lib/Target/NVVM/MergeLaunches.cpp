@@ -25,7 +25,8 @@ static int64_t getNumber(Operation *kernel, StringRef name) {
   return number ? number.getInt() : 0;
 }
 
-/// Its blocks must be known, and each must do one task.
+/// A kernel can be merged if its number of blocks is static, and each block
+/// does one task.
 static bool canBeMerged(func::FuncOp kernel) {
   return kernel && kernel.getBody().hasOneBlock() &&
          kernel.getNumArguments() > countTensorMaps(kernel) &&
@@ -34,8 +35,9 @@ static bool canBeMerged(func::FuncOp kernel) {
          !kernel->hasAttr(plan::kPersistentAttrName);
 }
 
-/// The blocks of a kernel all have the same threads, registers and shared
-/// memory. So a part with small blocks would be slowed by one with large ones.
+/// All blocks of a kernel have the same threads, registers and shared memory.
+/// Only similar kernels are merged, or a part with small blocks would be slowed
+/// by one with large blocks.
 static bool areAlike(func::FuncOp lhs, func::FuncOp rhs) {
   return llvm::all_of(
       std::array{plan::kGrainAttrName, plan::kEarlyAttrName, kClusterAttrName,

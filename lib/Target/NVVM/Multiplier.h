@@ -16,27 +16,30 @@ struct Window {
   function_ref<Expr(Expr row, Expr k, int64_t count)> load;
 };
 
-/// A warp sums `rows` by `columns` of the result, `chunk` terms at a time. It
-/// applies the scales that vary along the sum, and leaves the others.
+/// Computes a warp's `rows` by `columns` of the result, `chunk` terms of K at a
+/// time. A multiplier applies the scales that vary along K, and leaves the
+/// others to the TileWriter.
 class Multiplier {
 public:
   virtual ~Multiplier() = default;
 
   /// This lane's sums, all zero.
   virtual Exprs createSums() const = 0;
-  /// This lane's part of the weight's chunk that starts at `k`, as memory has
-  /// it.
+  /// Loads this lane's part of the weight's chunk that starts at `k`, without
+  /// decoding it.
   virtual Exprs loadWeights(const Window &right, Expr k) const = 0;
-  /// Adds that chunk.
+  /// Adds the products of the chunk at `k` to `sums`. `loaded` is the result of
+  /// `loadWeights`.
   virtual Exprs multiply(ArrayRef<Expr> sums, const Window &left,
                          const Window &right, ArrayRef<Expr> loaded,
                          Expr k) const = 0;
-  /// Some lane visits each sum of the tile once, with its row and column.
+  /// Calls `visit` with the row, the column and the value of each sum of the
+  /// tile. Exactly one lane visits each sum.
   virtual void forEachSum(ArrayRef<Expr> sums,
                           function_ref<void(Expr, Expr, Expr)> visit) const = 0;
 
   int64_t rows = 0, columns = 0, chunk = 0;
-  /// The terms that a turn of a pipeline should take at least.
+  /// The smallest `k_step` that a staged schedule may use.
   int64_t depth = 0;
   /// Whether a long sum must be split into short ones, to be as accurate as
   /// eager's.
@@ -45,7 +48,7 @@ public:
   bool losesInfinities = false;
 };
 
-/// What a multiplier is made for.
+/// The product and the schedule choices that a multiplier is built for.
 struct Problem {
   Kernel &kernel;
   plan::ProductOp op;
@@ -56,14 +59,14 @@ struct Problem {
   int64_t kStep;
   /// Whether the operands are read from global memory, and not from stages.
   bool isStreamed;
-  /// Whether the result is only kept rounded to a narrow float.
+  /// Whether the epilogue keeps the result only after rounding it to 16 bits.
   bool isRounded;
 };
 
-/// Null if tensor cores cannot keep the contract for these operands, or cannot
-/// stream them.
+/// Creates a multiplier that uses mma.sync. Returns null if tensor cores cannot
+/// keep the numerics contract for these operands, or cannot stream them.
 std::unique_ptr<Multiplier> createCoreMultiplier(const Problem &problem);
-/// For any operands.
+/// Creates a multiplier that uses scalar FMAs, and takes any operands.
 std::unique_ptr<Multiplier> createLaneMultiplier(const Problem &problem);
 
 } // namespace mlir::opmath::nvvm

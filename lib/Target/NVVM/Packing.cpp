@@ -18,7 +18,8 @@ void nvvm::emitPack(Kernel &kernel, plan::PackOp op) {
   const plan::Format &format = packed.format;
   Sizes batchSizes = toSizes(ArrayRef(format.shape).drop_back(2));
   int64_t columns = format.shape.back(), unit = format.getUnitRows();
-  // Each matrix gets threads enough for whatever it has most of.
+  // Each matrix gets enough threads for its most numerous items: units,
+  // parameters or table entries.
   int64_t most =
       std::max(columns * (format.getRows() / std::min(unit, format.group)),
                format.countTableEntries());

@@ -17,8 +17,10 @@ bool nvvm::holdsExactly(Type type, const Weight &weight) {
   return code == type || code.getIntOrFloatBitWidth() == 8;
 }
 
-/// `(word & mask) | bits`. Of those two operations on constants, ptxas would
-/// make two instructions.
+/// Computes `(word & mask)
+///
+/// bits` as one lop3. With constant operands, ptxas would emit two
+/// instructions.
 static Expr maskAndSet(Expr word, int64_t mask, Expr bits) {
   return emitAssembly(word.getBuilder(), "lop3.b32 $0, $1, $2, $3, 0xea;",
                       "=r,r,r,r", word.getType(), {word, word.like(mask), bits},
@@ -30,7 +32,8 @@ Expr PairDecoder::repeat(Expr scalar) const {
   return toWords(broadcast(scalar, Lanes::full(2))).front();
 }
 
-/// LLVM's ops stay in 16 bits, where arith's would be computed in f32.
+/// Uses the LLVM dialect's ops, which stay in 16 bits. The arith ops would be
+/// computed in f32.
 template <typename OpTy>
 Expr PairDecoder::compute(Expr lhs, Expr rhs) const {
   return toWords({b, OpTy::create(b, toPair(lhs, type), toPair(rhs, type))})
@@ -57,7 +60,8 @@ Expr PairDecoder::fromIntegers(Expr word) const {
   return isUnsigned ? compute<LLVM::FAddOp>(value, magic) : value;
 }
 
-/// The bits move into the wider format, and a factor mends the exponent's bias.
+/// Moves the bits into the wider format, and corrects the exponent's bias with
+/// a multiplication.
 Expr PairDecoder::fromFloats(Expr word) const {
   bool isE4M3 = isa<Float8E4M3FNType>(weight.codeType);
   if (type.isF16() && !isE4M3)

@@ -24,21 +24,23 @@ public:
   Expr fromBytes(Expr word, bool isUpper) const;
   /// Subtracts the zero point and multiplies by the scale, if there are any.
   Expr apply(Expr pair, const Parameters &parameters) const;
-  /// All of that for a vector of units that share their parameters.
+  /// Converts a vector of units to pairs, and applies `parameters`, which all
+  /// the units share.
   Exprs decode(Expr units, const Parameters &parameters) const;
 
 private:
-  /// A scalar of `type`, twice.
+  /// Returns a pair that holds `scalar` twice.
   Expr repeat(Expr scalar) const;
   Expr constant(double number) const {
     return repeat(Expr::constant(b, type, number));
   }
   template <typename OpTy>
   Expr compute(Expr lhs, Expr rhs) const;
-  /// The number whose last place is 1. An integer in its low bits is added to
-  /// it.
+  /// The number whose ulp is 1. Putting an integer into its low mantissa bits
+  /// adds that integer to it.
   double getMagic() const { return type.isF16() ? 1024 : 128; }
-  /// These take the low byte of each half. The high ones are zero.
+  /// Both convert the low byte of each half of `word`. The high bytes must be
+  /// zero.
   Expr fromIntegers(Expr word) const;
   Expr fromFloats(Expr word) const;
   Expr convertE4M3(Expr word, bool isUpper) const;

@@ -1,8 +1,8 @@
 //===- Product.cpp - The kernel of a matrix product -----------------------===//
 //
 // A block, or a cluster, computes one tile of the result. A schedule brings the
-// operands to its warps, a multiplier sums their products, and the sums meet in
-// shared memory for the epilogue.
+// operands to the warps, and a Multiplier sums their products. The sums then
+// pass through shared memory to the epilogue.
 //
 //===----------------------------------------------------------------------===//
 
@@ -89,12 +89,13 @@ Exprs Product::stream(const Multiplier &multiplier, Expr part) {
   int64_t chunk = multiplier.chunk,
           parts = schedule.splits * schedule.countBlocks();
   part = part + kernel.getRank() * schedule.splits;
-  // With many rows, the activations of that many would fill the registers.
+  // With many rows, the activations of `kChunksInFlight` chunks would fill the
+  // registers.
   int64_t count =
       multiplier.rows * multiplier.chunk * left.getCodeBits() > 16384
           ? kChunksInFlight / 2
           : kChunksInFlight;
-  // Fewer in each run are better than a rest that is read one at a time.
+  // Prefer shorter runs to a remainder, which is read one chunk at a time.
   while (count > 1 && right.depth % (parts * count * chunk) != 0 &&
          right.depth % (parts * count / 2 * chunk) == 0)
     count /= 2;

@@ -111,7 +111,8 @@ void ProductOperands::setBatch(ArrayRef<Expr> coordinates) {
 
 void ProductOperands::prefetchAndWait(const Schedule &schedule,
                                       ArrayRef<Expr> coordinates, Expr firstN) {
-  // On an H100, more than this delays the loads that are needed at once.
+  // On an H100, prefetching more than this delays the loads that are needed at
+  // once.
   constexpr int64_t kMaxBytes = 4 << 20;
   if (!op.getPicks() && right.depth != 0) {
     right.setBatch(coordinates);

@@ -11,36 +11,38 @@ namespace mlir::opmath::nvvm {
 
 /// The chunks that a streaming warp has in flight.
 constexpr int64_t kChunksInFlight = 4;
-/// Rows of sums in shared memory are this much longer, which spreads them over
-/// the banks.
+/// Rows of sums in shared memory are padded by this many columns, to avoid bank
+/// conflicts.
 constexpr int64_t kSpareColumns = 4;
 
-/// How a group of warps multiplies two operands.
+/// How a warpgroup multiplies two operands with wgmma.
 struct GroupMethod {
-  /// Whether the weight is decoded in registers, and gets its scales there.
+  /// Whether the weight is decoded in registers, and whether its scales are
+  /// applied there.
   bool decodes = false, scalesWeights = false;
-  /// Whether the scales of groups multiply sums instead.
+  /// Whether the scales of quantization groups are applied to the sums instead.
   bool scalesSums = false;
   /// Tensor cores truncate their sums. If this is not 0, each sum of so many
   /// terms is added to the total in f32.
   int64_t promotionTerms = 0;
 };
 
-/// What both the choice of a schedule and its emission work with.
+/// The view of a product that both choosing and emitting a schedule use.
 struct ProductOperands {
   /// `epilogue` may be null.
   ProductOperands(Kernel &kernel, plan::ProductOp op,
                   linalg::GenericOp epilogue);
 
-  /// Null if warps cannot multiply as the kind and the unit of `schedule` say.
-  /// It is made for the rows of a block, which it may round up.
+  /// Creates the multiplier for `schedule`, or returns null if none fits its
+  /// kind and matrix unit. The multiplier may round the rows of a block up.
   std::unique_ptr<Multiplier>
   createMultiplier(const plan::Schedule &schedule) const;
-  /// None if wgmma cannot keep the contract for these operands, or the copy
-  /// engine cannot read them.
+  /// Returns nullopt if wgmma cannot keep the numerics contract for these
+  /// operands, or TMA cannot copy them.
   std::optional<GroupMethod> findGroupMethod() const;
-  /// The batch, the tiles along N, and those along M. So blocks that share a
-  /// part of the weight run together.
+  /// The shape of the grid: the batch, the tiles along N, and the tiles along
+  /// M. M varies fastest, so that blocks that share a part of the weight run
+  /// together.
   Sizes countTiles(const plan::Schedule &schedule, const Size &rows) const;
 
   /// Moves both operands to one matrix of the batch.
@@ -58,13 +60,14 @@ struct ProductOperands {
   Exprs batch;
 };
 
-/// How many warps of a block share each sum, lie along M, and lie along N.
+/// The grid of a block's warps: how many split K, how many lie along M, and how
+/// many along N.
 Sizes arrangeWarps(const plan::Schedule &schedule);
 inline int64_t countWarps(const plan::Schedule &schedule) {
   return multiplyAll(arrangeWarps(schedule)).get();
 }
 
-/// The rows of its sums that a group of warps hands to the epilogue at a time.
+/// The rows of sums that a warpgroup hands to the epilogue at a time.
 int64_t countSlabRows(const plan::Schedule &schedule);
 void emitSpecializedProduct(ProductOperands &operands,
                             const plan::Schedule &schedule);

@@ -12,15 +12,19 @@ using namespace mlir::opmath::nvvm;
 using plan::Schedule;
 using plan::ScheduleKind;
 
-/// Up to here a product waits for its weight.
+/// The most rows for which a product streams its weight, with tensor cores and
+/// without.
 constexpr int64_t kMaxCoreStreamRows = 16, kMaxLaneStreamRows = 8;
-/// Up to here a product takes longer to read its weight than to multiply it.
+/// With up to this many rows, a product takes longer to read its weight than to
+/// multiply it.
 constexpr int64_t kFewRows = 64;
-/// The most rows of each schedule for dynamic rows, and what the last expects.
+/// For a dynamic M: the `max_rows` of each schedule but the last, which is
+/// tuned for `kManyRows`.
 constexpr std::array<int64_t, 3> kRowRanges = {8, 16, kFewRows};
 constexpr int64_t kManyRows = 512;
 constexpr int64_t kMinStagedWarps = 4, kMaxStages = 8;
-/// Stages of up to this size leave room for a second block.
+/// Stages of up to this total size leave room for a second block on the
+/// multiprocessor.
 constexpr int64_t kStageBytes = int64_t{72} * 1024;
 
 static int64_t countStageBytes(const ProductOperands &operands,
@@ -36,8 +40,8 @@ static int64_t countTasks(const ProductOperands &operands,
   return multiplyAll(operands.countTiles(schedule, rows)).estimate();
 }
 
-/// Splits K over a cluster, as far as that makes no more than `wanted` blocks,
-/// each with `minTerms` or more.
+/// Splits K over a cluster, as long as the grid has at most `wanted` blocks,
+/// and each block keeps at least `minTerms` terms.
 static void splitOverCluster(const ProductOperands &operands,
                              Schedule &schedule, int64_t rows, int64_t minTerms,
                              int64_t wanted) {
@@ -95,14 +99,16 @@ int64_t nvvm::countSlabRows(const Schedule &schedule) {
   return std::gcd(schedule.blockM, kSlabSums / schedule.blockN);
 }
 
-/// What a specialized schedule needs of shared memory beside its stages.
+/// The shared memory that a specialized schedule needs in addition to its
+/// stages.
 static int64_t countOtherBytes(const Schedule &schedule) {
   return Ring::countBytes() + schedule.tileN / schedule.blockN *
                                   countSlabRows(schedule) *
                                   (schedule.blockN + kSpareColumns) * 4;
 }
 
-/// The most sums that a thread can hold. Promotion needs each twice.
+/// The most sums that a thread can hold. Promotion to f32 needs two registers
+/// for each sum.
 static int64_t countMaxSums(const GroupMethod &method) {
   return method.promotionTerms ? 64 : 128;
 }
@@ -170,8 +176,8 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
     schedule.kStep /= 2;
   while (schedule.kStep > 64 && right.depth % schedule.kStep != 0)
     schedule.kStep /= 2;
-  // Adding up a large tile takes long, which only a long sum or few tiles
-  // repay.
+  // Reducing a large tile across a cluster is slow, and pays only for a long K
+  // or few tiles.
   bool isCostly = schedule.tileM > kFewRows &&
                   2 * countTasks(operands, schedule, rows) >= kFullGrid;
   splitOverCluster(operands, schedule, rows,

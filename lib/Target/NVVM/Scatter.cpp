@@ -17,12 +17,14 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-/// More warps have fewer updates each, but all read all the indices.
+/// With more warps, each applies fewer updates, but every warp reads all the
+/// indices.
 constexpr int64_t kMaxScatterWarps = 2048;
-/// The indices that a lane reads before it needs the first.
+/// A lane loads this many indices before it uses the first.
 constexpr int64_t kIndicesInFlight = 16;
 
-/// An i32 with the bit of each lane in which `holds`.
+/// A warp ballot: returns an i32 with a bit set for each lane in which `holds`
+/// is true.
 static Expr vote(Expr holds) {
   ImplicitLocOpBuilder &b = holds.getBuilder();
   Expr all = Expr::constant(b, b.getI32Type(), -1);

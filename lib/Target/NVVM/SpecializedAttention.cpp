@@ -1,7 +1,7 @@
 //===- SpecializedAttention.cpp - Attention on wgmma and bulk copies ------===//
 //
-// A producer has the copy engine bring queries, keys and values into shared
-// memory. Each group of warps takes 64 queries.
+// A producer thread copies queries, keys and values into shared memory with
+// TMA. Each consumer warpgroup takes 64 queries.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,9 +14,10 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-/// Rows are padded with zeros to whole planes of a stage.
+/// The head dimension is padded with zeros to a multiple of this, which is one
+/// plane of a stage.
 constexpr int64_t kPlaneDepth = 64;
-/// The keys and values that should stay in the cache together.
+/// The bytes of keys and values that should stay in the cache together.
 constexpr int64_t kBandBytes = 16 << 20;
 
 namespace {
@@ -77,7 +78,8 @@ private:
 
   Exprs batch;
   Expr firstQuery, steps;
-  /// Of the queries' ring, and of the other two in step 0.
+  /// The turn of the queries' ring, and the turn of the keys' and values' rings
+  /// in step 0.
   Expr queryTurn, firstTurn;
 };
 } // namespace
@@ -183,7 +185,7 @@ void SpecializedAttention::consume(Expr group) {
       weigh(state, start, startScores(group, start), /*isFirst=*/true);
   state = join(state, Exprs(count, attention.constant(0)), first);
 
-  // The softmax of a step runs while the last step's values are summed.
+  // The softmax of a step overlaps the product with the previous step's values.
   state = emitLoop(
       start + 1, steps, 1, state, [&](Expr step, ArrayRef<Expr> before) {
         keys.ring->await(getTurn(step));

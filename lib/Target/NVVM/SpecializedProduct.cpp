@@ -1,8 +1,8 @@
 //===- SpecializedProduct.cpp - A product on wgmma and bulk copies --------===//
 //
-// A producer has the copy engine fill a ring of slots with both operands, as
-// they are stored. One or two groups of warps multiply them, each for its own
-// columns.
+// A producer thread fills a ring of slots with TMA copies of both operands, as
+// they are stored. One or two consumer warpgroups multiply them, each for its
+// own columns.
 //
 //===----------------------------------------------------------------------===//
 
@@ -78,14 +78,14 @@ private:
   Kernel &kernel;
   plan::Schedule schedule;
   GroupMethod method;
-  /// How many blocks of 64 columns a group has.
+  /// How many blocks of 64 columns a warpgroup has.
   int64_t blocks;
   Roles roles;
   int64_t steps;
   BulkStage activations, weights;
   std::optional<Ring> ring;
   Expr firstM, firstN;
-  /// A consumer's group, and its first column in the tile.
+  /// A consumer's warpgroup, and the thread's first column in the tile.
   Expr group, ownColumn;
 };
 } // namespace
@@ -108,8 +108,8 @@ void SpecializedProduct::forEachTile(function_ref<void(Expr)> body) {
     body(turn[0]);
     return {turn[0] + steps};
   };
-  // A block that fills its multiprocessor stays, and fetches the next tile's
-  // operands during its epilogue.
+  // A block that fills its multiprocessor is persistent, and fetches the next
+  // tile's operands during its epilogue.
   if (roles.movesRegisters() && !schedule.cluster)
     emitTaskLoop(kernel,
                  multiplyAll(operands.countTiles(schedule, operands.left.rows)),
@@ -129,8 +129,8 @@ void SpecializedProduct::produce(Expr firstTurn) {
   });
 }
 
-/// For each column and each group of the step: its scale if that is applied in
-/// the loop, and its zero point if it has one.
+/// Loads, for each column and each quantization group of the step, the scale if
+/// it is applied in the loop, and the zero point if there is one.
 Exprs SpecializedProduct::loadParameters(Expr step) const {
   const Matrix &right = operands.right;
   Exprs loaded;
@@ -195,7 +195,8 @@ Exprs SpecializedProduct::decode(Expr slot, int64_t block, int64_t k,
   return words;
 }
 
-/// The weight is the left operand, since only that can come from registers.
+/// Collects the operands of `terms` terms. The weight is the left operand,
+/// since only that one can come from registers.
 GroupProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
                                         int64_t terms,
                                         ArrayRef<Expr> parameters) const {
@@ -241,8 +242,8 @@ Exprs SpecializedProduct::addPromoted(Expr turn, ArrayRef<Expr> sums,
   return totals;
 }
 
-/// One product always runs while the next is decoded and started. So a slot is
-/// released in the step after its own.
+/// One product is always running while the next is decoded and started. A slot
+/// is therefore released one step after its own.
 Exprs SpecializedProduct::addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
                                      ArrayRef<Expr> parameters) {
   // Two products hold their decoded words at once, each in registers of its
@@ -286,8 +287,8 @@ Exprs SpecializedProduct::multiply(Expr firstTurn) {
   return state;
 }
 
-/// The sums pass through shared memory a *slab* of rows at a time, which turns
-/// them so that a thread has adjacent columns.
+/// The sums pass through shared memory a *slab* of rows at a time. That
+/// transposes them, so that a thread has adjacent columns.
 void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
   int64_t rows = countSlabRows(schedule);
   Buffer slab = slabs;
@@ -297,7 +298,8 @@ void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
   int64_t pitch = slab.strides[1].get();
   emitLoop(
       kernel.index(0), kernel.index(schedule.blockM), rows, [&](Expr first) {
-        // Registers have no addresses, so each slab has its own stores.
+        // Registers cannot be indexed at run time, so each slab has its own
+        // stores.
         for (int64_t start = 0; start < schedule.blockM; start += rows)
           emitIf(first.equals(start), [&] {
             for (int64_t block : llvm::seq(blocks))
@@ -326,8 +328,8 @@ void SpecializedProduct::emit() {
           .along(2);
   ring.emplace(kernel, schedule.stages, roles.groups * kGroupWarps);
   kernel.barrier();
-  // A long kernel gains more by knowing that its epilogue's inputs are
-  // constant.
+  // A long kernel does not start early: it gains more from LLVM knowing that
+  // its epilogue's inputs are constant.
   if (!roles.movesRegisters())
     kernel.awaitPrevious();
   roles.emit(

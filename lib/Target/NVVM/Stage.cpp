@@ -72,7 +72,8 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
           b.getIndexAttr(full), count, /*bypassL1=*/b.getUnitAttr());
     });
 
-  // Otherwise through registers, in vectors along whichever way memory runs.
+  // Otherwise copy through registers, in vectors along the contiguous
+  // dimension.
   bool isAcross = source.strides[1] != 1 && source.strides[0] == 1;
   Size extent = isAcross ? matrix.rows : length;
   int64_t width =
@@ -140,8 +141,8 @@ Exprs nvvm::emitPipeline(
   return emitLoop(kernel.index(0), steps, 1, initial,
                   [&](Expr step, ArrayRef<Expr> carried) {
                     NVVM::CpAsyncWaitGroupOp::create(kernel.b, slots - 2);
-                    // Now all see this turn's slot, and none still reads the
-                    // last turn's.
+                    // After the barrier, all threads see this step's slot, and
+                    // none still reads the previous one.
                     kernel.barrier();
                     start(step + (slots - 1));
                     return consume(getSlot(step), step, carried);

@@ -7,25 +7,26 @@
 
 namespace mlir::opmath::nvvm {
 
-/// Several slots, each for `rows` by `depth` codes of a matrix.
+/// Several slots of shared memory, each for `rows` by `kStep` codes of a
+/// matrix.
 ///
-/// A slot is a series of *planes*, each with `chunk` codes of every row. So a
-/// warp that reads one chunk of adjacent rows reads adjacent memory, and meets
-/// no bank twice.
+/// A slot is a series of *planes*, each with `chunk` codes of every row. A warp
+/// that reads one chunk of adjacent rows thus reads contiguous memory, without
+/// bank conflicts.
 class Stage {
 public:
   Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t depth,
         int64_t chunk, int64_t slots);
 
-  /// The whole block copies the tile at (firstRow, firstK), with zeros past the
-  /// end of a row. Where the matrix allows it, the copy is asynchronous.
-  /// Rows past the last repeat it, or with `clearsRows` are zeros too.
+  /// Has the whole block copy the tile at (firstRow, firstK), with zeros past
+  /// the end of a row. The copy is asynchronous where the matrix allows it.
+  /// Rows past the end repeat the last row, or are zeros with `clearsRows`.
   void fill(Expr slot, Expr firstRow, Expr firstK,
             bool clearsRows = false) const;
   /// As Matrix::load, within the tile.
   Expr load(Expr slot, Expr row, Expr k, int64_t count) const;
-  /// Of 16 rows by 16 halves, the two right operands of `multiplyOnCores` that
-  /// sum along the rows. Each has two words.
+  /// Loads 16 rows by 16 16-bit floats with a transposing ldmatrix. Returns two
+  /// right operands of `emitMma`, two words each, that sum over those rows.
   Exprs loadTransposed(Expr slot, int64_t firstRow, int64_t firstK) const;
 
 private:
@@ -34,13 +35,13 @@ private:
 
   Kernel &kernel;
   const Matrix &matrix;
-  /// These count units.
+  /// All but `rows` count units (see Matrix).
   int64_t rows, rowUnits, planeWidth, planeUnits, slotUnits;
   Buffer memory;
 };
 
-/// A loop whose turn `step` has `consume` read the slot that `fill` filled for
-/// it `slots - 1` turns before.
+/// Emits a software pipeline of `steps` iterations. `fill` runs `slots - 1`
+/// steps ahead of `consume`, so that copies overlap the computation.
 Exprs emitPipeline(
     Kernel &kernel, Expr steps, int64_t slots, ArrayRef<Expr> initial,
     function_ref<void(Expr slot, Expr step)> fill,

@@ -1,8 +1,8 @@
 //===- StreamedAttention.cpp - Attention of few queries -------------------===//
 //
-// Reading the keys and values takes all the time. So the keys are split over
-// the warps of a block and the blocks of a cluster, whose results are then
-// merged.
+// With few queries, reading the keys and values takes all the time. So the keys
+// are split over the warps of a block and the blocks of a cluster, and their
+// partial results are merged.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +39,8 @@ public:
     softmaxes.store(makeVector({softmax.greatest, softmax.total}),
                     softmaxes.locate({part, row, row.like(0)}), Lanes::full(2));
   }
-  /// From the cluster's block `rank`, or else from this one.
+  /// Loads a partial result from the cluster's block `rank`, or by default from
+  /// this block.
   Partial load(Expr part, Expr row, Expr column,
                std::optional<int64_t> rank = {}) const {
     auto read = [&](const Buffer &buffer, Expr last, Lanes lanes) {
@@ -189,9 +190,10 @@ Partials StreamedAttention::streamOnLanes() {
   return partials;
 }
 
-/// For each eight columns, the words of a step's keys. Tensor cores need a pair
-/// of keys in each, so lane `4 * g + t` reads `width` adjacent columns of both,
-/// and each becomes column `g` of a product of its own.
+/// Loads, for each eight columns, the words of a step's values. Tensor cores
+/// need two adjacent keys in each word. So lane `4 * g + t` reads `width`
+/// adjacent columns for both keys, and each column becomes column `g` of a
+/// separate mma.
 Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
                                     int64_t width) const {
   int64_t words = schedule.kStep / 8;
@@ -247,7 +249,8 @@ Partials StreamedAttention::streamOnCores() {
     for (const Exprs &words : keyWords)
       products.append(splitLanes(multiplyOnCores(
           zeros, queryWords[0], queryWords[1], element, words, element)));
-    // Without lower queries, their work is the same as that of the upper ones.
+    // If the tile has no lower queries, reuse the upper ones' results, so that
+    // no work is emitted for them.
     for (size_t i = 0; i < products.size() && !hasLower; ++i)
       products[i] = products[i & ~2];
     Exprs after(before.take_front(4));

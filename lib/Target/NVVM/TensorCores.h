@@ -7,17 +7,17 @@
 
 namespace mlir::opmath::nvvm {
 
-/// The shape of one product, whose depth is 256 bits.
+/// The M and N of one mma.sync. Its K is 256 bits of operand elements.
 constexpr int64_t kCoreRows = 16, kCoreColumns = 8;
-/// With more terms, a sum of products of bytes might leave an i32.
+/// With more terms, a sum of products of bytes might overflow an i32.
 constexpr int64_t kMaxIntegerTerms = 1 << 15;
 
 /// `sums + left @ right^T`, on elements of f16, bf16, i8 or ui8.
 ///
-/// Lane `4 * g + t` passes the same part of the depth, whichever part that is,
-/// of rows `g` and `g + 8` of `left` and of row `g` of `right`: an even number
-/// of words of each. It has the four sums of those two rows with columns
-/// `2 * t` and `2 * t + 1`.
+/// Lane `4 * g + t` passes rows `g` and `g + 8` of `left` as `upper` and
+/// `lower`, and row `g` of `right`. It may pass any part of K, as long as that
+/// is the same even number of words from all three rows. The lane holds the
+/// four sums of its two rows with columns `2 * t` and `2 * t + 1`.
 Expr multiplyOnCores(Expr sums, ArrayRef<Expr> upper, ArrayRef<Expr> lower,
                      Type leftType, ArrayRef<Expr> right, Type rightType);
 

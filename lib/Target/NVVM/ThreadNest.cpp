@@ -41,7 +41,8 @@ void ThreadNest::setWidth(int64_t maxWidth, bool mayHaveTail) {
     for (auto [access, stride] : llvm::enumerate(loop->strides)) {
       if (stride == 0)
         continue;
-      // A thread's gather would keep its warp's accesses apart.
+      // A strided access rules out vectors: gathering in each thread would keep
+      // the warp's accesses from coalescing.
       maxWidth = stride == 1 ? maxWidth : 1;
       dense.push_back(getMemory(access));
       leastBytes = std::min(leastBytes, getElementBytes(dense.back().element));
@@ -129,9 +130,9 @@ const ThreadNest::Loop *ThreadNest::findTransposedLoop() const {
   return nullptr;
 }
 
-/// A thread reads a square in vectors along one loop, turns it in registers,
-/// and runs the body along the other. A warp has 4 by 8 squares, so that its
-/// reads and its writes both fill whole sectors.
+/// Each thread loads a square in vectors along one loop, transposes it in
+/// registers, and runs the body along the other loop. A warp has 4 by 8
+/// squares, so that both its reads and its writes fill whole sectors.
 void ThreadNest::emitTransposing(const Loop &across) {
   constexpr int64_t kSquares = 16;
   const Loop &along = *getVectorLoop();
@@ -187,7 +188,8 @@ void ThreadNest::emitTransposing(const Loop &across) {
          });
 }
 
-/// The result is that of the first member.
+/// Reduces `partial` over the team. Only the first member is sure to get the
+/// result.
 Expr ThreadNest::combineTeam(const Team &team, Expr partial,
                              Operation *combiner) {
   auto apply = [&](Expr lhs, Expr rhs) {
@@ -262,7 +264,8 @@ int64_t ThreadNest::chooseRowTeam() {
       multiplyAll(arranged.countSteps(/*isReduction=*/true)).estimate();
   int64_t rows =
       multiplyAll(arranged.countSteps(/*isReduction=*/false)).estimate();
-  // Beyond a warp a team needs barriers, which several steps each must repay.
+  // A team larger than a warp needs barriers, which pay only if each thread has
+  // several steps.
   int64_t size = ceilToPowerOfTwo(rows < kFullGrid ? steps : steps / 4);
   return std::clamp(size, std::min(ceilToPowerOfTwo(steps), kWarpLanes),
                     kMaxTeam);
@@ -336,7 +339,7 @@ void nvvm::emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
   if (multiplyAll(rows) == 0)
     return;
 
-  // What only the kernel reads stays in shared memory.
+  // Intermediates that only this kernel reads stay in shared memory.
   SmallVector<std::pair<Value, int64_t>> kept;
   int64_t rowBytes = 0;
   for (GenericOp op : ops) {

@@ -16,16 +16,17 @@ namespace mlir::opmath::nvvm {
 /// The threads that work on one row, or on one result of a reduction.
 struct Team {
   /// Gives each of `count` items a team of `size` threads, and sets the grid.
-  /// Members are adjacent, or else the teams of a block are.
+  /// With `isAdjacent`, a team's members are adjacent threads. Otherwise
+  /// adjacent threads belong to different teams.
   static Team deal(Kernel &kernel, const Size &count, int64_t size,
                    bool isAdjacent);
 
   int64_t size = 1;
   bool isAdjacent = true;
-  /// The team's item and its number in the block, and this thread's in the
-  /// team.
+  /// The item that the team works on, the team's index in the block, and this
+  /// thread's index in the team.
   Expr item, number, member;
-  /// A team past the last item only keeps the barriers.
+  /// False for a team past the last item, which only takes part in barriers.
   Expr isActive;
 };
 
@@ -41,10 +42,12 @@ public:
   /// The size of the team that suits a reduction over rows.
   int64_t chooseRowTeam();
 
-  /// For an epilogue. Returns how wide vectors along `dim` may be.
+  /// Vectorizes an epilogue along `dim`, and returns the vector width, which is
+  /// at most `maxWidth`.
   int64_t vectorizeAlong(std::optional<unsigned> dim, int64_t maxWidth);
   void moveAlong(unsigned dim, Expr position) { coordinates[dim] = position; }
-  /// Runs the step that was moved to, with `value` for `operand`.
+  /// Runs one step at the coordinates that `moveAlong` has set, with `value` in
+  /// place of `operand`.
   void emitWith(Value operand, Expr value);
 
 private:
@@ -57,9 +60,11 @@ private:
   Sizes countSteps(bool isReduction) const;
   void moveTo(Expr step, bool isReduction);
 
-  /// Whether `access` is not dense along the vectors, and would be gathered.
+  /// Whether `access` is strided along the vector loop, and would need a
+  /// gather.
   bool isAcross(unsigned access) const;
-  /// The other loop along which all such inputs are dense, or null.
+  /// Returns another loop along which all the strided inputs are dense, or
+  /// null.
   const Loop *findTransposedLoop() const;
   void emitTransposing(const Loop &across);
   void emitPointwise(Expr step);

@@ -33,7 +33,7 @@ int64_t TileWriter::chooseWidth(int64_t maxWidth) {
       maxWidth);
 }
 
-/// Takes each of `sums` that is not finite again, as eager takes it.
+/// Recomputes each of `sums` that is not finite, in order, as eager does.
 Expr TileWriter::sumAgain(Expr sums, Expr m, Expr n) const {
   const Matrix &left = operands.left, &right = operands.right;
   Lanes lanes = Lanes::full(sums.getLanes());
@@ -56,7 +56,8 @@ Expr TileWriter::sumAgain(Expr sums, Expr m, Expr n) const {
       .front();
 }
 
-/// Applies the scales that are left. An infinity does not survive that either.
+/// Applies the remaining scales. An infinite scale does not distribute over a
+/// sum, so sums that are not finite are recomputed.
 Expr TileWriter::finishSums(Expr sums, Expr m, Expr n) const {
   const Matrix &left = operands.left, &right = operands.right;
   sums = convertElement(sums, sums.getElementType(), type);

@@ -8,17 +8,19 @@
 
 namespace mlir::opmath::nvvm {
 
-/// Adjacent threads take adjacent columns of sums that lie in shared memory.
+/// Reads a tile's sums from shared memory, applies the remaining scales, and
+/// runs the epilogue. Adjacent threads take adjacent columns.
 class TileWriter {
 public:
-  /// `losesInfinities` says that the sums were not taken from the operands as
-  /// eager has them, apart from the scales that are left for the end.
+  /// With `losesInfinities`, a sum may be NaN where eager's is infinite, so
+  /// sums that are not finite are recomputed.
   TileWriter(const ProductOperands &operands, const plan::Schedule &tile,
              bool losesInfinities);
 
-  /// `sums` has the `shape` of splits, rows and columns, and every block of the
-  /// cluster has such sums. This thread is `member` of the block's `threads`
-  /// that call it.
+  /// Adds up the partial sums of a tile, and writes the results. `shape` gives
+  /// the splits, rows and columns of `sums`, a buffer that every block of the
+  /// cluster has. `threads` threads of the block call this, and `member` is
+  /// this thread's index among them.
   void write(const Buffer &sums, std::array<int64_t, 3> shape, Expr firstM,
              Expr firstN, Expr member, int64_t threads);
 
@@ -34,7 +36,8 @@ private:
   Kernel &kernel;
   Type type;
   bool losesInfinities;
-  /// Without an epilogue, only the last is set.
+  /// With an epilogue, `nest` and `reader` are set. Without one, only `result`
+  /// is.
   std::optional<ThreadNest> nest;
   std::optional<Epilogue> reader;
   std::optional<Buffer> result;

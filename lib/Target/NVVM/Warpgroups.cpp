@@ -23,7 +23,7 @@ namespace {
 /// The operands of inline assembly whose results are sums.
 class AssemblyOperands {
 public:
-  /// `sums` is empty, or has the results' values before.
+  /// `sums` is empty, or has the initial values of the results.
   AssemblyOperands(Type type, int64_t count, ArrayRef<Expr> sums)
       : results(count, type), operands(sums),
         constraints(count, type.isF32() ? "=f" : "=r") {
@@ -31,7 +31,7 @@ public:
       constraints.push_back(std::to_string(number));
   }
 
-  /// Both return how the text names them.
+  /// Both functions return the operands' names in the assembly text.
   static std::string name(size_t first, size_t count) {
     std::string names =
         llvm::join(llvm::map_range(llvm::seq(first, first + count),
@@ -59,8 +59,8 @@ private:
 };
 } // namespace
 
-/// All steps are one piece of assembly. Were LLVM to put the writing of an
-/// operand between two of them, ptxas would have each wait for the last.
+/// All steps form one piece of assembly. If LLVM put a write to an operand
+/// between two steps, ptxas would serialize them.
 Exprs GroupProduct::start(ArrayRef<Expr> sums) const {
   ImplicitLocOpBuilder &b = right.front().getBuilder();
   bool isFloat = isa<FloatType>(leftType);
@@ -100,7 +100,8 @@ Exprs nvvm::awaitProducts(Kernel &kernel, int64_t pending,
 
 void Roles::emit(Kernel &kernel, function_ref<void()> produce,
                  function_ref<void(Expr)> consume) const {
-  // Together they have the 168 each with which three groups start.
+  // Three warpgroups start with 168 registers for each thread, and 40 + 2 * 232
+  // is the same total.
   constexpr int kProducerRegisters = 40, kConsumerRegisters = 232;
   ImplicitLocOpBuilder &b = kernel.b;
   // A shuffle tells ptxas that all lanes of a warp agree.

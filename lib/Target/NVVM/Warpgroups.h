@@ -7,15 +7,18 @@
 
 namespace mlir::opmath::nvvm {
 
-/// Four adjacent warps multiply together, each for 16 of the rows.
+/// A *warpgroup* is four adjacent warps that run a wgmma together, each for 16
+/// of its 64 rows.
 constexpr int64_t kGroupWarps = 4, kGroupThreads = kGroupWarps * kWarpLanes;
 constexpr int64_t kGroupRows = 64;
 
-/// Some steps of `left @ right^T`, each 256 bits deep.
+/// A sequence of wgmma steps that compute `left @ right^T`. Each step takes 256
+/// bits of K.
 struct GroupProduct {
-  /// Starts them, to add to `sums`, or if that is empty to replace them. For
-  /// each block and each eight columns a lane has four sums, which lie as those
-  /// of `multiplyOnCores`. They may be read only after `awaitProducts`.
+  /// Starts the steps asynchronously. They add to `sums`, or start from zero if
+  /// that is empty. For each block of rows and each eight columns, a lane has
+  /// four sums, laid out as for `emitMma`. The results may be read only after
+  /// `awaitProducts`.
   Exprs start(ArrayRef<Expr> sums) const;
 
   Type leftType, rightType;
@@ -23,42 +26,48 @@ struct GroupProduct {
   /// For each block of 64 rows, and then each step: a descriptor of shared
   /// memory, or four words as one mma.sync takes them.
   SmallVector<SmallVector<Exprs>> left = {};
-  /// A descriptor for each step.
+  /// The shared-memory descriptor of the right operand of each step.
   Exprs right = {};
-  /// Whether the rows of `right` in memory run along the columns.
+  /// Whether the right operand is contiguous along N in memory, and not along
+  /// K.
   bool isRightTransposed = false;
 };
 
-/// Waits until no more than `pending` products that were started still run.
-/// Returns `sums`, which must be of one that has then ended.
+/// Waits until at most `pending` started products are still running. Returns
+/// `sums`, which must belong to a product that has finished by then.
 Exprs awaitProducts(Kernel &kernel, int64_t pending, ArrayRef<Expr> sums = {});
 
-/// The warps of a block: some groups that multiply, and then a producer.
+/// The warps of a warp-specialized block: the consumer warpgroups that
+/// multiply, followed by a producer that starts the copies.
 struct Roles {
-  /// With many sums, the groups need the registers of a whole fourth one.
+  /// Whether the consumers have so many sums that they need the producer's
+  /// registers. The producer is then a whole warpgroup, which gives them up
+  /// with setmaxnreg.
   bool movesRegisters() const { return groups == 2 && sumsPerThread > 64; }
   int64_t countThreads() const {
     return groups * kGroupThreads +
            (movesRegisters() ? kGroupThreads : kWarpLanes);
   }
-  /// One thread runs `produce`. Each group runs `consume` with its number.
+  /// One thread runs `produce`. Each consumer warpgroup runs `consume` with its
+  /// index.
   void emit(Kernel &kernel, function_ref<void()> produce,
             function_ref<void(Expr)> consume) const;
 
   int64_t groups, sumsPerThread;
 };
 
-/// A barrier of the warps of `group` alone.
+/// Synchronizes the warps of the warpgroup `group` alone.
 void emitGroupBarrier(Expr group);
 
-/// Runs `body` for each of the `count` tasks that a block of a persistent
-/// kernel takes. They are dealt back and forth, which evens out tasks of
-/// falling cost.
+/// Makes the kernel persistent, and runs `body` for this block's share of the
+/// `count` tasks. The order of the blocks reverses in each round, which
+/// balances tasks of decreasing cost.
 void emitTaskLoop(Kernel &kernel, const Size &count, ArrayRef<Expr> initial,
                   function_ref<Exprs(Expr, ArrayRef<Expr>)> body);
 
-/// The outer and the inner coordinate of `task`. Tasks cover `band` values of
-/// the inner one at a time, so that what those read stays in the cache.
+/// Maps `task` to an outer and an inner coordinate. Consecutive tasks cover a
+/// band of `band` inner values at a time, so that the data of a band stays in
+/// the cache.
 std::pair<Expr, Expr> placeInBands(Expr task, const Size &outer,
                                    const Size &inner, int64_t band);
 
