@@ -13,9 +13,10 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// So that a short program cannot keep the compiler busy for long.
+/// Limits the tensors that are evaluated early, so that a short program cannot
+/// keep the compiler busy for long.
 constexpr int64_t kMaxWorkBytes = int64_t{1} << 26;
-/// From four bits to 64.
+/// The growth from four bits to 64, the most that decoding a constant needs.
 constexpr int64_t kMaxExpansion = 16;
 
 static bool isSplat(Value value) {
@@ -86,8 +87,8 @@ ConstantAnalysis::ConstantAnalysis(Block &block, ValueRange knownValues,
   for (Operation *op : ops)
     visit(op);
 
-  // Backward, so that a kept op has demanded its operands before they are
-  // reached.
+  // Visit the ops backward, so that an op that stays has demanded its operands
+  // before their definitions are reached.
   for (Operation *op : llvm::reverse(ops)) {
     for (Value result : op->getResults())
       if (demanded.contains(result))
@@ -99,7 +100,7 @@ ConstantAnalysis::ConstantAnalysis(Block &block, ValueRange knownValues,
   }
 }
 
-/// Why `op` may not be evaluated early, or nothing.
+/// Returns why `op` may not be evaluated early, or an empty string.
 std::string ConstantAnalysis::findObstacle(Operation *op,
                                            FoldPolicy policy) const {
   if (llvm::is_contained(options.exclude, op->getName().getStringRef()))
@@ -166,7 +167,8 @@ void ConstantAnalysis::visit(Operation *op) {
 bool ConstantAnalysis::isTooLarge(Value value, const Constant &constant) {
   int64_t bytes = getBytes(value);
   Operation *op = value.getDefiningOp();
-  // Its format was chosen for its size.
+  // A packed weight is always stored: its format was already chosen for its
+  // size.
   if (isa<plan::PackOp>(op))
     return false;
   if (constant.protectedBytes)

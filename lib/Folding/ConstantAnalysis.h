@@ -9,13 +9,13 @@
 
 namespace mlir::opmath {
 
-/// The ops of `block`. Each that is control flow is followed by those within
-/// it.
+/// Lists the ops of `block` in pre-order, including the ops inside control
+/// flow.
 SmallVector<Operation *> listOpsInOrder(Block &block);
 
-/// Finds the values of a block that depend on constants alone, and of those,
-/// the last ones that may be stored. It knows no op by name: it asks for the
-/// fold policy.
+/// Finds the values of a block that depend on constants alone, and chooses the
+/// last ones in each chain that may be stored. Each op's fold policy guides the
+/// choice.
 class ConstantAnalysis {
 public:
   /// `knownValues` count as constants, beside the literals.
@@ -24,17 +24,18 @@ public:
                    const FoldConstantsPassOptions &options);
 
   ArrayRef<Value> getValuesToStore() const { return toStore.getArrayRef(); }
-  /// The ops on constants that stay for a reason worth telling, with the
-  /// reason.
+  /// The ops with constant operands that are not folded, each with the reason
+  /// that a remark gives.
   ArrayRef<std::pair<Operation *, std::string>> getKeptOps() const {
     return kept;
   }
 
 private:
   struct Constant {
-    /// The literals and known values that it comes from.
+    /// The literals and known values that the constant is computed from.
     llvm::SmallSetVector<Value, 4> sources;
-    /// Set if it comes from a protected op: the most that may be stored.
+    /// Set if the constant derives from a protected op: the most bytes that it
+    /// may take when stored.
     std::optional<int64_t> protectedBytes;
   };
 

@@ -17,7 +17,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 bool HostEvaluator::canEvaluate(Operation *op) const {
-  // Not linalg, whose ops may be a lowered dequantize that has lost its policy.
+  // Linalg ops are left out, because one may be a lowered dequantize that has
+  // lost its fold policy.
   return isa_and_nonnull<OpmathDialect>(op->getDialect()) ||
          op->hasTrait<Composite>() || isa<plan::GenerateOp, plan::PackOp>(op) ||
          (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(

@@ -1,6 +1,7 @@
 //===- HostEvaluator.h - Evaluate constants by compiling them -------------===//
 //
-// So each op's meaning is written once, and folding cannot change a result.
+// The folder compiles constant ops with the CPU back end, and runs the code.
+// Each op's semantics is thus written once, and folding cannot change a result.
 //
 //===----------------------------------------------------------------------===//
 

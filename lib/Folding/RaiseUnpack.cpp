@@ -1,8 +1,8 @@
 //===- RaiseUnpack.cpp - Recognize the unpacking of four-bit codes --------===//
 //
-// Unpacking is spelt with dozens of bit operations, and never twice alike. So
-// this pass matches only its outline, two values from each byte, and runs the
-// rest on all 256 bytes to see what it computes.
+// Programs spell unpacking with dozens of bit operations, and no two alike. So
+// this pass matches only the outline, two values from each byte, and evaluates
+// the ops on all 256 bytes to see what they compute.
 //
 //===----------------------------------------------------------------------===//
 
@@ -67,7 +67,8 @@ static Value findSource(Value value, unsigned depth = 0) {
                                                                        : value;
 }
 
-/// The bytes, if `op` pairs two functions of each.
+/// Returns the source bytes if `op` interleaves two elementwise functions of
+/// them. Otherwise returns null.
 static Value findBytes(CatOp op) {
   RankedTensorType type = op.getType();
   if (op.getTensors().size() != 2 || !type.hasStaticShape() ||
@@ -84,7 +85,8 @@ static Value findBytes(CatOp op) {
              : nullptr;
 }
 
-/// The last values that are computed from `pairs` alone.
+/// Returns the values that are computed from `pairs` alone, and that other ops
+/// use.
 static SmallVector<Value> findExits(CatOp pairs) {
   SetVector<Value> region;
   region.insert(pairs);
@@ -106,8 +108,8 @@ static SmallVector<Value> findExits(CatOp pairs) {
   });
 }
 
-/// Clones what computes `value`, such that it has a row for each of the bytes
-/// that `mapping` starts with.
+/// Clones the ops that compute `value`, reshaped to have one row for each of
+/// the 256 bytes that `mapping` starts with.
 static Value cloneOnTable(ImplicitLocOpBuilder &b, Value value,
                           IRMapping &mapping) {
   if (Value done = mapping.lookupOrNull(value))
@@ -115,7 +117,7 @@ static Value cloneOnTable(ImplicitLocOpBuilder &b, Value value,
   Operation *op = value.getDefiningOp();
   Value result;
   if (isUniform(value)) {
-    // Promotion asks only whether it has dimensions.
+    // Type promotion depends only on whether a tensor has rank 0, so keep that.
     auto type = dyn_cast<RankedTensorType>(value.getType());
     if (op->getNumOperands() == 1)
       result = cloneOnTable(b, op->getOperand(0), mapping);
@@ -196,7 +198,7 @@ static DenseElementsAttr narrowTable(Builder &b, ArrayRef<double> values) {
 
 static void replaceIfUnpacking(Candidate candidate, ElementsAttr table) {
   auto results = llvm::to_vector(table.getValues<double>());
-  // Byte 17 i has i in both halves.
+  // Byte `17 * i` has `i` in both halves, and each byte has two results.
   auto values = llvm::map_to_vector(llvm::seq<size_t>(16),
                                     [&](size_t i) { return results[34 * i]; });
   auto matches = [&](unsigned low) {

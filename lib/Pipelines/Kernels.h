@@ -9,7 +9,7 @@ namespace mlir::opmath {
 
 /// How `opmath-compile` departs from a named pipeline.
 struct Departures {
-  /// It stops at kernels on tensors, for plan::createReport.
+  /// Stop at kernels on tensors, which plan::createReport reads.
   bool stopsAtKernels = false;
   bool storesPrepared = false;
 };

@@ -20,8 +20,9 @@ using namespace mlir;
 using namespace mlir::opmath;
 
 namespace {
-/// Code generation trusts a plan to be of its own making. And it has no kernel
-/// for an op that is kept whole, so it drops that mark.
+/// Rejects input that already has plan ops or attributes, because code
+/// generation trusts a plan to be its own. Also drops `opmath.keep`, because a
+/// target has no kernel for an op that is kept whole.
 struct AdmitToTarget : PassWrapper<AdmitToTarget, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AdmitToTarget)
 
@@ -70,7 +71,8 @@ struct ApplyOpNames : PassWrapper<ApplyOpNames, OperationPass<>> {
 };
 } // namespace
 
-/// The folder leaves kept ops too, also before they are marked.
+/// Returns folder options without remarks. Kept ops are excluded by name, since
+/// they may not be marked yet.
 static FoldConstantsPassOptions
 getQuietFolding(const ToLinalgOptions &options) {
   FoldConstantsPassOptions folding;
@@ -80,9 +82,10 @@ getQuietFolding(const ToLinalgOptions &options) {
   return folding;
 }
 
-/// All that the pipelines share. For one of our targets, all calls are inlined
-/// and all composites decomposed. Work on frozen arguments then stays in place,
-/// where the kernels' passes can still see how weights decode.
+/// Adds the passes that all pipelines share. With `hasTarget`, all calls are
+/// inlined and all composites decomposed. Work on frozen arguments then stays
+/// in place, so that the passes that form kernels can still see how weights
+/// decode.
 static void buildFrontPipeline(OpPassManager &manager,
                                const ToLinalgOptions &options, bool hasTarget) {
   manager.addPass(
@@ -92,7 +95,7 @@ static void buildFrontPipeline(OpPassManager &manager,
   manager.addPass(createRaisePass());
   FoldConstantsPassOptions folding = getQuietFolding(options);
   if (options.expandWeights) {
-    // Before anything is fused.
+    // Expand the weights before they are fused into their products.
     folding.expand = true;
     manager.addPass(createFoldConstantsPass(folding));
     folding.expand = false;
@@ -107,7 +110,8 @@ static void buildFrontPipeline(OpPassManager &manager,
     llvm::append_range(decomposing.keep, options.keep);
   if (!options.keepCasts)
     widening.keep = decomposing.keep;
-  // A target fuses more than that pass does, and warns of the rest.
+  // A target fuses more than --opmath-fuse-dequantize does, and warns of the
+  // rest itself.
   buildNumericsPipeline(manager, widening, decomposing,
                         {.remarks = options.remarks && !hasTarget});
 

@@ -11,7 +11,7 @@ using namespace mlir::opmath;
 constexpr int kMaxNesting = 200;
 /// The parser recurses for each operator of an affine expression, too.
 constexpr int kMaxOperators = 1000;
-/// And it takes more than linear time for a number.
+/// The parser takes superlinear time in the length of a number.
 constexpr int kMaxDigits = 1000;
 
 static bool isInName(char c) {

@@ -129,7 +129,8 @@ static json::Value describeRequirement(ArrayAttr parts) {
                      describeText(cast<StringAttr>(parts[2]))};
 }
 
-/// Sizes of a kernel, whose symbols are the entry's that its first slots name.
+/// Describes sizes that are written in a kernel's symbols. The launch's first
+/// slots say which size of the entry each symbol stands for.
 static json::Array describeKernelSizes(LaunchOp launch, Attribute sizes) {
   auto map = dyn_cast<AffineMapAttr>(sizes);
   if (!map)
@@ -213,7 +214,7 @@ static void describeSteps(Region &region,
                           const DenseMap<StringRef, Operation *> &kernels,
                           ArrayRef<int64_t> constantOffsets,
                           json::Array &steps) {
-  // A jump is taken unless its flag is set. Returns its position.
+  // Adds a jump that is taken unless `flag` is set, and returns its position.
   auto addJump = [&](SlotAttr flag) {
     json::Array slots;
     if (flag)

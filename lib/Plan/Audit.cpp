@@ -28,7 +28,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
-/// From one bit to 64. What grows more is a broadcast, such as a mask.
+/// The growth from one bit to 64. A buffer that grows more is a broadcast, such
+/// as a mask, and no decoded weight.
 constexpr int64_t kMaxDecodingGrowth = 64;
 
 namespace {
@@ -44,7 +45,7 @@ struct Origin {
 
   /// The bytes that are read of each argument, literal or activation.
   llvm::MapVector<Value, int64_t> sources;
-  /// Whether all are weights or literals.
+  /// Whether all sources are weights or literals.
   bool isStored = true;
 };
 
@@ -72,7 +73,8 @@ private:
   func::FuncOp function, prepare;
   SymbolTable &symbols;
   llvm::MapVector<Operation *, Origin> origins;
-  /// By buffer, the operands of calls and returns that it or a view of it is.
+  /// For each buffer, the operands of calls and returns that use it or a view
+  /// of it.
   DenseMap<Value, SmallVector<OpOperand *>> readers;
   std::map<unsigned, WeightFate> fates;
 };
@@ -88,8 +90,9 @@ SmallVector<OpOperand *> plan::findInnerUses(OpOperand &operand,
       kernel.getArgument(operand.getOperandNumber()).getUses()));
 }
 
-/// The buffer that `tensor` lies in. The function's own arguments stand for
-/// those of `prepare`, and the results of `prepare` for what it passes on.
+/// Returns the buffer that `tensor` lies in. An argument of `prepare` resolves
+/// to the function's own argument, and a prepared argument of the function
+/// resolves to what `prepare` returns for it.
 Value Audit::findOwner(Value tensor) {
   Value owner = Layout::of(tensor).owner;
   auto argument = dyn_cast<BlockArgument>(owner);
@@ -136,7 +139,8 @@ void Audit::trace(Operation *op) {
   origins[op] = std::move(origin);
 }
 
-/// Other inputs may be quantized matrices, such as a key-value cache.
+/// Whether `source` has wide floats and is no weight. Any other input may be a
+/// quantized matrix, such as a key-value cache.
 bool Audit::isPlainFloatInput(Value source) {
   auto type = dyn_cast<FloatType>(getTensorType(source).getElementType());
   return !isWeight(source) && type && type.getWidth() >= 16;
@@ -149,8 +153,8 @@ bool Audit::isReadAsWeight(Value buffer) {
   });
 }
 
-/// Whether `reader` also takes weights that are larger than `buffer`, as the
-/// codes are that a scale belongs to.
+/// Whether `buffer` is only a parameter, such as a scale: `reader` also takes
+/// other weights that are at least as large.
 bool Audit::isParameterOf(Operation *reader, Value buffer) {
   const Origin &own = origins[buffer.getDefiningOp()];
   int64_t others = 0;
@@ -199,7 +203,7 @@ void Audit::judge(Value buffer, const Origin &origin) {
                    "that runs in PyTorch"
                  : "kernels that cannot decode it read the wide form";
   std::optional<WeightFate::Widening> &widening = getFate(weight).widening;
-  // What is made from a copy that the user asked for is no news.
+  // Do not report a buffer that derives from a copy that the user asked for.
   if (!widening || !widening->isRequested)
     widening = {op->getLoc(), bytes, reason, isOnce, isOnce && isResult};
 }

@@ -7,43 +7,46 @@
 
 namespace mlir::opmath::plan {
 
-/// What a function whose kernels are outlined does with one of its weights.
+/// How a function uses one of its weights, as seen after kernels are outlined.
 struct WeightFate {
   /// The kernel that stores a wider copy, and why.
   struct Widening {
     Location loc;
     int64_t bytes;
     StringRef reason;
-    /// It happens in `prepare`, and not on each call.
+    /// The copy is made once in `prepare`, and not on each call.
     bool isOnce;
-    /// `prepare` keeps the copy, as only `expand-weights` lets it.
+    /// `prepare` returns the copy, which only `expand-weights` allows.
     bool isRequested;
   };
 
   std::string name;
   RankedTensorType type;
-  /// The operands of calls that read it, or a buffer made from weights alone
-  /// that it is among.
+  /// The call operands that read the weight, either directly or through a
+  /// buffer that is computed from weights alone.
   SmallVector<OpOperand *> readers;
   std::optional<Widening> widening;
 };
 
-/// A weight is an argument that is frozen, or whose location is a name, or that
-/// is widened for a kernel that reads it as a weight.
+/// Returns what happens to each weight of `function`. An argument counts as a
+/// weight if it is frozen, if its location is a name, or if it is widened for a
+/// kernel that reads it as a weight.
 SmallVector<WeightFate> auditWeights(func::FuncOp function,
                                      SymbolTable &symbols);
 
-/// The uses within the called kernel of what a call gets as `operand`.
+/// If `operand` belongs to a call of a kernel, returns the uses of the matching
+/// argument inside that kernel.
 SmallVector<OpOperand *> findInnerUses(OpOperand &operand,
                                        SymbolTable &symbols);
 
-/// The functions of `module` that are no kernel and prepare no other.
+/// The entry points of `module`: the functions that are neither kernels nor the
+/// `prepare` of another function.
 SmallVector<func::FuncOp> findEntries(ModuleOp module);
 
 /// `text` with its control characters escaped, so that it stays on one line.
 std::string escapeText(StringRef text);
 
-/// One sentence, without the source line.
+/// Describes the widening of `weight` in one sentence, without the source line.
 std::string describeWidening(const WeightFate &weight);
 
 } // namespace mlir::opmath::plan

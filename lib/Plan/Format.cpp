@@ -90,8 +90,8 @@ int64_t Format::getUnitRows() const {
     return depth;
   if (bits % 4 == 0)
     return kNibbleRows;
-  // A strip's unit must fit into a short group. A plane's must be whole words,
-  // and so must one with strings of bytes.
+  // With several lanes, a unit must fit into a short group. In a planar format,
+  // or one with strings of bytes, a unit must be whole words.
   return (isPlanar() || hasByteStrings()) && bits % 2 == 1 ? 32 : 16;
 }
 

@@ -9,9 +9,11 @@ using namespace mlir;
 using namespace mlir::opmath;
 using plan::LaunchGroup;
 
-/// The results of a group are live together, so a long one would cost memory.
+/// The results of a group are all live at once, so a large group would cost
+/// memory.
 constexpr size_t kMaxGroupSize = 4;
-/// How many groups a product may pass on its way to one that shares its input.
+/// How many groups a product may move back past, to join a product that shares
+/// its input.
 constexpr size_t kMaxGroupsPassed = 16;
 
 /// Like Layout::of, but a part of a concatenation lies inside the whole.
@@ -54,8 +56,8 @@ static bool reads(func::CallOp call, Value owner) {
   });
 }
 
-/// Whether `call` reads what one of `group` writes, or overwrites `updated`
-/// arguments that one reads.
+/// Whether `call` reads a result of `group`, or updates an argument that
+/// `group` reads. `updated` lists the arguments that `call` updates.
 static bool dependsOn(func::CallOp call, ArrayRef<Value> updated,
                       const LaunchGroup &group) {
   return llvm::any_of(group, [&](func::CallOp earlier) {
@@ -86,7 +88,8 @@ plan::groupLaunches(ArrayRef<func::CallOp> calls,
   SmallVector<LaunchGroup> groups;
   auto findGroup = [&](func::CallOp call) -> LaunchGroup * {
     SmallVector<Value> updated = findUpdatedArguments(call);
-    // Checks then fail in order, and before any argument is updated.
+    // A group of its own makes checks fail in order, and before any argument is
+    // updated.
     if (groups.empty() ||
         (ordersChecks &&
          !(getChecks(getKernel(call)).empty() && updated.empty())))

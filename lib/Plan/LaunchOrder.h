@@ -11,12 +11,13 @@ namespace mlir::opmath::plan {
 /// Where each argument of `call` lies, and then each result.
 SmallVector<Layout, 0> getPlacements(func::CallOp call);
 
-/// Calls of kernels, none of which needs another to have finished.
+/// Kernel calls that do not depend on each other, and so may run concurrently.
 using LaunchGroup = SmallVector<func::CallOp, 4>;
 
-/// `calls`, of one block, in the order in which they are to run. Products that
-/// share an input are brought together. With `ordersChecks`, kernels that check
-/// or that update an argument wait for all before them.
+/// Splits `calls`, which are in one block, into groups in the order of
+/// execution. Products that share an input are moved into one group. With
+/// `ordersChecks`, a kernel that has a check or updates an argument waits for
+/// all earlier kernels.
 SmallVector<LaunchGroup>
 groupLaunches(ArrayRef<func::CallOp> calls,
               function_ref<func::FuncOp(func::CallOp)> getKernel,

@@ -71,7 +71,7 @@ bool opmath::isCopy(linalg::GenericOp op) {
 
 Sizes opmath::getLoopSizes(linalg::GenericOp op) {
   Sizes sizes(op.getNumLoops());
-  // Results come last, and so have the last word.
+  // Output operands come last, so their sizes take precedence.
   for (OpOperand &operand : op->getOpOperands())
     for (auto [dim, expr] :
          llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults()))

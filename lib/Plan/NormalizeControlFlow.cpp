@@ -20,8 +20,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
-/// A loop's condition is copied, so each loop within another's doubles the
-/// code.
+/// Normalizing a loop duplicates its condition, so each loop nested in
+/// another's condition doubles the code.
 constexpr int64_t kMaxNestedConditions = 8;
 
 static SmallVector<Value> boxAll(ImplicitLocOpBuilder &b, ValueRange values) {
@@ -50,8 +50,8 @@ static SmallVector<Value> cloneBody(OpBuilder &b, Block &block,
   });
 }
 
-/// A loop that replaces `state` by what `step` makes of it, while its first
-/// value is true. Returns the last state.
+/// Creates a loop that replaces `state` with `step(state)` while the state's
+/// first value is true. Returns the final state.
 static SmallVector<Value>
 createLoop(ImplicitLocOpBuilder &b, ValueRange state,
            function_ref<SmallVector<Value>(ValueRange)> step) {
@@ -133,8 +133,9 @@ static LogicalResult verifyCanNormalize(Operation *op) {
   return success();
 }
 
-/// A loop's tensors keep the sizes that they start with, and a branch gives
-/// those of its first region. --opmath-require-sizes has that checked.
+/// Records the result sizes of control flow. A loop's tensors keep their
+/// initial sizes, and a branch has the sizes of its first region.
+/// --opmath-require-sizes adds the checks for that.
 static void recordSizes(Block &block) {
   auto record = [](Operation *op, ValueRange models) {
     SmallVector<Sizes> shapes;

@@ -24,7 +24,7 @@ using plan::getPlacements;
 using plan::Memory;
 
 namespace {
-/// Hands out the lowest gap of the workspace that is large enough.
+/// A first-fit allocator of offsets in the static workspace.
 class Workspace {
 public:
   int64_t allocate(int64_t bytes) {
@@ -47,8 +47,8 @@ private:
   int64_t size = 0;
 };
 
-/// The buffers whose size depends on the call. One is reused for a tensor of
-/// just its size.
+/// Allocates the buffers whose size depends on the call. A free buffer is
+/// reused only for a tensor of exactly the same size.
 class DynamicBuffers {
 public:
   /// Returns the buffer's number.
@@ -73,7 +73,7 @@ private:
   Size size;
 };
 
-/// Keeps one of each set of kernels that differ only in name and locations.
+/// Deduplicates kernels that differ only in their names and locations.
 class KernelSet {
 public:
   explicit KernelSet(ModuleOp module) : symbols(module) {}
@@ -83,7 +83,8 @@ public:
     return kernel->hasAttr(plan::kKernelAttrName) ? kernel : nullptr;
   }
 
-  /// Returns an earlier twin of `kernel`, which it then erases, or `kernel`.
+  /// If an earlier kernel is identical, erases `kernel` and returns the earlier
+  /// one. Otherwise returns `kernel`.
   func::FuncOp merge(func::FuncOp kernel) {
     std::string text;
     llvm::raw_string_ostream stream(text);
@@ -117,7 +118,7 @@ private:
     int64_t index, offset;
   };
 
-  /// The launches that run together, or else one op of control flow.
+  /// A group of launches that run together, or else one control-flow op.
   struct Step {
     plan::LaunchGroup launches;
     Operation *branch = nullptr;
@@ -142,7 +143,8 @@ private:
   ImplicitLocOpBuilder b;
   Workspace workspace;
   DynamicBuffers dynamicBuffers;
-  /// For a tensor that control flow passes on, the result whose memory it has.
+  /// Maps a tensor that control flow passes on to its *home*: the result of the
+  /// control-flow op, whose memory it shares.
   DenseMap<Value, Value> homes;
   DenseMap<Value, Address> addresses;
   SmallVector<Attribute> constants;

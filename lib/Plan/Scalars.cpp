@@ -78,8 +78,8 @@ static Value createNumber(ImplicitLocOpBuilder &b, int64_t number) {
       b, getScalarTensorAttr(b.getI64IntegerAttr(number), b.getI64Type()));
 }
 
-/// The positions of `window` along `dim`. They broadcast against those along
-/// the others of the first `rank` dimensions.
+/// The positions of `window` along `dim`, shaped to broadcast against the
+/// positions along the rest of the first `rank` dimensions.
 static Value createPositions(ImplicitLocOpBuilder &b, const Window &window,
                              int64_t dim, int64_t rank) {
   SmallVector<int64_t> shape(rank, 1);
@@ -105,8 +105,8 @@ static Value createGather(ImplicitLocOpBuilder &b, Value source,
                                    GatherOp::create(b, source, indices));
 }
 
-/// The scatter's rows are the last dimensions, as far as the window has them
-/// whole.
+/// Writes `source` into a window of `target`. The trailing dimensions that the
+/// window covers in full become the scatter's rows.
 static Value createScatter(ImplicitLocOpBuilder &b, Value source, Value target,
                            const Window &window) {
   RankedTensorType type = getTensorType(target);
@@ -141,8 +141,8 @@ static bool isIndexable(Value tensor) {
          !llvm::is_contained(type.getShape(), 0);
 }
 
-/// What takes the place of `op`, if it indexes a tensor in a way that no view
-/// can. Otherwise null.
+/// Returns a replacement for `op` if it indexes a tensor in a way that no view
+/// can. Otherwise returns null.
 static Value lowerIndexing(Operation *op, bool isComputed) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   auto canScatterInto = [](Value target) {

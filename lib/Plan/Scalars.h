@@ -7,7 +7,8 @@
 
 namespace mlir::opmath::plan {
 
-/// A tensor of rank 0 that holds `scalar`, or for an `index` its `i64`.
+/// Returns a *box*: a tensor of rank 0 that holds `scalar`. An `index` is
+/// stored as an `i64`.
 Value boxScalar(ImplicitLocOpBuilder &b, Value scalar);
 
 /// The element of `box` as a `type`.

@@ -18,14 +18,16 @@ using namespace mlir::opmath;
 
 constexpr int64_t kMinElements = 1 << 17;
 constexpr int64_t kMinParts = 8, kMaxParts = 64;
-/// With more results than these, threads can share those. Adjacent results are
-/// computed in one vector, so it takes more of them.
+/// A reduction with more results than these is not split, since threads can
+/// share the results instead. The limit is higher for columns, because one
+/// vector computes several adjacent results.
 constexpr int64_t kMaxRows = 3, kMaxColumns = 256;
-/// No more ops fuse into one kernel.
+/// Limits the search, since no more ops than this fuse into one kernel.
 constexpr size_t kMaxRepeatedOps = 256;
 
 static int64_t countParts(int64_t size) {
-  // A divisor leaves no rest, which would need a kernel of its own.
+  // Prefer a divisor of the size, since a remainder would need a kernel of its
+  // own.
   for (int64_t parts = kMaxParts; parts >= kMinParts; --parts)
     if (size % parts == 0)
       return parts;
@@ -71,17 +73,19 @@ static DenseSet<Operation *> findRepeated(Operation *reduction) {
 }
 
 namespace {
-/// Cuts `parts` pieces of `length` out of a dimension, from `start` on. They
-/// lie along a new dimension before it.
+/// Cuts `parts` pieces of `length` out of a dimension, from `start` on. The
+/// pieces are stacked along a new dimension in front of it.
 ///
-/// Fusion cannot pass a slice, so the cut is made below the `repeated` ops.
+/// Fusion cannot cross a slice, so the cut is applied to the inputs of the
+/// `repeated` ops, which are cloned.
 struct Cut {
   Value apply(Value tensor);
   Value createPositions(RankedTensorType type);
 
   ImplicitLocOpBuilder &b;
   const DenseSet<Operation *> &repeated;
-  /// Counted from the last dimension, as broadcasting aligns them.
+  /// The dimension to cut, counted from the last one, since broadcasting aligns
+  /// shapes at their ends.
   int64_t dimsAfter;
   int64_t start, parts, length;
   IRMapping pieces = {};

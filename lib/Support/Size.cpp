@@ -7,12 +7,13 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// A batch or a sequence is about this long.
+/// The value that `estimate` assumes for a symbol: a typical batch size or
+/// sequence length.
 constexpr int64_t kTypicalSymbol = 64;
 constexpr int64_t kMaxEstimate = int64_t{1} << 40;
 
-/// Sizes of tensors are far below this, as --opmath-verify-limits sees to.
-/// Counts of work may not be, and stop here.
+/// Coefficients saturate at this value. --opmath-verify-limits keeps the sizes
+/// of tensors far below it, but counts of work can reach it.
 constexpr int64_t kLargest = int64_t{1} << 61;
 
 static int64_t saturate(__int128 number) {

@@ -12,9 +12,11 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// No spelling has more ops than this between its codes and its product.
+/// Limits the recursion. No known program has more ops between its codes and
+/// its product.
 constexpr unsigned kMaxDepth = 32;
-/// A zero point that swallows any code, even in f64.
+/// A zero point so large that subtracting it from any code gives the same
+/// result, even in f64.
 constexpr double kHuge = 0x1p64;
 
 namespace {
@@ -23,7 +25,8 @@ struct Form {
   explicit operator bool() const { return codes != nullptr; }
 
   Value codes, scale, zeroPoint;
-  /// The difference is taken in the type of the codes.
+  /// Whether the zero point is subtracted in the type of the codes, so that the
+  /// difference may wrap around.
   bool wraps = false;
   DenseI64ArrayAttr codeRange;
 };
@@ -58,7 +61,8 @@ private:
 };
 } // namespace
 
-/// `parameter` without the repetitions that views gave it.
+/// Returns `parameter` without the repetitions that broadcasts and other views
+/// gave it.
 Value FormFinder::findGrid(Value parameter, unsigned depth) {
   Attribute number;
   if (!isa<TensorType>(parameter.getType()))
@@ -143,8 +147,9 @@ Form FormFinder::findThroughCat(CatOp op, unsigned depth) {
   return whole;
 }
 
-/// (q - z) s + m is (q - (z - m / s)) s. Where s is too small for that, the
-/// codes do not matter, and a huge zero point takes their place.
+/// Folds `offset` into the zero point: (q - z) s + m is (q - (z - m / s)) s.
+/// Where s is too small for that, the codes do not matter, and a huge zero
+/// point takes their place.
 void FormFinder::addOffset(Form &form, Value offset) {
   complete(form);
   Value scale = toCompute(form.scale);
@@ -177,8 +182,9 @@ Form FormFinder::findDifference(Operation *op, Form form, Value grid) {
   return form;
 }
 
-/// Kernels do not read such codes in place, so a zero point would gain nothing
-/// over the offset that it stands for, and would take more bytes.
+/// Whether pointwise ops or a concatenation compute `codes`. Kernels do not
+/// read such codes in place, so a zero point would gain nothing over the offset
+/// that it stands for, and would take more bytes.
 static bool isComputedCode(Value codes) {
   while (isa_and_nonnull<ReshapeOp, PermuteOp, ExpandOp, SliceOp, BitcastOp>(
       codes.getDefiningOp()))

@@ -8,9 +8,9 @@
 namespace mlir::opmath {
 
 /// If `operand` is computed from 8-bit codes by views, concatenations, casts
-/// and arithmetic with scales and offsets, builds it anew as one dequantize.
-/// That leaves out the roundings in between, so only a sum may read it. It may
-/// leave unused ops behind, also where it returns null.
+/// and arithmetic with scales and offsets, rebuilds it as one dequantize. The
+/// result omits the intermediate roundings, so only a sum may read it. Unused
+/// ops may be left behind, even when the function returns null.
 Value rebuildAsDequantize(ImplicitLocOpBuilder &b, Value operand);
 
 } // namespace mlir::opmath

@@ -20,8 +20,8 @@ using namespace mlir::opmath;
 namespace {
 /// An operand of a matrix product, as it is stored.
 struct Stored {
-  /// Greater for the operand that is more worth reading in place. That is the
-  /// weight: narrow, not quantized on the fly, and large.
+  /// Ranks the operands by how much is gained by reading them in place. The
+  /// weight ranks highest: it is narrow, not quantized on the fly, and large.
   auto getRank() const {
     RankedTensorType type = getTensorType(data);
     bool isWeight =

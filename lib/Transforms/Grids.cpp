@@ -10,7 +10,8 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// Smaller blocks have about as many bytes of scales as of codes.
+/// The smallest block worth keeping. Smaller blocks have about as many bytes of
+/// scales as of codes.
 constexpr int64_t kMinBlock = 4;
 
 Value opmath::refineGrid(ImplicitLocOpBuilder &b, Value grid,
@@ -192,7 +193,8 @@ static GridView viewBlocks(GatherOp op, ArrayRef<int64_t> blocks) {
 
 static GridView viewBlocks(AsStridedOp, ArrayRef<int64_t>) { return {}; }
 
-/// Activations have dynamic sizes, and blocks that lie within their rows.
+/// Handles views of activations, which have dynamic sizes, and blocks that lie
+/// within their rows.
 static GridView viewRows(Operation *view, Value grid) {
   if (auto permute = dyn_cast<PermuteOp>(view))
     return viewBlocks(permute, {});

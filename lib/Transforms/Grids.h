@@ -1,8 +1,9 @@
 //===- Grids.h - What views do to a grid of scales ------------------------===//
 //
-// A grid has one element for each block of a tensor, and the tensor's rank.
-// view(dequantize(codes, grid)) is dequantize(view(codes), view'(grid)), where
-// view' does to the blocks what view does to the elements.
+// A *grid* is a tensor of scales or zero points. It has the rank of the
+// quantized tensor, and one element for each block. view(dequantize(codes,
+// grid)) is dequantize(view(codes), view'(grid)), where view' does to the
+// blocks what view does to the elements.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,16 +17,18 @@ namespace mlir::opmath {
 /// Builds the new grid from the old.
 using GridView = std::function<Value(ImplicitLocOpBuilder &, Value)>;
 
-/// What `view` does to grids of its operand that have the shape of `grid`. Null
-/// if it is no view, or if it would leave next to nothing of the blocks.
+/// Returns the transformation that `view` implies for a grid with the shape of
+/// `grid`. Returns null if the op is no view, or if the blocks would become too
+/// small.
 GridView getGridView(Operation *view, Value grid);
 
-/// Cuts the blocks of `grids` until all have one shape, of `rank`. Null ones
-/// are passed over.
+/// Refines `grids` until all have the same shape, of `rank` dimensions. Null
+/// grids are skipped.
 void alignGrids(ImplicitLocOpBuilder &b, ArrayRef<Value *> grids, int64_t rank);
 
-/// The same values for smaller blocks. Each of `counts` is a multiple of the
-/// grid's size along that dimension.
+/// Repeats the values of `grid` for smaller blocks, giving it the shape
+/// `counts`. Each count must be a multiple of the grid's size along that
+/// dimension.
 Value refineGrid(ImplicitLocOpBuilder &b, Value grid, ArrayRef<int64_t> counts);
 
 } // namespace mlir::opmath

@@ -14,7 +14,8 @@ namespace mlir::opmath {
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// Functions that each call the next twice would otherwise take all memory.
+/// Without a limit, functions that each call the next one twice would take all
+/// memory.
 constexpr int64_t kMaxInlinedOps = 1 << 20;
 constexpr size_t kMaxCallDepth = 200;
 
@@ -36,8 +37,9 @@ static bool mayCarryQuantizedWeight(func::CallOp call, func::FuncOp callee) {
 }
 
 namespace {
-/// Upstream's inliner would refuse the ops of a dialect that has no interface
-/// for it. In a function of one block, any op can be copied.
+/// Inlines calls by cloning. Upstream's inliner would refuse the ops of a
+/// dialect that has no inliner interface, although any op in a function of one
+/// block can be copied.
 class CallInliner {
 public:
   CallInliner(ModuleOp module, bool onlyQuantized)
@@ -67,7 +69,8 @@ LogicalResult CallInliner::inlineCall(func::CallOp call, func::FuncOp callee) {
   for (Operation &op : callee.front().without_terminator())
     b.clone(op, mapping)->walk([&](Operation *copy) {
       copy->setLoc(CallSiteLoc::get(copy->getLoc(), call.getLoc()));
-      // Those are formulas in the arguments of the callee.
+      // The sizes are formulas in the callee's arguments, and do not hold in
+      // the caller.
       copy->removeDiscardableAttr(OpmathDialect::kSizesAttrName);
       ++inlinedOps;
     });

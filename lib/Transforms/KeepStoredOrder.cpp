@@ -30,8 +30,8 @@ static Value shuffle(ImplicitLocOpBuilder &b, Value tensor, int64_t dim,
                                    b.createOrFold<PermuteOp>(tensor, dims));
 }
 
-/// For each dimension of `reshape`, the positions of those that it joins, less
-/// any of size 1. Empty if it also splits one.
+/// For each result dimension of `reshape`, the source dimensions that it joins,
+/// without those of size 1. Empty if the reshape also splits a dimension.
 static SmallVector<SmallVector<int64_t>> findJoined(ReshapeOp reshape) {
   ArrayRef<int64_t> from = reshape.getSelf().getType().getShape();
   SmallVector<SmallVector<int64_t>> groups;

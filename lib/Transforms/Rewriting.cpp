@@ -39,8 +39,8 @@ LogicalResult opmath::applyPatterns(Operation *root, RewritePatternSet patterns,
                                config.enableFolding(false));
 }
 
-/// The ops of a dialect that is not loaded cannot be listed, and no module has
-/// any.
+/// Whether `name` can be the name of an op. A dialect that is registered but
+/// not loaded cannot list its ops, so any name in it is accepted.
 static bool mayNameOp(StringRef name, MLIRContext *context) {
   auto [prefix, rest] = name.split('.');
   if (Dialect *dialect = context->getLoadedDialect(prefix))

@@ -19,7 +19,8 @@ using namespace mlir::opmath;
 
 /// PyTorch's own limit.
 constexpr int64_t kMaxRank = 64;
-/// So that bytes, and their sums over a workspace, are far from overflowing.
+/// Keeps the sizes in bytes, and their sums over a workspace, far from
+/// overflowing.
 constexpr double kMaxElements = 0x1p40;
 constexpr double kMaxTerms = 256, kMaxOperators = 1000;
 
@@ -58,7 +59,7 @@ static Extent measure(AffineExpr expr, ArrayRef<Extent> dims = {},
   return expr.getKind() == AffineExprKind::Mul ? lhs * rhs : lhs + rhs;
 }
 
-/// Of the `index` that `op` computes.
+/// Bounds the formula of the `index` that `op` computes.
 static Extent measure(Operation *op, const DenseMap<Value, Extent> &known) {
   if (std::optional<int64_t> number = getConstantIntValue(op->getResult(0)))
     return measure(*number);
@@ -68,7 +69,7 @@ static Extent measure(Operation *op, const DenseMap<Value, Extent> &known) {
     return operands[0] * operands[1];
   if (auto apply = dyn_cast<affine::AffineApplyOp>(op)) {
     AffineMap map = apply.getAffineMap();
-    // Times one, so that even a chain of identities has a length.
+    // Multiply by one, so that even a chain of identity maps counts its length.
     return measure(map.getResult(0), operands,
                    ArrayRef(operands).drop_front(map.getNumDims())) *
            Extent();

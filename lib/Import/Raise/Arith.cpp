@@ -13,7 +13,8 @@ static unsigned getWidth(Value tensor) {
   return getTensorType(tensor).getElementTypeBitWidth();
 }
 
-/// At most how many bits the integers of `tensor` need, with their sign.
+/// An upper bound on the bits that the integers of `tensor` need, with their
+/// sign.
 static unsigned countBits(Value tensor, unsigned depth = 4) {
   unsigned bits = getWidth(tensor) +
                   (getElementTypeOrSelf(tensor).isUnsignedInteger() ? 1 : 0);
@@ -48,8 +49,8 @@ Value opmath::raiseConversion(TensorBuilder &b, Value tensor, Type element) {
   Type from = getElementTypeOrSelf(tensor);
   if (from.isInteger(1) || element.isInteger(1))
     return nullptr;
-  // Ours rounds twice on its way through f32, and saturates to 8-bit floats. An
-  // integer that f32 rounds is infinite in f16 either way.
+  // `opmath.cast` rounds twice on its way through f32, and saturates to 8-bit
+  // floats. An integer that f32 rounds is infinite in f16 either way.
   constexpr unsigned kExactBitsInF32 = 25;
   bool isSame =
       isExactConversion(from, element) || element.isF32() || element.isF64() ||

@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// What `bits`, an element of `type`, is in the type that holds it.
+/// Converts `bits`, an element of `type`, to the holding type of `type`.
 static Attribute decode(uint64_t bits, Type type, Signedness signedness) {
   Type held = getHoldingType(type);
   APInt word(type.getIntOrFloatBitWidth(), bits);
@@ -59,7 +59,8 @@ static Value raiseNibbles(TensorBuilder &b, ShapedType type,
                 : codes;
 }
 
-/// A byte is the exponent of an f32, but 0 is a subnormal and 255 is NaN.
+/// Decodes f8E8M0FNU to f32. Each byte is the exponent field of an f32, except
+/// that 0 gives a subnormal and 255 gives NaN.
 static Value raiseExponents(TensorBuilder &b, ShapedType type,
                             ArrayRef<char> bytes) {
   if (std::ssize(bytes) != type.getNumElements())

@@ -1,7 +1,7 @@
 //===- Linalg.cpp - Translate linalg's pointwise ops and products ---------===//
 //
-// A body is translated as if it computed on whole tensors, each with one
-// dimension for each loop.
+// The body of a linalg op is translated as if each scalar were a whole tensor,
+// with one dimension for each loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +23,9 @@ static SmallVector<int64_t> findPositions(ArrayRef<int64_t> loops,
   });
 }
 
-/// `tensor`, whose dimensions follow the loops `from`, with dimensions that
-/// follow the loops `to`. Those that come or go have size 1.
+/// Permutes and reshapes `tensor`, whose dimensions follow the loops `from`, so
+/// that they follow the loops `to`. A dimension that is added or dropped has
+/// size 1.
 static Value rearrange(TensorBuilder &b, Value tensor, ArrayRef<int64_t> from,
                        ArrayRef<int64_t> to) {
   ArrayRef<int64_t> shape = getTensorType(tensor).getShape();
@@ -98,8 +99,8 @@ matchMultiplyAdd(linalg::LinalgOp op) {
 }
 
 namespace {
-/// The loops of a contraction, by the dimension of a matrix product that they
-/// make up. It leaves out those of size 1.
+/// The loops of a contraction, grouped by the dimension of a matrix product
+/// that they make up. Loops of size 1 are left out.
 struct ProductLoops {
   LoopList batch, rows, summed, columns;
 };

@@ -32,7 +32,8 @@ static bool beginsDecoding(Operation *op) {
          !isNarrowTensor(result) && !getElementTypeOrSelf(result).isInteger(1);
 }
 
-/// What a product or a reduction gives is no longer a weight.
+/// Whether `op` is a product or a reduction, whose result is no longer a
+/// weight.
 static bool endsDecoding(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured ? !structured.isAllParallelLoops()

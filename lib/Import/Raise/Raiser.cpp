@@ -11,7 +11,8 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// No decoding has a longer chain of ops. What comes before is left as it is.
+/// Limits the recursion. No decoding has a longer chain of ops, so earlier ops
+/// are left as they are.
 constexpr unsigned kMaxDepth = 64;
 
 Type opmath::getHoldingType(Type element) {
@@ -46,7 +47,8 @@ static linalg::LinalgOp getEnclosingLinalgOp(Value value) {
       value.getParentBlock()->getParentOp());
 }
 
-/// `tensor` in the shape of the result of `op`, which it translates.
+/// Broadcasts `tensor`, the translation of `op`, to the shape of that op's
+/// result.
 static Value broadcastTo(TensorBuilder &b, Value tensor, Operation *op) {
   RankedTensorType type = getTensorType(op->getResult(0));
   if (succeeded(verifyCompatibleShape(getTensorType(tensor).getShape(),
@@ -153,7 +155,8 @@ Value Raiser::run() {
       op->erase();
     return nullptr;
   }
-  // A fill names the identity of the reductions that start from it.
+  // Keep the uses of a linalg.fill: it names the identity of the reductions
+  // that start from it.
   for (auto [key, translation] : translations)
     if (translation && translation.getType() == key.first.getType() &&
         !key.first.getDefiningOp<linalg::FillOp>())

@@ -12,11 +12,12 @@ namespace mlir::opmath {
 /// How the bits of an `i4` are read. Only the op that extends them tells.
 enum class Signedness : uint8_t { Signed, Unsigned };
 
-/// The element type of ours that holds every value of `element`, or null: `i8`
-/// for `i4`, `f8E4M3FN` for `f4E2M1FN`, and `f32` for `f8E8M0FNU`.
+/// Returns the opmath element type that holds every value of `element`, or
+/// null: `i8` for `i4`, `f8E4M3FN` for `f4E2M1FN`, and `f32` for `f8E8M0FNU`.
 Type getHoldingType(Type element);
 
-/// `tensor` without a broadcast that made it, or a splat as one element.
+/// Returns the source of `tensor` if it is a broadcast, and a constant of rank
+/// 0 if it is a splat. Returns any other tensor unchanged.
 Value skipBroadcast(TensorBuilder &b, Value tensor);
 
 /// Translates one op, and with it the ops that compute its operands.
@@ -25,14 +26,16 @@ public:
   explicit Raiser(Operation *root)
       : b(root->getLoc(), root, this), root(root) {}
 
-  /// Has the users of those ops read the translations, and returns that of the
-  /// root. If the root has none, it changes nothing and returns null.
+  /// Translates the root, redirects the users of all translated ops, and
+  /// returns the root's translation. If the root has no translation, changes
+  /// nothing and returns null.
   Value run();
 
   /// `value` as a tensor of its holding type, or null. A scalar in a linalg
   /// op's body becomes a tensor that broadcasts against that op's loops.
   Value read(Value value, Signedness signedness = Signedness::Signed);
-  /// The same for the operand of a pointwise op, which can broadcast it again.
+  /// Like `read`, but strips a broadcast, since a pointwise op broadcasts its
+  /// operands itself.
   Value readOperand(Value value, Signedness signedness = Signedness::Signed) {
     Value tensor = read(value, signedness);
     return tensor ? skipBroadcast(b, tensor) : nullptr;
@@ -53,8 +56,9 @@ private:
   SmallVector<Operation *> created;
 };
 
-// Each of these gives the result of `op`, or null if it has no exact
-// translation. A pointwise result may still lack its broadcast.
+// Each function below returns the translated result of its op, or null if there
+// is no exact translation. The caller may still have to broadcast a pointwise
+// result.
 
 Value raiseConstant(TensorBuilder &b, TypedAttr value, Signedness signedness);
 Value raiseArith(Raiser &raiser, Operation *op, Signedness signedness);
@@ -63,12 +67,14 @@ Value raiseLinalg(Raiser &raiser, linalg::LinalgOp op, Signedness signedness);
 Value raiseQuant(Raiser &raiser, Operation *op, Signedness signedness);
 Value raiseTosa(Raiser &raiser, Operation *op, Signedness signedness);
 
-/// The operand that `element`, an argument of a linalg op's body, comes from.
+/// Translates the operand that `element`, an argument of a linalg op's body,
+/// comes from.
 Value raiseLinalgElement(Raiser &raiser, BlockArgument element,
                          Signedness signedness);
 
-/// `tensor` as `element`s, if `opmath.cast` gives what `arith` would for signed
-/// integers or floats. Otherwise, or if `tensor` is null, null.
+/// Casts `tensor` to `element`s, if `opmath.cast` gives the same result as the
+/// `arith` cast for signed integers or floats. Returns null otherwise, or if
+/// `tensor` is null.
 Value raiseConversion(TensorBuilder &b, Value tensor, Type element);
 
 } // namespace mlir::opmath

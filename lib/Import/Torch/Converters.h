@@ -1,8 +1,8 @@
 //===- Converters.h - How each torch op is written in the dialect ---------===//
 //
-// An op whose arguments are those of an op of ours needs no code: its TableGen
-// definition names it. The converters follow those of the Python importer, and
-// so eager.
+// An op with the same arguments as an opmath op needs no converter, because the
+// opmath op's TableGen definition names it. The converters follow those of the
+// Python importer, and therefore eager PyTorch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,10 +26,12 @@ struct Call {
   Value createNumber(TypedAttr number) const;
   /// `operand`, a tensor or a Python number, as a tensor of `element`s.
   Value toTensor(Value operand, Type element) const;
-  /// Creates an op, and gives the dimensions that it kept the result's shape.
+  /// Creates the reduction `name` over `dims`, and gives it the type and shape
+  /// of this call's result.
   Value reduce(StringRef name, ValueRange operands,
                ArrayRef<int64_t> dims) const;
-  /// The result's shape, with each dynamic size from that position of `sizes`.
+  /// Returns the result's shape. A dynamic size is taken from the same position
+  /// in `sizes`.
   std::optional<MixedShape> getShape(ArrayRef<Value> sizes) const;
 
   TensorBuilder &b;
@@ -52,10 +54,11 @@ struct Dim {
   operator int64_t() const { return position; }
   int64_t position = 0;
 };
-/// One that makes no difference to a value, such as a device.
+/// An argument that does not affect the result's values, such as a device.
 struct Ignored {};
 
-// Each reads `value`, an argument of `op`, and says whether it is of that kind.
+// Each overload reads `value`, an argument of `op`, into its last parameter. It
+// returns false if the argument is not of that kind.
 bool decode(Operation *op, Value value, Tensor &tensor);
 bool decode(Operation *op, Value value, Operand &operand);
 bool decode(Operation *op, Value value, Dim &dim);
@@ -97,22 +100,24 @@ getReducedDims(Tensor tensor, const std::optional<SmallVector<Dim>> &dims);
 //===----------------------------------------------------------------------===//
 
 /// The results of an op, or the items of its one result if that is a list.
-/// Empty or with a null after an error. An unused result need not be given.
+/// After an error, the list is empty or contains a null. An unused result need
+/// not be given.
 using Results = SmallVector<Value>;
 
 class Converters {
 public:
   using Function = std::function<Results(Call &)>;
 
-  /// A name is an overload, or all overloads of an op, without `torch.`. The
-  /// converter may leave out the op's last arguments.
+  /// Registers `converter` for `names`. A name omits `torch.`, and stands for
+  /// one overload or for all overloads of an op. The converter may leave out
+  /// the op's last arguments.
   template <typename Converter>
   void add(std::initializer_list<StringRef> names, Converter converter) {
     for (StringRef name : names)
       functions[name] = bind(+converter);
   }
 
-  /// Null if `overload` has none.
+  /// Returns the converter of `overload`, or null.
   Function find(StringRef overload) const;
 
 private:

@@ -23,7 +23,7 @@ static bool isTorchOp(Operation *op) {
   return op->getName().getDialectNamespace() == "torch";
 }
 
-/// Such as `aten.add.Tensor`.
+/// Returns the name of the overload that `op` calls, such as `aten.add.Tensor`.
 static StringRef getOverload(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (name == "torch.operator")
@@ -33,8 +33,8 @@ static StringRef getOverload(Operation *op) {
   return name;
 }
 
-/// Whether `name` only gives an argument that converters read where it is made,
-/// or states what tracing has checked.
+/// Whether the op `name` can be dropped: it only builds an argument that
+/// converters read in place, or asserts what tracing has checked.
 static bool needsNoConversion(StringRef name) {
   return llvm::is_contained<StringRef>(
       {"aten._assert_tensor_metadata", "bind_symbolic_shape", "constant.device",
@@ -77,7 +77,7 @@ static Value convertLiteral(Call &call) {
   return call.refuse("its value is no dense tensor of its type");
 }
 
-/// The ops that give a Python number.
+/// Converts an op whose result is a Python number.
 static Value convertNumber(Call &call, StringRef name) {
   TensorBuilder &b = call.b;
   Operation *op = call.op;
@@ -149,8 +149,8 @@ static Results convertOp(Call &call, const Converters &converters) {
   return {call.b.insert(Operation::create(list))->getResult(0)};
 }
 
-/// Has the users of `op` read `results`, if those are of the types that it
-/// declares.
+/// Replaces `op` with `results`. Reports an error if their types do not match
+/// the types that `op` declares.
 static LogicalResult replace(Operation *op, ValueRange results,
                              TensorBuilder &b) {
   for (OpResult old : op->getResults()) {
@@ -174,8 +174,9 @@ static LogicalResult replace(Operation *op, ValueRange results,
   return success();
 }
 
-/// Converters trust the types that an op declares, so what they make is checked
-/// before the next one builds on it.
+/// Verifies the ops between `before` and `op`. Converters trust the types that
+/// an op declares, so their output is checked before the next converter builds
+/// on it.
 static LogicalResult verifyCreated(Operation *before, Operation *op) {
   for (Operation *created = op->getPrevNode(); created != before;
        created = created->getPrevNode())

@@ -9,14 +9,15 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::torch;
 
 namespace {
-/// A scale and perhaps a zero point, as `opmath.dequantize` takes them. After
-/// an error there is no scale.
+/// A scale and an optional zero point, as `opmath.dequantize` takes them. After
+/// an error, the scale is null.
 struct Parameters {
   Value scale, zeroPoint;
 };
 } // namespace
 
-/// A size of `blocks` that is that of `x` may be dynamic.
+/// Reshapes the parameters to have one element for each block of `x`. A block
+/// size may be dynamic where it equals that size of `x`.
 static Parameters shapeForBlocks(Call &call, Tensor x, ArrayRef<int64_t> blocks,
                                  Tensor scale,
                                  std::optional<Tensor> zeroPoint) {

@@ -73,7 +73,8 @@ getLastDims(Tensor x, ArrayRef<Operand> shape) {
   return llvm::to_vector(llvm::seq(rank - std::ssize(shape), rank));
 }
 
-/// It gives no mean and no deviation, which only a gradient reads.
+/// Only the normalized result is converted. The mean and the reciprocal
+/// deviation are left out, since only a gradient reads them.
 static Value convertLayerNorm(Call &call, Tensor x,
                               const SmallVector<Operand> &shape,
                               std::optional<Tensor> weight,

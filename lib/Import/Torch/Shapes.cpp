@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::torch;
 
-/// For ops whose result's type tells all.
+/// Converts an op whose result type alone gives the new shape.
 static Value convertReshape(Call &call, Tensor x) {
   return call.b.reshape(x, call.getType().getShape());
 }

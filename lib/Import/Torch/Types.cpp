@@ -64,7 +64,8 @@ Type torch::convertType(Type type) {
 }
 
 namespace {
-/// It takes any op and any type, as an unregistered dialect would.
+/// A stand-in for torch-mlir's dialect, which accepts any op and any type as an
+/// unregistered dialect would.
 class OpaqueTorchDialect : public Dialect {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OpaqueTorchDialect)

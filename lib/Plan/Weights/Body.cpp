@@ -116,7 +116,8 @@ int64_t BodyAnalysis::getRunWithout(Value value, int64_t dim, Value ignored) {
   if (auto known = runs.find({value, dim, ignored}); known != runs.end())
     return known->second;
 
-  // A quotient of the coordinate, and a comparison of it, change seldom.
+  // A quotient of the coordinate by a constant, or a comparison with one,
+  // changes only at multiples of that constant.
   auto comparison = dyn_cast<arith::CmpIOp>(source);
   bool coarsens =
       isa<arith::DivUIOp>(source) ||
@@ -157,8 +158,8 @@ static double estimateSlope(Value value, Value coordinate,
   return slopes[value] = slope;
 }
 
-/// The bytes that a step along `dim` moves in the tensors that are no tables.
-/// No step costs more than a cache line.
+/// Estimates the bytes by which the body's loads move for one step along `dim`.
+/// Lookup tables do not count, and no load counts for more than a cache line.
 static double estimateScatter(GenerateOp op, int64_t dim) {
   DenseMap<Value, double> slopes;
   double total = 0;

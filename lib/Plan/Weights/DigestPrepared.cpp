@@ -18,8 +18,8 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
 /// Copies the ops that compute `result` into a function of their own, in an
-/// order that depends on them alone. Its arguments are those that `sources`
-/// lists.
+/// order that depends on those ops alone. `sources` receives the original
+/// positions of the new function's arguments.
 static OwningOpRef<func::FuncOp> isolate(Value result,
                                          SmallVectorImpl<int64_t> &sources) {
   OpBuilder b(result.getContext());

@@ -48,7 +48,8 @@ void FormFinder::multiply(Form &form, Expr factor) {
     form.offset = form.offset * factor;
 }
 
-/// A zero point that all codes share only says where they start.
+/// Folds a constant zero point into the codes or the table, so that it need not
+/// be stored.
 static void foldConstantZeroPoint(Form &form) {
   FloatAttr number;
   if (!form.zeroPoint ||
@@ -81,15 +82,15 @@ void FormFinder::add(Form &form, Expr addend) {
   foldConstantZeroPoint(form);
 }
 
-/// Takes `value` for an entry of a table if one integer of fewer than
-/// `bitsWithout` bits is all that tells the matrix's elements apart.
+/// Treats `value` as an entry of a lookup table, if it varies within the matrix
+/// only through one integer of fewer than `bitsWithout` bits.
 void FormFinder::tryTable(Form &form, Value value, int64_t bitsWithout) {
   auto varies = [&](Value scalar) {
     return analysis.getRun(scalar, rowDim) != 0 ||
            analysis.getRun(scalar, rowDim + 1) != 0;
   };
-  // Each turn replaces the latest value of the frontier by its inputs. A check
-  // ends the search, since it might fail for an entry that no code uses.
+  // Each iteration replaces the latest value of the frontier with its inputs. A
+  // check ends the search, since it might fail for an entry that no code uses.
   SetVector<Value> frontier;
   frontier.insert(value);
   while (!frontier.empty() && llvm::all_of(frontier, llvm::IsaPred<OpResult>)) {

@@ -11,30 +11,34 @@ namespace mlir::opmath::plan {
 /// A weight's element as `(value - zeroPoint) * scale + offset`. All members
 /// are scalars of a generate's body.
 struct Form {
-  /// An i64 within `codes`, or else a float.
+  /// The stored code: an i64 within `codes`, or else a float.
   Expr code;
   Interval codes = {0, 0};
-  /// If the value is not the code itself: the value as an f32, and the integer
-  /// of which it is a function. `code` is that integer, extended.
+  /// Set if the value comes from a lookup table, and is not the code itself.
+  /// `tableEntry` is the value as an f32, and `tableIndex` the integer that
+  /// selects it. `code` is then that integer, extended.
   Expr tableEntry, tableIndex;
-  /// Each is an f32, or null.
+  /// Each parameter is an f32, or null if it is absent.
   Expr zeroPoint, scale, offset;
 };
 
-/// Takes a generate's element apart. It adds ops to the body for that.
+/// Decomposes the element of a generate into a Form, adding ops to the body as
+/// needed.
 class FormFinder {
 public:
-  /// If `groupIndex` is not null, it is a function of the row, and parameters
-  /// may depend on the row through it alone. With `needsIntegers`, for a
-  /// product that sums in integers, the first integer is the code as it is.
+  /// `groupIndex` may be null. Otherwise it is a function of the row, and
+  /// parameters may depend on the row only through it. `needsIntegers` is for a
+  /// product that sums in integers: the first integer found is then the code,
+  /// and is not decomposed further.
   FormFinder(GenerateOp op, BodyAnalysis &analysis, Value groupIndex,
              bool needsIntegers);
 
   Form find(Value value);
   /// The rows that share one value of `parameter`.
   int64_t countSharingRows(Value parameter);
-  /// `parameter` as the product of a factor that changes as often as it does,
-  /// and one that changes less often. Null if there is no such pair.
+  /// Factors `parameter` into a fine part, which changes as often as the
+  /// parameter does, and a coarse part, which changes less often. Returns nulls
+  /// if there is no such pair.
   std::pair<Expr, Expr> splitParameter(Value parameter);
 
 private:

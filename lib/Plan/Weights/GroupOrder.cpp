@@ -27,7 +27,7 @@ Value plan::findGroupIndex(GenerateOp weight) {
   return nullptr;
 }
 
-/// For each of `keys`, how many come before it in a stable order.
+/// Returns the position of each of `keys` in a stable sort.
 static Value createRanks(ImplicitLocOpBuilder &b, Value keys, int64_t count) {
   Generator ranks(b, Size(count));
   auto getKey = [&](const Index &position) {

@@ -20,7 +20,7 @@ struct GroupOrder {
   /// `matrices`, with their columns in this order.
   Value reorderColumns(ImplicitLocOpBuilder &b, Value matrices) const;
 
-  /// Each row's place before the sorting, and its group.
+  /// For each sorted row: its original position, and its group.
   Value rows, groups;
 };
 

@@ -40,7 +40,7 @@ uint64_t Index::getMax() const {
   return greatest;
 }
 
-/// Adjacent digits of one source become one digit again.
+/// Adds `term`, and merges it with an adjacent digit of the same source.
 void Index::add(Term term) {
   if (term.coefficient == 0 || term.extent <= 1)
     return;

@@ -80,8 +80,8 @@ static bool isWidening(Value operand) {
   return isWidening(operand, getElementBytes(getElementTypeOrSelf(operand)));
 }
 
-/// Has `operand` computed by its reader. `getElement` may change the elements,
-/// into those of `type`.
+/// Replaces `operand` with an `opmath_plan.generate`, which its reader
+/// computes. The optional `getElement` maps each element to one of `type`.
 static LogicalResult
 inlineOperand(OpOperand &operand, Type type,
               function_ref<Expr(Generator &, Expr)> getElement = nullptr) {
@@ -107,8 +107,9 @@ static void inlineIfWidening(OpOperand &operand) {
     (void)inlineOperand(operand, getElementTypeOrSelf(operand.get()));
 }
 
-/// Whether the parameters of `op` must be computed with its codes: if they are
-/// picked with them, or if they are themselves too large to store.
+/// Whether the scale and zero point of `op` must be computed together with its
+/// codes. That is so if an index picks their matrices, or if they are
+/// themselves too large to store.
 static bool needsParametersInlined(FusedMatmulOp op) {
   std::optional<Cone> cone =
       op.getScale() ? Cone::of(op->getOperands().drop_front()) : std::nullopt;
@@ -176,7 +177,8 @@ static FusedMatmulOp moveWeightToRight(FusedMatmulOp op) {
 static void inlineWeight(FusedMatmulOp op) {
   op = moveWeightToRight(op);
   RankedTensorType type = op.getRhs().getType();
-  // Such a product has no kernel of its own, and fuses as linalg ops do.
+  // A product with dynamic matrices has no kernel of its own, and fuses as
+  // linalg ops do.
   if (ShapedType::isDynamicShape(type.getShape().take_back(2)) ||
       op.getLhs().getType().isDynamicDim(type.getRank() - 1))
     return;
@@ -193,7 +195,8 @@ static void inlineWeight(FusedMatmulOp op) {
     op.setMayRound(true);
 }
 
-/// A lookup computes only the elements that it gives.
+/// Fuses a gather with its widening table, so that only the gathered elements
+/// are computed.
 static void inlineTable(GatherOp op) {
   if (!canTrace(op) || !isWidening(op.getSelf()) ||
       countElements(op.getSelf().getType()) <= kMaxTableEntries)
@@ -215,7 +218,7 @@ struct InlineOperands : opmath::impl::InlineOperandsPassBase<InlineOperands> {
     SmallVector<Operation *> ops;
     for (Block *block : getKernelBlocks(getOperation()))
       llvm::append_range(ops, llvm::make_pointer_range(*block));
-    // Readers come first, and what they have inlined may then be dead.
+    // Visit readers first, since the ops that they inline may then be dead.
     for (Operation *op : llvm::reverse(ops)) {
       if (!op->use_empty())
         TypeSwitch<Operation *>(op)

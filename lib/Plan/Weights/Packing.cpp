@@ -17,8 +17,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
-/// No weight is computed by more ops. The limit keeps the search short for an
-/// operand that is computed from activations.
+/// No weight is computed from more values than this. The limit keeps the search
+/// short for an operand that is computed from activations.
 constexpr size_t kMaxFrozenValues = 2048;
 
 std::optional<int64_t> plan::countFrozenBytes(ValueRange tensors) {
@@ -105,7 +105,7 @@ public:
         finder(weight, analysis, groupIndex, needsIntegers),
         form(finder.find(weight.getElement())) {}
 
-  /// None if the weight's codes would be wider than what is stored.
+  /// Returns nullopt if the weight's codes would be wider than what is stored.
   std::optional<Format> describe();
   void pack(ProductOp op, const Format &format);
 
@@ -156,7 +156,8 @@ bool Encoder::describeCodes(Format &format) {
   return true;
 }
 
-/// A parameter that is itself quantized is stored so, where that saves bytes.
+/// Stores a parameter that is itself quantized as two factors, one for each
+/// group and one for each block, where that saves bytes.
 void Encoder::trySplitting(Format &format, Parameter whole, Parameter ofBlock) {
   auto [fine, coarse] = getParameter(whole)
                             ? finder.splitParameter(getParameter(whole))
@@ -240,7 +241,8 @@ Value Encoder::createParameter(ImplicitLocOpBuilder &b, const Format &format,
       type.getElementType());
 }
 
-/// Entries past the greatest code repeat it.
+/// Builds the lookup table. Entries past the largest code repeat that code's
+/// entry.
 Value Encoder::createTable(ImplicitLocOpBuilder &b, RankedTensorType type) {
   Generator generator(b, toSizes(type.getShape()));
   IRMapping mapping =

@@ -11,7 +11,8 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::plan;
 
-/// A kernel looks through the picks once for each matrix.
+/// A kernel scans all the picks once for each matrix, so their number is
+/// limited.
 constexpr uint64_t kMaxPickedMatrices = 1024;
 
 /// The one index through which the elements of `rhs` depend on their batch.

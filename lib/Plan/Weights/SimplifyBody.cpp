@@ -44,9 +44,9 @@ static void foldOps(GenerateOp generate) {
   });
 }
 
-/// Whether `yes` and `no` do the same to different operands, and whether one op
-/// on selected operands is no slower. Addresses stay apart, since each may be
-/// simple where their selection is not.
+/// Whether `yes` and `no` are the same operation on different operands, and one
+/// op on selected operands is no slower. Loads from large tensors are not
+/// shared, since each address may be simple where their selection is not.
 static bool canShare(Operation *yes, Operation *no) {
   if (!yes || !no || yes->getName() != no->getName() ||
       yes->getNumRegions() != 0 || yes->getNumOperands() == 0 ||
@@ -59,8 +59,8 @@ static bool canShare(Operation *yes, Operation *no) {
           countElements(yes->getOperand(0).getType()) <= kMaxTableEntries);
 }
 
-/// `condition ? f(a) : f(b)` as `f(condition ? a : b)`. So the parts of a
-/// concatenation get one table and one scale.
+/// Rewrites `condition ? f(a) : f(b)` as `f(condition ? a : b)`. The parts of a
+/// concatenation then share one table and one scale.
 static Value
 createSharedSelect(OpBuilder &b, Value condition, Value yes, Value no,
                    DenseMap<std::pair<Value, Value>, Value> &done) {

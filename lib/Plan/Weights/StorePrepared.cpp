@@ -86,7 +86,8 @@ static BitVector findUnusedArguments(func::FuncOp function) {
   return unused;
 }
 
-/// A name after that of `weight`, which no argument of `function` has.
+/// Returns a name that derives from the name of `weight`, and that no argument
+/// of `function` has.
 static Location createName(func::FuncOp function, Value weight) {
   std::string name =
       cast<NameLoc>(weight.getLoc()).getName().str() + ".prepared";
@@ -96,7 +97,8 @@ static Location createName(func::FuncOp function, Value weight) {
   return NameLoc::get(StringAttr::get(function.getContext(), name));
 }
 
-/// Erases arguments, and has each update name the same one as before.
+/// Erases arguments, and renumbers each `opmath.updates` so that it still names
+/// the same argument.
 static void eraseArguments(func::FuncOp function, const BitVector &erased) {
   auto updated =
       llvm::map_to_vector(function.front().back().getOpOperands(), findUpdated);

@@ -59,7 +59,8 @@ static std::optional<Interval> findIntegers(BodyAnalysis &analysis,
 namespace {
 /// Folds an expression of one stored byte, for one value of that byte.
 struct ByteFolder {
-  /// Null if `value` depends on more, or has an op that does not fold.
+  /// Returns null if `value` depends on more than that byte, or on an op that
+  /// does not fold.
   Attribute fold(Value value);
 
   unsigned byte;

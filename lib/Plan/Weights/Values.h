@@ -7,23 +7,23 @@
 
 namespace mlir::opmath::plan {
 
-/// The least and the greatest value of an integer.
+/// An inclusive range of integers.
 struct Interval {
   static Interval of(BodyAnalysis &analysis, Value integer, bool isSigned);
 
   bool isWithin(int64_t low, int64_t high) const {
     return least >= low && greatest <= high;
   }
-  /// The bits that count from the least value to the greatest.
+  /// The bits needed to store a value as its distance from the minimum.
   int64_t countBits() const;
-  /// The first of i8, ui8, i16 and i32 that holds it, or null.
+  /// The first of i8, ui8, i16 and i32 that holds the range, or null.
   Type findType(MLIRContext *context) const;
 
   int64_t least, greatest;
 };
 
-/// A narrow type that is sure to hold the f32 `value`, or else f32. Of the two
-/// 8-bit integers it takes `preferred`, if both would do.
+/// Returns a narrow type that is sure to hold the f32 `value`, or else f32. If
+/// both i8 and ui8 would do, returns `preferred`.
 Type findExactType(BodyAnalysis &analysis, Value value,
                    Type preferred = nullptr);
 
