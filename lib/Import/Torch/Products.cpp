@@ -84,9 +84,9 @@ static Value convertAttention(Call &call, Tensor query, Tensor key,
       (mask &&
        (mask->getType().getRank() == 0 || mask->getType().getRank() > rank)))
     return call.refuse("it needs operands of one rank, from 2 to 4");
-  int64_t depth = query.getType().getShape().back(),
+  int64_t headDim = query.getType().getShape().back(),
           groups = rank > 2 ? key.getType().getShape().end()[-3] : 1;
-  if (depth <= 0 || groups == 0)
+  if (headDim <= 0 || groups == 0)
     return call.refuse("it needs heads of a static size");
   if (ShapedType::isDynamic(groups))
     groups = std::numeric_limits<int64_t>::max();
@@ -112,7 +112,7 @@ static Value convertAttention(Call &call, Tensor query, Tensor key,
   splitShape.back() = value.getType().getShape().back();
   Value result = AttentionOp::create(
       b, RankedTensorType::get(splitShape, element), queries, keys, values,
-      bias, APFloat(scale.value_or(1 / std::sqrt(depth))), isCausal);
+      bias, APFloat(scale.value_or(1 / std::sqrt(headDim))), isCausal);
   return b.reshape(result, shape);
 }
 

@@ -26,8 +26,8 @@ Attention::Attention(Kernel &kernel, AttentionOp op)
 
 bool Attention::suitsCores() const {
   auto fits = [&](const Matrix *matrix) {
-    return matrix->units.element == element && matrix->depth % 16 == 0 &&
-           matrix->depth > 0 && matrix->depth <= kMaxCoreDepth;
+    return matrix->units.element == element && matrix->sizeK % 16 == 0 &&
+           matrix->sizeK > 0 && matrix->sizeK <= kMaxHeadDim;
   };
   return element.getIntOrFloatBitWidth() == 16 &&
          llvm::all_of(std::array{&queries, &keys, &values}, fits);
@@ -45,14 +45,14 @@ int64_t Attention::countSharingHeads() const {
 
 int64_t Attention::chooseWidth(const Matrix &matrix) {
   return matrix.isDense()
-             ? fitWidth(128 / matrix.getCodeBits(), matrix.depth, matrix.units)
+             ? fitWidth(128 / matrix.getCodeBits(), matrix.sizeK, matrix.units)
              : 1;
 }
 
 int64_t Attention::countRowLanes() const {
   return std::min(
-      ceilToPowerOfTwo(std::max(keys.depth / chooseWidth(keys),
-                                values.depth / chooseWidth(values))),
+      ceilToPowerOfTwo(std::max(keys.sizeK / chooseWidth(keys),
+                                values.sizeK / chooseWidth(values))),
       kWarpLanes);
 }
 
@@ -178,7 +178,7 @@ void Attention::storeBoth(ArrayRef<Expr> softmaxes, ArrayRef<Expr> sums,
 
 Exprs Attention::readWords(function_ref<Expr(Expr)> load) const {
   Exprs words;
-  for (int64_t k = 0; k < keys.depth; k += 4 * getSpan())
+  for (int64_t k = 0; k < keys.sizeK; k += 4 * getSpan())
     words.append(toWords(load((kernel.getLane() & 3) * getSpan() + k)));
   return words;
 }

@@ -16,7 +16,7 @@ namespace mlir::opmath::nvvm {
 
 /// The largest head dimension for tensor cores. With a larger one, a warp's
 /// accumulators would not stay in registers.
-constexpr int64_t kMaxCoreDepth = 128;
+constexpr int64_t kMaxHeadDim = 128;
 /// Without tensor cores, a thread loads this many keys before it uses the
 /// first.
 constexpr int64_t kKeysInFlight = 4;
@@ -84,7 +84,7 @@ public:
   void storeBoth(ArrayRef<Expr> softmaxes, ArrayRef<Expr> sums,
                  const ForBothQueries<Query> &own);
   /// The adjacent elements of a query or a key that a lane gives tensor cores.
-  int64_t getSpan() const { return keys.depth % 32 == 0 ? 8 : 4; }
+  int64_t getSpan() const { return keys.sizeK % 32 == 0 ? 8 : 4; }
   /// Returns this lane's words of a query or a key. `load` reads `getSpan()`
   /// elements.
   Exprs readWords(function_ref<Expr(Expr k)> load) const;

@@ -34,7 +34,7 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
     int64_t heads = attention.countSharingHeads();
     schedule.usesMatrixUnit = true;
     schedule.tileM = kCoreRows;
-    schedule.kStep = warpKeys = keys.depth + values.depth > 128 ? 16 : 32;
+    schedule.kStep = warpKeys = keys.sizeK + values.sizeK > 128 ? 16 : 32;
     tasks = tasks / heads * llvm::divideCeil(queries * heads, kCoreRows);
   } else {
     tasks *= queries;
@@ -45,7 +45,7 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
   auto countBytes = [&] {
     int64_t rows =
         schedule.usesMatrixUnit ? kCoreRows : warpKeys / kKeysInFlight;
-    return (schedule.splits + 1) * rows * (values.depth + 2) *
+    return (schedule.splits + 1) * rows * (values.sizeK + 2) *
            attention.type.getIntOrFloatBitWidth() / 8;
   };
   while (schedule.splits > 1 &&

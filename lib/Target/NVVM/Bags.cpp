@@ -79,9 +79,9 @@ void nvvm::emitBags(Kernel &kernel, EmbeddingBagOp op) {
   int64_t width =
       table.isDense()
           ? fitWidth(std::min<int64_t>(128 / table.getCodeBits(), 8),
-                     table.depth, table.units)
+                     table.sizeK, table.units)
           : 1;
-  Sizes counts = {getSizes(op)[0], table.depth / width};
+  Sizes counts = {getSizes(op)[0], table.sizeK / width};
   if (multiplyAll(counts) == 0)
     return;
   Team team = Team::deal(kernel, multiplyAll(counts), 1, /*isAdjacent=*/true);

@@ -75,9 +75,9 @@ void Ring::release(Expr turn) const {
 }
 
 BulkStage::BulkStage(Kernel &kernel, const Matrix &matrix, int64_t rows,
-                     int64_t depth, int64_t slots)
+                     int64_t kStep, int64_t slots)
     : kernel(kernel), matrix(matrix), rows(rows) {
-  int64_t rowBytes = depth * matrix.getCodeBits() / 8;
+  int64_t rowBytes = kStep * matrix.getCodeBits() / 8;
   planeWidth = std::min(rowBytes, kMaxPlaneWidth);
   planes = rowBytes / planeWidth;
   memory =

@@ -49,7 +49,7 @@ private:
 class BulkStage {
 public:
   /// Stages must be allocated before all other shared memory.
-  BulkStage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t depth,
+  BulkStage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t kStep,
             int64_t slots);
 
   int64_t getSlotBytes() const { return planes * rows * planeWidth; }

@@ -61,7 +61,7 @@ bool CoreMultiplier::chooseType() {
       problem.right.getGroupSize() % (hasGroups ? 32 : 1) == 0 &&
       (sum.isInteger(32)
            ? !right.scaleType
-           : sum.isF32() && problem.right.depth <= kMaxIntegerTerms)) {
+           : sum.isF32() && problem.right.sizeK <= kMaxIntegerTerms)) {
     scalesSums = hasGroups;
     return true;
   }
@@ -96,14 +96,14 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   auto fits = [&] {
     return (!right.hasGroups() ||
             right.getGroupSize() % (scalesSums ? 4 * span : span) == 0) &&
-           (!problem.isStreamed || right.depth % (4 * span) == 0);
+           (!problem.isStreamed || right.sizeK % (4 * span) == 0);
   };
   for (; !fits(); span /= 2)
     if (span <= std::max<int64_t>(half ? 4 : 8, right.getGranule()))
       return;
 
   chunk = 4 * span;
-  depth = half ? 64 : 128;
+  minKStep = half ? 64 : 128;
   // A tensor core truncates its sums, where an addition rounds them.
   sumsInSteps = half && !scalesSums && !splits && !problem.isRounded;
   losesInfinities = splits || right.hasGroups();
@@ -166,7 +166,7 @@ SmallVector<Exprs> CoreMultiplier::readActivations(const Window &left, Expr row,
   // The padding past the end of a row has codes of zero, which a zero point
   // makes nonzero.
   if (matrix.weight.zeroPoint && problem.kStep != 0 &&
-      matrix.depth % problem.kStep != 0)
+      matrix.sizeK % problem.kStep != 0)
     return {toWords(convertElement(
         matrix.maskTail(matrix.subtract(units, left.firstRow + row, k, f32), k),
         f32, half))};

@@ -45,12 +45,12 @@ LaneMultiplier::LaneMultiplier(const Problem &problem)
       type(plan::ProductOp(problem.op).getType().getElementType()) {
   const Matrix &right = problem.right;
   sumsInSteps = isa<FloatType>(type);
-  depth = 32;
+  minKStep = 32;
   if (problem.isStreamed) {
     span = fitWidth(std::min<int64_t>(128 / right.getCodeBits(), 8),
-                    right.depth, {});
+                    right.sizeK, {});
     rowLanes = 1;
-    termLanes = std::min(ceilToPowerOfTwo(right.depth / span), kWarpLanes);
+    termLanes = std::min(ceilToPowerOfTwo(right.sizeK / span), kWarpLanes);
     columnLanes = kWarpLanes / termLanes;
     rows = problem.rows;
     columns = 2 * columnLanes;
@@ -81,7 +81,7 @@ Exprs LaneMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
     row = window.firstRow + row;
     Expr values = matrix.hasGroups() ? matrix.decode(units, row, own, type)
                                      : matrix.subtract(units, row, own, type);
-    return matrix.depth % std::max(depth, chunk) == 0
+    return matrix.sizeK % std::max(minKStep, chunk) == 0
                ? values
                : matrix.maskTail(values, own);
   };

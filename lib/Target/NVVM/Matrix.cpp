@@ -59,7 +59,7 @@ Matrix::Matrix(Kernel &kernel, const Weight &source, bool isRight)
   orient(shape);
   orient(blocks);
   rows = sizes.end()[-2];
-  depth = shape.back();
+  sizeK = shape.back();
 
   if (weight.format) {
     placePlanes();
@@ -97,12 +97,12 @@ void Matrix::placePlanes() {
     return plane;
   };
   whole =
-      view(format.code, format.placeCodes().start, depth / getCodesPerUnit());
+      view(format.code, format.placeCodes().start, sizeK / getCodesPerUnit());
   for (auto [which, grid] : {std::pair(Parameter::Scale, &scale),
                              std::pair(Parameter::ZeroPoint, &zeroPoint)})
     if (format[which])
       *grid =
-          view(format[which], format.place(which).start, depth / format.group);
+          view(format[which], format.place(which).start, sizeK / format.group);
 }
 
 void Matrix::setBatch(ArrayRef<Expr> coordinates) {
@@ -126,7 +126,7 @@ SmallVector<unsigned> Matrix::getStridedBatchDims() const {
 
 bool Matrix::suitsBulkCopies() const {
   constexpr size_t kMaxBatchDims = 3;
-  return !isComputed() && isa<BlockArgument>(weight.codes) && depth > 0 &&
+  return !isComputed() && isa<BlockArgument>(weight.codes) && sizeK > 0 &&
          rows != 0 && units.strides[1] == 1 &&
          (rows == 1 || units.strides[0] != 0) &&
          units.vectorAlignment >= kVectorAlignment &&
@@ -179,7 +179,7 @@ void Matrix::prefetch(Expr row, int64_t bytes, Expr part) const {
     request(units, locate(row, part * (bytes * 8 / getCodeBits())), bytes);
     if (!scale || !hasGroups() || scale->strides.back() != 1)
       return;
-    int64_t count = depth / getGroupSize() * getElementBytes(scale->element);
+    int64_t count = sizeK / getGroupSize() * getElementBytes(scale->element);
     if (count % kVectorAlignment == 0 &&
         scale->along(sizes.size() - 1).vectorAlignment >= kVectorAlignment)
       emitIf(part.equals(0), [&] {
@@ -275,7 +275,7 @@ Expr Matrix::unpack(Expr units) const {
 
 Expr Matrix::locateParameter(const Buffer &grid, Expr row, Expr k) const {
   Exprs coordinates = batch;
-  coordinates.append({row.atMost(kernel.index(rows - 1)), k.atMost(depth - 1)});
+  coordinates.append({row.atMost(kernel.index(rows - 1)), k.atMost(sizeK - 1)});
   for (auto [coordinate, size, block] : llvm::zip(coordinates, shape, blocks))
     coordinate = block == size ? kernel.index(0)
                                : coordinate.apply<arith::DivUIOp>(block);
@@ -310,6 +310,6 @@ Expr Matrix::decode(Expr units, Expr row, Expr k, Type type) const {
 
 Expr Matrix::maskTail(Expr values, Expr k) const {
   Lanes lanes = Lanes::full(values.getLanes());
-  return (broadcast(k, lanes) + lanes.getSteps(kernel.b) < depth)
+  return (broadcast(k, lanes) + lanes.getSteps(kernel.b) < sizeK)
       .select(values, 0);
 }

@@ -31,19 +31,19 @@ public:
   int64_t getStoredBits() const {
     return packed ? packed->format.bits : getCodeBits();
   }
-  int64_t getRowBytes() const { return depth * getStoredBits() / 8; }
+  int64_t getRowBytes() const { return sizeK * getStoredBits() / 8; }
   /// The fewest codes that can be read at once.
   int64_t getGranule() const {
     return weight.hasNibbles() ? plan::kNibbleRows : 1;
   }
   /// Whether all matrices along `dim` of the batch are the same one.
   bool isSharedAlong(unsigned dim) const { return whole.strides[dim] == 0; }
-  bool isDense() const { return units.strides[1] == 1 || depth == 1; }
+  bool isDense() const { return units.strides[1] == 1 || sizeK == 1; }
   /// Whether `load` computes the codes, which then are not in memory.
   bool isComputed() const { return !units.memref; }
   /// How many codes of a row share their scale and zero point.
   int64_t getGroupSize() const { return blocks.back(); }
-  bool hasGroups() const { return getGroupSize() != depth; }
+  bool hasGroups() const { return getGroupSize() != sizeK; }
 
   /// Whether TMA can copy the matrix's tiles.
   bool suitsBulkCopies() const;
@@ -94,7 +94,7 @@ public:
   /// this describes the decoded floats.
   Weight weight;
   Size rows;
-  int64_t depth;
+  int64_t sizeK;
   /// The current matrix in memory, with a stride for rows and one for units.
   Buffer units;
 

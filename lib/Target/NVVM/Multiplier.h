@@ -40,7 +40,7 @@ public:
 
   int64_t rows = 0, columns = 0, chunk = 0;
   /// The smallest `k_step` that a staged schedule may use.
-  int64_t depth = 0;
+  int64_t minKStep = 0;
   /// Whether a long sum must be split into short ones, to be as accurate as
   /// eager's.
   bool sumsInSteps = false;

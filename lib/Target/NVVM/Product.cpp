@@ -58,9 +58,9 @@ Exprs Product::streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
   int64_t chunk = multiplier.chunk;
   auto getLoader = [&](const Matrix &matrix, Expr firstRow, Expr k) {
     return [&, firstRow, k](Expr row, Expr offset, int64_t codes) {
-      Expr at = matrix.depth % chunk == 0
+      Expr at = matrix.sizeK % chunk == 0
                     ? k + offset
-                    : (k + offset).atMost(matrix.depth - codes);
+                    : (k + offset).atMost(matrix.sizeK - codes);
       return matrix.load(firstRow + row, at, codes);
     };
   };
@@ -96,17 +96,17 @@ Exprs Product::stream(const Multiplier &multiplier, Expr part) {
           ? kChunksInFlight / 2
           : kChunksInFlight;
   // Prefer shorter runs to a remainder, which is read one chunk at a time.
-  while (count > 1 && right.depth % (parts * count * chunk) != 0 &&
-         right.depth % (parts * count / 2 * chunk) == 0)
+  while (count > 1 && right.sizeK % (parts * count * chunk) != 0 &&
+         right.sizeK % (parts * count / 2 * chunk) == 0)
     count /= 2;
-  auto [turns, rest] = std::lldiv(right.depth, parts * count * chunk);
+  auto [turns, rest] = std::lldiv(right.sizeK, parts * count * chunk);
   Exprs sums =
       streamRuns(multiplier, multiplier.createSums(), part * (count * chunk),
                  parts * count * chunk, kernel.index(turns), count);
   if (rest == 0)
     return sums;
   int64_t chunks = llvm::divideCeil(static_cast<int64_t>(rest), chunk);
-  return streamRuns(multiplier, sums, part * chunk + (right.depth - rest),
+  return streamRuns(multiplier, sums, part * chunk + (right.sizeK - rest),
                     parts * chunk,
                     (kernel.index(chunks + parts - 1) - part) / parts, 1);
 }
@@ -114,22 +114,22 @@ Exprs Product::stream(const Multiplier &multiplier, Expr part) {
 /// For many rows: the block brings both operands into shared memory, several
 /// steps ahead. The weight stays narrow there.
 Exprs Product::stage(const Multiplier &multiplier, ArrayRef<Expr> warp) {
-  int64_t chunk = multiplier.chunk, depth = schedule.kStep,
+  int64_t chunk = multiplier.chunk, kStep = schedule.kStep,
           slots = schedule.stages;
-  int64_t steps = llvm::divideCeil(right.depth, depth);
+  int64_t steps = llvm::divideCeil(right.sizeK, kStep);
   if (steps == 0)
     return multiplier.createSums();
-  Stage leftStage(kernel, left, schedule.tileM, depth, chunk, slots);
-  Stage rightStage(kernel, right, schedule.tileN, depth, chunk, slots);
+  Stage leftStage(kernel, left, schedule.tileM, kStep, chunk, slots);
+  Stage rightStage(kernel, right, schedule.tileN, kStep, chunk, slots);
   Expr ownM = warp[1] * multiplier.rows, ownN = warp[2] * multiplier.columns;
 
   auto fill = [&](Expr slot, Expr step) {
-    leftStage.fill(slot, firstM, kernel.getOwnStep(step) * depth);
-    rightStage.fill(slot, firstN, kernel.getOwnStep(step) * depth);
+    leftStage.fill(slot, firstM, kernel.getOwnStep(step) * kStep);
+    rightStage.fill(slot, firstN, kernel.getOwnStep(step) * kStep);
   };
   auto consume = [&](Expr slot, Expr step, ArrayRef<Expr> sums) {
     return addChunks(
-        multiplier, sums, depth / chunk / schedule.splits,
+        multiplier, sums, kStep / chunk / schedule.splits,
         [&](ArrayRef<Expr> before, int64_t number) {
           Expr k = (warp[0] + number * schedule.splits) * chunk;
           auto getLoader = [&](const Stage &stage, Expr firstRow) {
@@ -139,7 +139,7 @@ Exprs Product::stage(const Multiplier &multiplier, ArrayRef<Expr> warp) {
           };
           auto loadRight = getLoader(rightStage, ownN);
           Window window{right, firstN + ownN, loadRight};
-          Expr firstK = kernel.getOwnStep(step) * depth + k;
+          Expr firstK = kernel.getOwnStep(step) * kStep + k;
           return multiplier.multiply(
               before, {left, firstM + ownM, getLoader(leftStage, ownM)}, window,
               multiplier.loadWeights(window, firstK), firstK);

@@ -36,7 +36,7 @@ ProductOperands::createMultiplier(const Schedule &schedule) const {
                   schedule.kStep,
                   schedule.kind == ScheduleKind::Stream,
                   roundsResult(epilogue)};
-  if (problem.isStreamed && (!right.isDense() || right.depth == 0))
+  if (problem.isStreamed && (!right.isDense() || right.sizeK == 0))
     return nullptr;
   return schedule.usesMatrixUnit ? createCoreMultiplier(problem)
                                  : createLaneMultiplier(problem);
@@ -71,7 +71,7 @@ static bool canGroupMultiply(const Matrix &left, const Matrix &right, Type sum,
     return isa<FloatType>(code) && sum.isF32() && isRounded;
   return code == element &&
          (sum.isInteger(32) ? !right.weight.scaleType
-                            : sum.isF32() && right.depth <= kMaxIntegerTerms);
+                            : sum.isF32() && right.sizeK <= kMaxIntegerTerms);
 }
 
 std::optional<GroupMethod> ProductOperands::findGroupMethod() const {
@@ -114,7 +114,7 @@ void ProductOperands::prefetchAndWait(const Schedule &schedule,
   // On an H100, prefetching more than this delays the loads that are needed at
   // once.
   constexpr int64_t kMaxBytes = 4 << 20;
-  if (!op.getPicks() && right.depth != 0) {
+  if (!op.getPicks() && right.sizeK != 0) {
     right.setBatch(coordinates);
     int64_t columns =
         multiplyAll(ArrayRef(sizes).drop_back(2)).estimate() * right.rows.get();

@@ -52,7 +52,7 @@ static void splitOverCluster(const ProductOperands &operands,
     // some idle.
     if (blocks * countTasks(operands, schedule, rows) <=
             (blocks > 2 ? wanted * 7 / 8 : wanted) &&
-        blocks * minTerms <= operands.right.depth)
+        blocks * minTerms <= operands.right.sizeK)
       schedule.cluster = blocks;
 }
 
@@ -66,7 +66,7 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
                              int64_t rows) {
   std::unique_ptr<Multiplier> multiplier = operands.createMultiplier(schedule);
   takeBlock(schedule, *multiplier);
-  schedule.kStep = multiplier->depth;
+  schedule.kStep = multiplier->minKStep;
   // Large tiles read less, but there must be enough of them.
   if (operands.left.rows.isStatic() && rows > schedule.blockM)
     schedule.tileM *= 2;
@@ -86,7 +86,7 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
   schedule.splits = std::max<int64_t>(kMinStagedWarps / blocks, 1);
   schedule.kStep =
       std::max(schedule.kStep, schedule.splits * multiplier->chunk);
-  int64_t steps = llvm::divideCeil(operands.right.depth, schedule.kStep);
+  int64_t steps = llvm::divideCeil(operands.right.sizeK, schedule.kStep);
   schedule.stages = std::clamp<int64_t>(
       std::min(kStageBytes / countStageBytes(operands, schedule), steps + 1), 2,
       4);
@@ -130,7 +130,7 @@ static const char *findSpecializedMisfit(const ProductOperands &operands,
   const Matrix &right = operands.right;
   if (!llvm::isPowerOf2_64(schedule.kStep) || schedule.kStep < 64 ||
       schedule.kStep > 512 ||
-      (right.hasGroups() && right.depth % schedule.kStep != 0))
+      (right.hasGroups() && right.sizeK % schedule.kStep != 0))
     return "'k_step' must be 64, 128, 256 or 512, and with groups divide K";
   if (schedule.stages < 2 || schedule.stages > kMaxStages ||
       schedule.stages * countStageBytes(operands, schedule) +
@@ -174,7 +174,7 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
                  countOtherBytes(schedule) >
              bytes)
     schedule.kStep /= 2;
-  while (schedule.kStep > 64 && right.depth % schedule.kStep != 0)
+  while (schedule.kStep > 64 && right.sizeK % schedule.kStep != 0)
     schedule.kStep /= 2;
   // Reducing a large tile across a cluster is slow, and pays only for a long K
   // or few tiles.
@@ -205,7 +205,7 @@ static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
     return chooseStaged(operands, staged, rows);
 
   takeBlock(stream, *multiplier);
-  int64_t chunks = llvm::divideCeil(operands.right.depth, multiplier->chunk);
+  int64_t chunks = llvm::divideCeil(operands.right.sizeK, multiplier->chunk);
   stream.splits =
       std::min(ceilToPowerOfTwo(chunks / kChunksInFlight), kMaxWarps);
   splitOverCluster(operands, stream, rows,
@@ -255,7 +255,7 @@ const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
     return nullptr;
   if (!llvm::isPowerOf2_64(schedule.kStep) ||
       schedule.kStep <
-          std::max(multiplier->depth, schedule.splits * multiplier->chunk))
+          std::max(multiplier->minKStep, schedule.splits * multiplier->chunk))
     return "'k_step' must be a power of two that gives each split its terms";
   int64_t bytes = kernel.chip.getMaxSharedBytes();
   if (schedule.stages < 2 || schedule.stages > kMaxStages ||

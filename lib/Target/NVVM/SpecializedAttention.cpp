@@ -16,7 +16,7 @@ using namespace mlir::opmath::nvvm;
 
 /// The head dimension is padded with zeros to a multiple of this, which is one
 /// plane of a stage.
-constexpr int64_t kPlaneDepth = 64;
+constexpr int64_t kHeadDimAlignment = 64;
 /// The bytes of keys and values that should stay in the cache together.
 constexpr int64_t kBandBytes = 16 << 20;
 
@@ -24,8 +24,8 @@ namespace {
 /// An operand's slots, and their barriers.
 struct Channel {
   Channel(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t slots)
-      : stage(kernel, matrix, rows, llvm::alignTo(matrix.depth, kPlaneDepth),
-              slots) {}
+      : stage(kernel, matrix, rows,
+              llvm::alignTo(matrix.sizeK, kHeadDimAlignment), slots) {}
 
   void fill(Expr turn, Expr firstRow) const {
     stage.fill(ring->getSlot(turn), ring->acquire(turn, stage.getSlotBytes()),
@@ -43,7 +43,7 @@ class SpecializedAttention {
 public:
   SpecializedAttention(Attention &attention, const plan::Schedule &schedule)
       : attention(attention), kernel(attention.kernel), schedule(schedule),
-        columns(llvm::alignTo(attention.values.depth, kPlaneDepth)),
+        columns(llvm::alignTo(attention.values.sizeK, kHeadDimAlignment)),
         roles{schedule.tileM / kGroupRows, (schedule.kStep + columns) / 2},
         queries(kernel, attention.queries, schedule.tileM, kQuerySlots),
         keys(kernel, attention.keys, schedule.kStep, schedule.stages),
@@ -133,7 +133,7 @@ void SpecializedAttention::produce() const {
 Exprs SpecializedAttention::startScores(Expr group, Expr step) const {
   GroupProduct product{attention.element, attention.element, schedule.kStep};
   SmallVector<Exprs> &left = product.left.emplace_back();
-  for (int64_t k = 0; k < attention.keys.depth; k += 16) {
+  for (int64_t k = 0; k < attention.keys.sizeK; k += 16) {
     left.push_back({queries.describe(queryTurn, group * kGroupRows, k)});
     product.right.push_back(keys.describe(getTurn(step), kernel.index(0), k));
   }
@@ -211,7 +211,7 @@ void SpecializedAttention::consume(Expr group) {
                               ArrayRef(state).slice(4, count)));
   values.ring->release(getTurn(steps - 1));
   Exprs fours;
-  for (int64_t i = 0; i < attention.values.depth / 2; i += 4)
+  for (int64_t i = 0; i < attention.values.sizeK / 2; i += 4)
     fours.push_back(makeVector(ArrayRef(sums).slice(i, 4)));
   attention.storeBoth(state, fours, own);
 }

@@ -31,7 +31,7 @@ public:
         blocks(schedule.blockN / kGroupRows),
         roles{schedule.tileN / schedule.blockN,
               blocks * schedule.blockM / (method.promotionTerms ? 1 : 2)},
-        steps(llvm::divideCeil(operands.right.depth, schedule.kStep)),
+        steps(llvm::divideCeil(operands.right.sizeK, schedule.kStep)),
         activations(kernel, operands.left, schedule.tileM, schedule.kStep,
                     schedule.stages),
         weights(kernel, operands.right, schedule.tileN, schedule.kStep,

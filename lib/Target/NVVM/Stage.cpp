@@ -14,10 +14,10 @@ using namespace mlir::opmath::nvvm;
 constexpr int64_t kBankBytes = 128;
 constexpr int64_t kMaxUnrolledPieces = 16;
 
-Stage::Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t depth,
+Stage::Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t kStep,
              int64_t chunk, int64_t slots)
     : kernel(kernel), matrix(matrix), rows(rows),
-      rowUnits(depth / matrix.getCodesPerUnit()) {
+      rowUnits(kStep / matrix.getCodesPerUnit()) {
   int64_t bytes = getElementBytes(matrix.units.element);
   planeWidth =
       std::max(chunk / matrix.getCodesPerUnit(), kVectorAlignment / bytes);
@@ -46,7 +46,7 @@ void Stage::forEachPiece(int64_t count, function_ref<void(Expr)> body) const {
 void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
   ImplicitLocOpBuilder &b = kernel.b;
   const Buffer &source = matrix.units;
-  int64_t perUnit = matrix.getCodesPerUnit(), length = matrix.depth / perUnit;
+  int64_t perUnit = matrix.getCodesPerUnit(), length = matrix.sizeK / perUnit;
   int64_t full = kVectorAlignment / getElementBytes(source.element);
   bool isRagged = length % rowUnits != 0;
   auto isKept = [&](Expr row) {

@@ -15,7 +15,7 @@ namespace mlir::opmath::nvvm {
 /// bank conflicts.
 class Stage {
 public:
-  Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t depth,
+  Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t kStep,
         int64_t chunk, int64_t slots);
 
   /// Has the whole block copy the tile at (firstRow, firstK), with zeros past

@@ -36,9 +36,9 @@ void nvvm::emitStagedAttention(Attention &attention,
       return attention.queries.load(query.position, k, span);
     });
   });
-  Stage keyStage(kernel, keys, blockKeys, keys.depth, 4 * span,
+  Stage keyStage(kernel, keys, blockKeys, keys.sizeK, 4 * span,
                  schedule.stages),
-      valueStage(kernel, values, blockKeys, values.depth, 8, schedule.stages);
+      valueStage(kernel, values, blockKeys, values.sizeK, 8, schedule.stages);
 
   auto fill = [&](Expr slot, Expr step) {
     keyStage.fill(slot, step * blockKeys, kernel.index(0));
@@ -58,7 +58,7 @@ void nvvm::emitStagedAttention(Attention &attention,
     Exprs after(before.take_front(4));
     auto [decay, pairs] =
         attention.advanceBoth(after, products, own, step * blockKeys);
-    for (int64_t column = 0; column < values.depth; column += 16) {
+    for (int64_t column = 0; column < values.sizeK; column += 16) {
       std::array<Exprs, 2> columns;
       for (int64_t key = 0; key < blockKeys; key += 16)
         for (auto [i, word] :
@@ -71,7 +71,7 @@ void nvvm::emitStagedAttention(Attention &attention,
     return after;
   };
   Exprs state = attention.startSoftmaxes();
-  state.append(values.depth / kCoreColumns, zeros);
+  state.append(values.sizeK / kCoreColumns, zeros);
   Expr steps =
       (attention.countKeys(firstQuery + schedule.tileM) + (blockKeys - 1)) /
       blockKeys;

@@ -26,7 +26,7 @@ public:
       : kernel(attention.kernel), parts(parts),
         sums(kernel
                  .allocateShared(attention.type,
-                                 {parts, rows, attention.values.depth})
+                                 {parts, rows, attention.values.sizeK})
                  .along(2)),
         softmaxes(
             kernel.allocateShared(attention.type, {parts, rows, 2}).along(2)) {}
@@ -130,18 +130,18 @@ Partials StreamedAttention::streamOnLanes() {
   // This lane's vectors of a row. Those past its end are zero.
   auto readRow = [&](const Matrix &matrix, Expr row, int64_t width) {
     Exprs vectors;
-    for (int64_t first = 0; first < matrix.depth; first += lanes * width) {
+    for (int64_t first = 0; first < matrix.sizeK; first += lanes * width) {
       Expr k = place[1] * width + first;
       vectors.push_back(
-          (k < matrix.depth)
-              .select(matrix.read(row, k.atMost(matrix.depth - width), width,
+          (k < matrix.sizeK)
+              .select(matrix.read(row, k.atMost(matrix.sizeK - width), width,
                                   attention.type),
                       0));
     }
     return vectors;
   };
   Exprs own = readRow(attention.queries, query.position, keyWidth);
-  Exprs state(llvm::divideCeil(values.depth, lanes * valueWidth),
+  Exprs state(llvm::divideCeil(values.sizeK, lanes * valueWidth),
               broadcast(attention.constant(0), Lanes::full(valueWidth)));
   state.append({attention.constant(-INFINITY), attention.constant(0)});
   state = emitLoop(
@@ -181,7 +181,7 @@ Partials StreamedAttention::streamOnLanes() {
   Expr row = kernel.index(0);
   for (auto [number, sum] : llvm::enumerate(ArrayRef(state).drop_back(2))) {
     Expr column = (place[1] + number * lanes) * valueWidth;
-    emitIf(column < values.depth,
+    emitIf(column < values.sizeK,
            [&] { partials.storeSums(sum, place[0], row, column); });
   }
   emitIf(place[1].equals(0), [&] {
@@ -199,8 +199,8 @@ Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
   int64_t words = schedule.kStep / 8;
   bool hasEdge =
       attention.op.getCausal() || !keys.rows.isMultipleOf(schedule.kStep);
-  Exprs results(values.depth / kCoreColumns * words);
-  for (int64_t first = 0; first < values.depth; first += kCoreColumns * width) {
+  Exprs results(values.sizeK / kCoreColumns * words);
+  for (int64_t first = 0; first < values.sizeK; first += kCoreColumns * width) {
     for (int64_t word : llvm::seq(words)) {
       auto read = [&](int64_t number) {
         Expr key = firstKey + (kernel.getLane() & 3) * 2 + (word * 8 + number);
@@ -225,7 +225,7 @@ Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
 Partials StreamedAttention::streamOnCores() {
   Type element = attention.element;
   int64_t span = attention.getSpan(), stepKeys = schedule.kStep;
-  int64_t width = std::gcd<int64_t>(values.depth / kCoreColumns, 8);
+  int64_t width = std::gcd<int64_t>(values.sizeK / kCoreColumns, 8);
   Expr group = kernel.getLane() >> 2, part = kernel.getLane() & 3;
   bool hasLower = rows > kCoreRows / 2;
   ForBothQueries<Query> own = {
@@ -269,7 +269,7 @@ Partials StreamedAttention::streamOnCores() {
     return after;
   };
   Exprs state = attention.startSoftmaxes();
-  state.append(values.depth / kCoreColumns, zeros);
+  state.append(values.sizeK / kCoreColumns, zeros);
   state = emitLoop(
       (kernel.getRank() * schedule.splits + kernel.getWarp()) * stepKeys, end,
       schedule.countBlocks() * schedule.splits * stepKeys, state, addKeys);
@@ -282,7 +282,7 @@ Partials StreamedAttention::streamOnCores() {
       emitIf(part.equals(0), [&] {
         partials.storeSoftmax({state[2 * half], total}, warp, row);
       });
-      for (int64_t first = 0; first < values.depth / kCoreColumns;
+      for (int64_t first = 0; first < values.sizeK / kCoreColumns;
            first += width)
         for (int64_t i : {0, 1})
           partials.storeSums(
@@ -331,8 +331,8 @@ void StreamedAttention::finish(const Partials &partials) {
   int64_t threads = kernel.countThreads(), blocks = schedule.countBlocks();
   auto forEachElement = [&](Expr first, int64_t step,
                             function_ref<void(Expr, Expr)> body) {
-    emitLoop(first, kernel.index(rows * values.depth), step, [&](Expr number) {
-      Exprs place = delinearize(number, {rows, values.depth});
+    emitLoop(first, kernel.index(rows * values.sizeK), step, [&](Expr number) {
+      Exprs place = delinearize(number, {rows, values.sizeK});
       body(place[0], place[1]);
     });
   };

@@ -46,7 +46,7 @@ Expr TileWriter::sumAgain(Expr sums, Expr m, Expr n) const {
                     .fma(getLaneOf(weights, lane), total);
       return total;
     };
-    Expr sum = sumInOrder(Expr::constant(kernel.b, type, 0), right.depth,
+    Expr sum = sumInOrder(Expr::constant(kernel.b, type, 0), right.sizeK,
                           granule, addTerms);
     Expr isOwn = lanes.getSteps(kernel.b).equals(broadcast(column, lanes));
     return {(isOwn & ~(sums.abs() < INFINITY))
@@ -61,7 +61,7 @@ Expr TileWriter::sumAgain(Expr sums, Expr m, Expr n) const {
 Expr TileWriter::finishSums(Expr sums, Expr m, Expr n) const {
   const Matrix &left = operands.left, &right = operands.right;
   sums = convertElement(sums, sums.getElementType(), type);
-  if (!sums.isFloat() || right.depth == 0)
+  if (!sums.isFloat() || right.sizeK == 0)
     return sums;
   Expr start = kernel.index(0), unscaled = sums;
   if (right.weight.scaleType && !right.hasGroups())

@@ -43,17 +43,17 @@ private:
 
   void sumTile(const Tile &tile);
   Expr countBlocks(const Tile &tile) const;
-  void sumActivations(const Tile &tile, Expr rows, Expr kBegin, Expr depth);
-  void sumInRegisters(const Tile &tile, Expr row, Expr kBegin, Expr depth,
+  void sumActivations(const Tile &tile, Expr rows, Expr kBegin, Expr kCount);
+  void sumInRegisters(const Tile &tile, Expr row, Expr kBegin, Expr kCount,
                       Expr n);
-  void sumByPanel(const Tile &tile, Expr kBegin, Expr depth, Expr n);
-  void decodePanel(Expr kBegin, Expr depth, Expr n);
-  void storeCorrections(Expr kBegin, Expr depth, Expr n);
+  void sumByPanel(const Tile &tile, Expr kBegin, Expr kCount, Expr n);
+  void decodePanel(Expr kBegin, Expr kCount, Expr n);
+  void storeCorrections(Expr kBegin, Expr kCount, Expr n);
   SmallVector<Corrections> loadCorrections(Expr run) const;
   Expr locateInPanel(Expr k, Expr column) const;
   Expr loadPanel(Expr kBegin, Expr k, Expr n, int64_t vector) const;
 
-  void forEachRun(Expr depth, function_ref<void(Expr, Expr, Expr)> body);
+  void forEachRun(Expr kCount, function_ref<void(Expr, Expr, Expr)> body);
   Exprs sumRun(Expr row, int64_t rows, bool sumsWeights, Expr start,
                Expr length, Operands operands,
                function_ref<void(Expr, int64_t)> prefetch = nullptr);
@@ -110,16 +110,16 @@ static Expr joinWords(Expr low, Expr high) {
 }
 
 /// `body` gets each run's number, its start and its length.
-void ColumnSchedule::forEachRun(Expr depth,
+void ColumnSchedule::forEachRun(Expr kCount,
                                 function_ref<void(Expr, Expr, Expr)> body) {
   Expr runs = runLength == kStep
-                  ? depth.like(1)
-                  : (depth + (runLength - 1)).apply<arith::DivUIOp>(runLength);
+                  ? kCount.like(1)
+                  : (kCount + (runLength - 1)).apply<arith::DivUIOp>(runLength);
   emitLoop(kernel.index(0), runs, 1, [&](Expr run) {
     Expr start = run * runLength;
     body(run, start,
-         paddedK.isMultipleOf(runLength) ? depth.like(runLength)
-                                         : (depth - start).atMost(runLength));
+         paddedK.isMultipleOf(runLength) ? kCount.like(runLength)
+                                         : (kCount - start).atMost(runLength));
   });
 }
 
@@ -283,8 +283,8 @@ void ColumnSchedule::addToTile(const Tile &tile, Expr row, Expr n, Expr run,
 }
 
 void ColumnSchedule::sumInRegisters(const Tile &tile, Expr row, Expr kBegin,
-                                    Expr depth, Expr n) {
-  forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+                                    Expr kCount, Expr n) {
+  forEachRun(kCount, [&](Expr run, Expr start, Expr length) {
     Expr k = kBegin + start;
     SmallVector<Parameters> parameters;
     for (int64_t vector : llvm::seq(blockVectors))
@@ -323,7 +323,7 @@ Expr ColumnSchedule::loadPanel(Expr kBegin, Expr k, Expr n,
                     Lanes::full(step.getSpan()));
 }
 
-void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
+void ColumnSchedule::decodePanel(Expr kBegin, Expr kCount, Expr n) {
   Expr zero = kernel.index(0);
   auto store = [&](ArrayRef<Expr> operands, Expr k, Expr column) {
     for (auto [index, operand] : llvm::enumerate(operands))
@@ -334,7 +334,7 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
   if (!product.hasDenseColumns())
     return emitLoop(zero, zero + blockColumns, step.lanes, [&](Expr column) {
       emitVectorLoop(
-          kBegin, (kBegin + depth).atMost(kernel.index(product.sizeK)),
+          kBegin, (kBegin + kCount).atMost(kernel.index(product.sizeK)),
           product.sizeK, step.getSpan(), [&](Expr k, Lanes part) {
             store(reader.readSquare(k, n + column, part, scalesWeights),
                   k - kBegin, column);
@@ -351,12 +351,12 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
   };
   int64_t shared =
       weight.hasGroups() ? std::gcd(weight.getGroupSize(), kStep) : kStep;
-  emitLoop(zero, shared == kStep ? zero + 1 : depth, shared, [&](Expr start) {
+  emitLoop(zero, shared == kStep ? zero + 1 : kCount, shared, [&](Expr start) {
     Expr k = kBegin + start;
     SmallVector<Parameters> parameters;
     for (int64_t vector : llvm::seq(blockVectors))
       parameters.push_back(reader.loadParameters(k, n + vector * step.lanes));
-    emitLoop(zero, weight.hasGroups() ? zero + shared : depth,
+    emitLoop(zero, weight.hasGroups() ? zero + shared : kCount,
              product.getUnitRows(step), [&](Expr offset) {
                for (auto [vector, own] : llvm::enumerate(parameters))
                  store(readUnit(k, offset, n + vector * step.lanes, own),
@@ -365,8 +365,8 @@ void ColumnSchedule::decodePanel(Expr kBegin, Expr depth, Expr n) {
   });
 }
 
-void ColumnSchedule::storeCorrections(Expr kBegin, Expr depth, Expr n) {
-  forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+void ColumnSchedule::storeCorrections(Expr kBegin, Expr kCount, Expr n) {
+  forEachRun(kCount, [&](Expr run, Expr start, Expr length) {
     Exprs sums(blockVectors);
     if (needsWeightSums)
       sums = sumRun({}, 0, true, start, length,
@@ -411,11 +411,11 @@ SmallVector<Corrections> ColumnSchedule::loadCorrections(Expr run) const {
   return corrections;
 }
 
-void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
+void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr kCount,
                                 Expr n) {
   if (needsDecoding)
-    decodePanel(kBegin, depth, n);
-  storeCorrections(kBegin, depth, n);
+    decodePanel(kBegin, kCount, n);
+  storeCorrections(kBegin, kCount, n);
 
   Expr isLast = n + blockColumns >= tile.nEnd;
   Expr wrapsAround = isLast & (kBegin + kStep < kernel.index(paddedK));
@@ -428,7 +428,7 @@ void ColumnSchedule::sumByPanel(const Tile &tile, Expr kBegin, Expr depth,
       reader.prefetch(nextK, nextN, kStep, blockColumns, line);
     });
     Expr row = block * blockRows;
-    forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+    forEachRun(kCount, [&](Expr run, Expr start, Expr length) {
       Exprs sums = sumRun(row, blockRows, false, start, length,
                           [&](Expr offset, int64_t skipped, int64_t vector) {
                             return loadPanel(kBegin, start + offset + skipped,
@@ -447,7 +447,7 @@ Expr ColumnSchedule::countBlocks(const Tile &tile) const {
 }
 
 void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr kBegin,
-                                    Expr depth) {
+                                    Expr kCount) {
   Expr zero = kernel.index(0);
   Expr none =
       Expr::constant(kernel.b, VectorType::get(unrolled, step.sumType), 0);
@@ -458,7 +458,7 @@ void ColumnSchedule::sumActivations(const Tile &tile, Expr rows, Expr kBegin,
     bool needsSums = leavesZero && (reader.hasZero() || weight.hasOffset());
     if (!needsSums && !product.isBlockScaled)
       return;
-    forEachRun(depth, [&](Expr run, Expr start, Expr length) {
+    forEachRun(kCount, [&](Expr run, Expr start, Expr length) {
       Expr scale;
       if (product.isBlockScaled) {
         scale = product.activations.loadScale(tile.mBegin + row, kBegin + start,
@@ -503,20 +503,20 @@ void ColumnSchedule::sumTile(const Tile &tile) {
     });
 
   emitLoop(zero, kernel.index(paddedK), kStep, [&](Expr kBegin) {
-    Expr depth = paddedK.isMultipleOf(kStep)
-                     ? zero + kStep
-                     : (kernel.index(paddedK) - kBegin).atMost(kStep);
+    Expr kCount = paddedK.isMultipleOf(kStep)
+                      ? zero + kStep
+                      : (kernel.index(paddedK) - kBegin).atMost(kStep);
     product.activations.stage(tile.mBegin, rows, kBegin);
     if (leavesZero || product.isBlockScaled)
-      sumActivations(tile, rows, kBegin, depth);
+      sumActivations(tile, rows, kBegin, kCount);
     emitLoop(tile.nBegin, tile.nEnd, blockColumns, [&](Expr n) {
       // `n` is already a multiple of the block's width. The mask tells LLVM so.
       n = n & -blockColumns;
       if (usesPanel)
-        sumByPanel(tile, kBegin, depth, n);
+        sumByPanel(tile, kBegin, kCount, n);
       else
         emitLoop(zero, rows, blockRows, [&](Expr row) {
-          sumInRegisters(tile, row, kBegin, depth, n);
+          sumInRegisters(tile, row, kBegin, kCount, n);
         });
     });
   });
