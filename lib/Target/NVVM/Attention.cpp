@@ -24,7 +24,7 @@ Attention::Attention(Kernel &kernel, AttentionOp op)
     deferredScale = scale;
 }
 
-bool Attention::suitsCores() const {
+bool Attention::suitsTensorCores() const {
   auto fits = [&](const Matrix *matrix) {
     return matrix->units.element == element && matrix->sizeK % 16 == 0 &&
            matrix->sizeK > 0 && matrix->sizeK <= kMaxHeadDim;
@@ -171,7 +171,7 @@ void Attention::storeBoth(ArrayRef<Expr> softmaxes, ArrayRef<Expr> sums,
     emitIf(own[half].position < kernel.index(queries.rows), [&] {
       for (auto [number, four] : llvm::enumerate(sums))
         store(slice(four, 2 * half, 2), total, own[half],
-              (kernel.getLane() & 3) * 2 + number * kCoreColumns);
+              (kernel.getLane() & 3) * 2 + number * kMmaN);
     });
   }
 }

@@ -40,7 +40,7 @@ class Attention {
 public:
   Attention(Kernel &kernel, AttentionOp op);
 
-  bool suitsCores() const;
+  bool suitsTensorCores() const;
   /// The number of heads that share their keys and values, as in grouped-query
   /// attention. That is the last batch dimension if the keys and values are
   /// broadcast along it, and otherwise 1.

@@ -15,11 +15,12 @@ using plan::ScheduleKind;
 /// them in shared memory.
 constexpr int64_t kMaxStreamQueries = 8;
 constexpr int64_t kStagedQueries = 64, kStagedKeys = 64;
-constexpr int64_t kSpecializedQueries = 2 * kGroupRows, kSpecializedKeys = 128;
+constexpr int64_t kSpecializedQueries = 2 * kWarpgroupRows,
+                  kSpecializedKeys = 128;
 
-static bool suitsGroups(const Attention &attention) {
-  return attention.kernel.chip.hasWarpgroups() && attention.suitsCores() &&
-         attention.queries.suitsBulkCopies() &&
+static bool suitsWgmma(const Attention &attention) {
+  return attention.kernel.chip.hasWarpgroups() &&
+         attention.suitsTensorCores() && attention.queries.suitsBulkCopies() &&
          attention.keys.suitsBulkCopies() && attention.values.suitsBulkCopies();
 }
 
@@ -30,12 +31,12 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
   int64_t tasks =
       multiplyAll(ArrayRef(getSizes(attention.op->getResult(0))).drop_back(2))
           .estimate();
-  if (attention.suitsCores()) {
+  if (attention.suitsTensorCores()) {
     int64_t heads = attention.countSharingHeads();
     schedule.usesMatrixUnit = true;
-    schedule.tileM = kCoreRows;
+    schedule.tileM = kMmaM;
     schedule.kStep = warpKeys = keys.sizeK + values.sizeK > 128 ? 16 : 32;
-    tasks = tasks / heads * llvm::divideCeil(queries * heads, kCoreRows);
+    tasks = tasks / heads * llvm::divideCeil(queries * heads, kMmaM);
   } else {
     tasks *= queries;
   }
@@ -43,8 +44,7 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
   int64_t warps = ceilToPowerOfTwo(keys.rows.estimate() / warpKeys);
   schedule.splits = std::min(warps, kMaxWarps);
   auto countBytes = [&] {
-    int64_t rows =
-        schedule.usesMatrixUnit ? kCoreRows : warpKeys / kKeysInFlight;
+    int64_t rows = schedule.usesMatrixUnit ? kMmaM : warpKeys / kKeysInFlight;
     return (schedule.splits + 1) * rows * (values.sizeK + 2) *
            attention.type.getIntOrFloatBitWidth() / 8;
   };
@@ -60,9 +60,9 @@ static Schedule chooseStream(const Attention &attention, int64_t queries) {
 }
 
 static Schedule chooseForQueries(const Attention &attention, int64_t queries) {
-  if (queries <= kMaxStreamQueries || !attention.suitsCores())
+  if (queries <= kMaxStreamQueries || !attention.suitsTensorCores())
     return chooseStream(attention, queries);
-  if (queries > kStagedQueries && suitsGroups(attention))
+  if (queries > kStagedQueries && suitsWgmma(attention))
     return {.kind = ScheduleKind::Specialized,
             .usesMatrixUnit = true,
             .tileM = kSpecializedQueries,
@@ -78,7 +78,7 @@ plan::Schedules nvvm::chooseSchedules(Kernel &kernel, AttentionOp op) {
   constexpr int64_t kManyQueries = 512;
   Attention attention(kernel, op);
   const Size &queries = attention.queries.rows;
-  if (queries.isStatic() || !attention.suitsCores())
+  if (queries.isStatic() || !attention.suitsTensorCores())
     return {chooseForQueries(attention, queries.estimate())};
   Schedule few = chooseForQueries(attention, 1);
   few.maxRows = kMaxStreamQueries;
@@ -97,7 +97,7 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
       !(isStream || schedule.usesMatrixUnit))
     return "attention has no 'tile_n' and no block, and streams or stages for "
            "tensor cores";
-  if (schedule.usesMatrixUnit && !attention.suitsCores())
+  if (schedule.usesMatrixUnit && !attention.suitsTensorCores())
     return "tensor cores need 16-bit rows of a multiple of 16, up to 128";
   if (isStream && (schedule.stages || !isWarps(schedule.splits)))
     return "a stream has no 'stages', and 1, 2, 4 or 8 splits";
@@ -107,7 +107,7 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
                  "'k_step'"
                : nullptr;
   if (isStream)
-    return schedule.tileM != kCoreRows ||
+    return schedule.tileM != kMmaM ||
                    (schedule.kStep != 16 && schedule.kStep != 32)
                ? "tensor cores stream 16 queries by 16 or 32 keys"
                : nullptr;
@@ -115,15 +115,14 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
   if (schedule.splits || schedule.cluster)
     return "only a stream splits its keys";
   if (schedule.kind == ScheduleKind::Staged)
-    return schedule.tileM % kCoreRows != 0 ||
-                   !isWarps(schedule.tileM / kCoreRows) ||
+    return schedule.tileM % kMmaM != 0 || !isWarps(schedule.tileM / kMmaM) ||
                    schedule.kStep != kStagedKeys || schedule.stages < 2 ||
                    schedule.stages > 3
                ? "tensor cores take 16, 32, 64 or 128 queries, and 64 keys in "
                  "2 "
                  "or 3 stages"
                : nullptr;
-  if (!suitsGroups(attention))
+  if (!suitsWgmma(attention))
     return "a specialized schedule needs sm_90a, and dense and aligned rows";
   if (schedule.tileM != kSpecializedQueries ||
       schedule.kStep != kSpecializedKeys || schedule.stages != 2)

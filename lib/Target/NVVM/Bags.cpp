@@ -84,7 +84,8 @@ void nvvm::emitBags(Kernel &kernel, EmbeddingBagOp op) {
   Sizes counts = {getSizes(op)[0], table.sizeK / width};
   if (multiplyAll(counts) == 0)
     return;
-  Team team = Team::deal(kernel, multiplyAll(counts), 1, /*isAdjacent=*/true);
+  Team team =
+      Team::distribute(kernel, multiplyAll(counts), 1, /*isAdjacent=*/true);
   emitIf(team.isActive, [&] {
     ImplicitLocOpBuilder &b = kernel.b;
     Exprs place = delinearize(team.item, counts);

@@ -12,7 +12,7 @@ using namespace mlir::opmath::nvvm;
 
 constexpr int64_t kMaxPlaneWidth = 128;
 
-Ring::Ring(Kernel &kernel, int64_t slots, int64_t readingWarps)
+BarrierRing::BarrierRing(Kernel &kernel, int64_t slots, int64_t readingWarps)
     : kernel(kernel), slots(slots),
       barriers(kernel.allocateShared(kernel.b.getI64Type(), {2, slots})) {
   ImplicitLocOpBuilder &b = kernel.b;
@@ -29,16 +29,16 @@ Ring::Ring(Kernel &kernel, int64_t slots, int64_t readingWarps)
   });
 }
 
-Expr Ring::getSlot(Expr turn) const {
+Expr BarrierRing::getSlot(Expr turn) const {
   return turn.apply<arith::RemUIOp>(slots).to<arith::IndexCastUIOp>(
       kernel.b.getIndexType());
 }
 
-Expr Ring::getBarrier(Expr turn, bool isFree) const {
+Expr BarrierRing::getBarrier(Expr turn, bool isFree) const {
   return kernel.getAddress(barriers, getSlot(turn) + (isFree ? slots : 0));
 }
 
-void Ring::awaitPhase(Expr turn, bool isFree) const {
+void BarrierRing::awaitPhase(Expr turn, bool isFree) const {
   ImplicitLocOpBuilder &b = kernel.b;
   Value barrier = toSharedPointer(getBarrier(turn, isFree));
   // A slot was freed in the previous phase. For a new barrier, that phase
@@ -55,7 +55,7 @@ void Ring::awaitPhase(Expr turn, bool isFree) const {
       [&](OpBuilder &, Location, ValueRange) { scf::YieldOp::create(b); });
 }
 
-Expr Ring::acquire(Expr turn, int64_t bytes) const {
+Expr BarrierRing::acquire(Expr turn, int64_t bytes) const {
   awaitPhase(turn, /*isFree=*/true);
   Expr barrier = getBarrier(turn, /*isFree=*/false);
   NVVM::MBarrierArriveExpectTxOp::create(
@@ -64,9 +64,9 @@ Expr Ring::acquire(Expr turn, int64_t bytes) const {
   return barrier;
 }
 
-void Ring::await(Expr turn) const { awaitPhase(turn, /*isFree=*/false); }
+void BarrierRing::await(Expr turn) const { awaitPhase(turn, /*isFree=*/false); }
 
-void Ring::release(Expr turn) const {
+void BarrierRing::release(Expr turn) const {
   emitIf(kernel.getLane().equals(0), [&] {
     NVVM::MBarrierArriveOp::create(
         kernel.b, Type(), toSharedPointer(getBarrier(turn, /*isFree=*/true)),

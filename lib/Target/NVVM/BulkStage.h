@@ -15,10 +15,10 @@ namespace mlir::opmath::nvvm {
 /// The mbarriers of a ring of shared-memory slots. One producer thread fills
 /// the slots, and several warps read them, all in the same order. A *turn* is
 /// an i32 that counts the uses of the slots.
-class Ring {
+class BarrierRing {
 public:
   /// The block must pass a barrier between construction and the first turn.
-  Ring(Kernel &kernel, int64_t slots, int64_t readingWarps);
+  BarrierRing(Kernel &kernel, int64_t slots, int64_t readingWarps);
   static int64_t countBytes() { return 128; }
 
   Expr getSlot(Expr turn) const;

@@ -71,7 +71,7 @@ bool CoreMultiplier::chooseType() {
   scalesWeights = problem.op.getMayRound() && element == half && hasGroups;
   // With few rows there are far fewer sums than weights, so scale the sums if a
   // group fills the longest chunk.
-  if (problem.isStreamed && problem.rows <= kCoreColumns &&
+  if (problem.isStreamed && problem.rows <= kMmaN &&
       problem.right.getGroupSize() % 128 == 0 && holdsExactly(half, right))
     scalesWeights = false;
   scalesSums = hasGroups && !scalesWeights;
@@ -107,19 +107,18 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   // A tensor core truncates its sums, where an addition rounds them.
   sumsInSteps = half && !scalesSums && !splits && !problem.isRounded;
   losesInfinities = splits || right.hasGroups();
-  rows = std::clamp<int64_t>(ceilToPowerOfTwo(problem.rows), kCoreColumns,
+  rows = std::clamp<int64_t>(ceilToPowerOfTwo(problem.rows), kMmaN,
                              sumsInSteps || splits ? 32 : 64);
   // With more columns the activations are read less often, by fewer blocks.
   bool isWide =
-      problem.rows > 4 && right.rows.estimate() >= 2 * kCoreRows * kFullGrid;
-  columns = !problem.isStreamed || isWide ? 2 * kCoreRows : kCoreRows;
+      problem.rows > 4 && right.rows.estimate() >= 2 * kMmaM * kFullGrid;
+  columns = !problem.isStreamed || isWide ? 2 * kMmaM : kMmaM;
 }
 
 Exprs CoreMultiplier::createSums() const {
   Type element =
       half || scalesSums ? Type(kernel.b.getF32Type()) : kernel.b.getI32Type();
-  return Exprs(rows / kCoreColumns * (columns / kCoreRows),
-               createZeros(element));
+  return Exprs(rows / kMmaN * (columns / kMmaM), createZeros(element));
 }
 
 /// Returns, for each eight columns, the units, and then the scale and the zero
@@ -127,7 +126,7 @@ Exprs CoreMultiplier::createSums() const {
 Exprs CoreMultiplier::loadWeights(const Window &right, Expr k) const {
   Expr group = kernel.getLane() >> 2, own = (kernel.getLane() & 3) * span;
   Exprs loaded;
-  for (int64_t column = 0; column < columns; column += kCoreRows / 2) {
+  for (int64_t column = 0; column < columns; column += kMmaM / 2) {
     loaded.push_back(right.load(group + column, own, span));
     Parameters parameters = right.matrix.loadParameters(
         right.firstRow + group + column, scalesSums ? k : k + own);
@@ -198,7 +197,7 @@ Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
   Exprs scales;
   const Weight &weight = right.matrix.weight;
   const Expr *next = loaded.begin();
-  for (int64_t column = 0; column < columns; column += kCoreRows / 2) {
+  for (int64_t column = 0; column < columns; column += kMmaM / 2) {
     Expr units = *next++;
     Parameters parameters;
     parameters.scale = right.matrix.hasGroups() ? *next++ : Expr();
@@ -211,7 +210,7 @@ Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
   }
 
   Exprs results;
-  for (int64_t row = 0; row < rows; row += kCoreColumns) {
+  for (int64_t row = 0; row < rows; row += kMmaN) {
     SmallVector<Exprs> terms = readActivations(left, group + row, own);
     for (size_t i = 0; i < weights.size(); i += 2) {
       Expr before = sums[results.size()], sum = before;
@@ -220,9 +219,9 @@ Exprs CoreMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
       if (scalesSums || splits)
         sum = createZeros(half ? Type(b.getF32Type()) : b.getI32Type());
       for (const Exprs &term : terms)
-        sum = multiplyOnCores(sum, weights[i], weights[i + 1],
-                              half ? half : right.matrix.weight.codeType, term,
-                              half ? half : left.matrix.weight.codeType);
+        sum = emitMma(sum, weights[i], weights[i + 1],
+                      half ? half : right.matrix.weight.codeType, term,
+                      half ? half : left.matrix.weight.codeType);
       if (scalesSums)
         sum = sum.to<arith::SIToFPOp>(b.getF32Type())
                   .fma(makeVector({scales[i], scales[i], scales[i + 1],
@@ -240,8 +239,8 @@ void CoreMultiplier::forEachSum(
     ArrayRef<Expr> sums, function_ref<void(Expr, Expr, Expr)> visit) const {
   Expr lane = kernel.getLane();
   const Expr *next = sums.begin();
-  for (int64_t row = 0; row < rows; row += kCoreColumns)
-    for (int64_t column = 0; column < columns; column += kCoreRows, ++next)
+  for (int64_t row = 0; row < rows; row += kMmaN)
+    for (int64_t column = 0; column < columns; column += kMmaM, ++next)
       for (int64_t i : llvm::seq(4))
         visit((lane & 3) * 2 + (row + i % 2),
               (lane >> 2) + (column + i / 2 * 8), getLaneOf(*next, i));

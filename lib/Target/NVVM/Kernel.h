@@ -24,17 +24,21 @@ public:
   /// The index of this block's cluster, and the block's rank within the
   /// cluster.
   Expr getTask() { return getBlock().apply<arith::DivUIOp>(clusterBlocks); }
-  Expr getRank() { return getBlock().apply<arith::RemUIOp>(clusterBlocks); }
+  Expr getClusterRank() {
+    return getBlock().apply<arith::RemUIOp>(clusterBlocks);
+  }
   /// The blocks of a cluster divide `steps` round-robin. `countOwnSteps` is the
   /// number that this block takes, and `getOwnStep` maps the block's `number`th
   /// step to its index among all.
   Expr countOwnSteps(int64_t steps) {
     if (steps % clusterBlocks == 0)
       return index(steps / clusterBlocks);
-    return (index(steps + clusterBlocks - 1) - getRank())
+    return (index(steps + clusterBlocks - 1) - getClusterRank())
         .apply<arith::DivUIOp>(clusterBlocks);
   }
-  Expr getOwnStep(Expr number) { return number * clusterBlocks + getRank(); }
+  Expr getOwnStep(Expr number) {
+    return number * clusterBlocks + getClusterRank();
+  }
   Expr getThread();
   Expr getWarp() { return getThread() >> 5; }
   Expr getLane() { return getThread() & (kWarpLanes - 1); }

@@ -23,8 +23,8 @@ void nvvm::emitPack(Kernel &kernel, plan::PackOp op) {
   int64_t most =
       std::max(columns * (format.getRows() / std::min(unit, format.group)),
                format.countTableEntries());
-  Team team =
-      Team::deal(kernel, format.countMatrices() * most, 1, /*isAdjacent=*/true);
+  Team team = Team::distribute(kernel, format.countMatrices() * most, 1,
+                               /*isAdjacent=*/true);
   Exprs own = delinearize(team.item, {format.countMatrices(), most});
   auto read = [&](Value tensor, ArrayRef<Expr> position) {
     Exprs coordinates = delinearize(own[0], batchSizes);

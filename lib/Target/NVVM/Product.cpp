@@ -88,7 +88,7 @@ Exprs Product::streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
 Exprs Product::stream(const Multiplier &multiplier, Expr part) {
   int64_t chunk = multiplier.chunk,
           parts = schedule.splits * schedule.countBlocks();
-  part = part + kernel.getRank() * schedule.splits;
+  part = part + kernel.getClusterRank() * schedule.splits;
   // With many rows, the activations of `kChunksInFlight` chunks would fill the
   // registers.
   int64_t count =

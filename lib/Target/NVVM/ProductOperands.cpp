@@ -56,8 +56,8 @@ Sizes nvvm::arrangeWarps(const Schedule &schedule) {
 }
 
 /// Whether wgmma can sum the products of these codes into a `sum`.
-static bool canGroupMultiply(const Matrix &left, const Matrix &right, Type sum,
-                             bool isRounded) {
+static bool canUseWgmma(const Matrix &left, const Matrix &right, Type sum,
+                        bool isRounded) {
   Type element = left.weight.codeType, code = right.weight.codeType;
   if (left.weight.zeroPointType)
     return false;
@@ -74,20 +74,20 @@ static bool canGroupMultiply(const Matrix &left, const Matrix &right, Type sum,
                             : sum.isF32() && right.sizeK <= kMaxIntegerTerms);
 }
 
-std::optional<GroupMethod> ProductOperands::findGroupMethod() const {
+std::optional<WgmmaMethod> ProductOperands::findWgmmaMethod() const {
   constexpr int64_t kPromotionTerms = 128, kMinGroup = 32;
   plan::ProductOp product = op;
   bool isRounded = roundsResult(epilogue);
   int64_t group = right.getGroupSize();
   if (!kernel.chip.hasWarpgroups() || product.getPicks() ||
       !left.suitsBulkCopies() || !right.suitsBulkCopies() ||
-      !canGroupMultiply(left, right, product.getType().getElementType(),
-                        isRounded) ||
+      !canUseWgmma(left, right, product.getType().getElementType(),
+                   isRounded) ||
       (right.hasGroups() && (group < kMinGroup || !llvm::isPowerOf2_64(group))))
     return std::nullopt;
 
   Type element = left.weight.codeType;
-  GroupMethod method;
+  WgmmaMethod method;
   method.decodes = left.getCodeBits() == 16 && right.weight.codeType != element;
   method.scalesWeights =
       right.hasGroups() && method.decodes && product.getMayRound();
@@ -122,11 +122,12 @@ void ProductOperands::prefetchAndWait(const Schedule &schedule,
                     schedule.countBlocks();
     // Each request costs its warp time, so all warps share them.
     int64_t warps = kernel.countThreads() / kWarpLanes;
-    emitLoop(
-        kernel.getLane() * warps + kernel.getWarp(),
-        kernel.index(schedule.tileN), kernel.countThreads(), [&](Expr column) {
-          right.prefetch(firstN + column, bytes / 128 * 128, kernel.getRank());
-        });
+    emitLoop(kernel.getLane() * warps + kernel.getWarp(),
+             kernel.index(schedule.tileN), kernel.countThreads(),
+             [&](Expr column) {
+               right.prefetch(firstN + column, bytes / 128 * 128,
+                              kernel.getClusterRank());
+             });
   }
   kernel.awaitPrevious();
 }

@@ -16,7 +16,7 @@ constexpr int64_t kChunksInFlight = 4;
 constexpr int64_t kSpareColumns = 4;
 
 /// How a warpgroup multiplies two operands with wgmma.
-struct GroupMethod {
+struct WgmmaMethod {
   /// Whether the weight is decoded in registers, and whether its scales are
   /// applied there.
   bool decodes = false, scalesWeights = false;
@@ -39,7 +39,7 @@ struct ProductOperands {
   createMultiplier(const plan::Schedule &schedule) const;
   /// Returns nullopt if wgmma cannot keep the numerics contract for these
   /// operands, or TMA cannot copy them.
-  std::optional<GroupMethod> findGroupMethod() const;
+  std::optional<WgmmaMethod> findWgmmaMethod() const;
   /// The shape of the grid: the batch, the tiles along N, and the tiles along
   /// M. M varies fastest, so that blocks that share a part of the weight run
   /// together.

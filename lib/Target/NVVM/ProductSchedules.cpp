@@ -102,14 +102,14 @@ int64_t nvvm::countSlabRows(const Schedule &schedule) {
 /// The shared memory that a specialized schedule needs in addition to its
 /// stages.
 static int64_t countOtherBytes(const Schedule &schedule) {
-  return Ring::countBytes() + schedule.tileN / schedule.blockN *
-                                  countSlabRows(schedule) *
-                                  (schedule.blockN + kSpareColumns) * 4;
+  return BarrierRing::countBytes() + schedule.tileN / schedule.blockN *
+                                         countSlabRows(schedule) *
+                                         (schedule.blockN + kSpareColumns) * 4;
 }
 
 /// The most sums that a thread can hold. Promotion to f32 needs two registers
 /// for each sum.
-static int64_t countMaxSums(const GroupMethod &method) {
+static int64_t countMaxSums(const WgmmaMethod &method) {
   return method.promotionTerms ? 64 : 128;
 }
 
@@ -117,12 +117,14 @@ static const char *findSpecializedMisfit(const ProductOperands &operands,
                                          const Schedule &schedule) {
   if (!operands.kernel.chip.hasWarpgroups())
     return "only sm_90a can run a specialized schedule";
-  std::optional<GroupMethod> method = operands.findGroupMethod();
+  std::optional<WgmmaMethod> method = operands.findWgmmaMethod();
   if (!method || !schedule.usesMatrixUnit)
     return "these operands cannot be multiplied in that way";
-  if ((schedule.blockN != kGroupRows && schedule.blockN != 2 * kGroupRows) ||
+  if ((schedule.blockN != kWarpgroupRows &&
+       schedule.blockN != 2 * kWarpgroupRows) ||
       (schedule.blockM != 8 && schedule.blockM % 16 != 0) ||
-      schedule.blockM * schedule.blockN / kGroupThreads > countMaxSums(*method))
+      schedule.blockM * schedule.blockN / kWarpgroupThreads >
+          countMaxSums(*method))
     return "a group of warps has no block of that shape for these operands";
   if (schedule.tileM != schedule.blockM ||
       schedule.tileN > 2 * schedule.blockN || schedule.splits != 1)
@@ -142,14 +144,14 @@ static const char *findSpecializedMisfit(const ProductOperands &operands,
 
 static std::optional<Schedule>
 chooseSpecialized(const ProductOperands &operands, int64_t rows) {
-  std::optional<GroupMethod> method = operands.findGroupMethod();
+  std::optional<WgmmaMethod> method = operands.findWgmmaMethod();
   if (!method)
     return std::nullopt;
   const Matrix &right = operands.right;
   Schedule schedule{.kind = ScheduleKind::Specialized,
                     .usesMatrixUnit = true,
-                    .tileN = kGroupRows,
-                    .blockN = kGroupRows,
+                    .tileN = kWarpgroupRows,
+                    .blockN = kWarpgroupRows,
                     .splits = 1};
   auto setRows = [&](int64_t most) {
     int64_t even = llvm::divideCeil(rows, llvm::divideCeil(rows, most));
@@ -159,7 +161,7 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
   int64_t bytes = operands.kernel.chip.getMaxSharedBytes(), wanted = kFullGrid;
   // Long steps repay their barriers, and short ones leave room for more stages.
   schedule.kStep = 1024 / right.getCodeBits();
-  if (rows > kCoreRows) {
+  if (rows > kMmaM) {
     // Two groups share the activations, and a block fills its multiprocessor.
     schedule.tileN *= 2;
     if (2 * countTasks(operands, schedule, rows) <= kFullGrid)
@@ -170,7 +172,7 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
     wanted *= 4;
   }
   while (schedule.kStep > 1024 / operands.left.getCodeBits() &&
-         (rows > kCoreRows ? 4 : 3) * countStageBytes(operands, schedule) +
+         (rows > kMmaM ? 4 : 3) * countStageBytes(operands, schedule) +
                  countOtherBytes(schedule) >
              bytes)
     schedule.kStep /= 2;
@@ -192,7 +194,7 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
 
 static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
   // With more rows, a stream would read more activations than weights.
-  if (rows > kCoreColumns)
+  if (rows > kMmaN)
     if (std::optional<Schedule> schedule = chooseSpecialized(operands, rows))
       return *schedule;
   bool usesCores = operands.createMultiplier(

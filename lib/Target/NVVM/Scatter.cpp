@@ -74,8 +74,8 @@ void nvvm::emitScatter(Kernel &kernel, ScatterOp op) {
   // An odd number, so that rows at regular distances have different owners.
   owners |= 1;
 
-  Team team =
-      Team::deal(kernel, owners * ranges, kWarpLanes, /*isAdjacent=*/true);
+  Team team = Team::distribute(kernel, owners * ranges, kWarpLanes,
+                               /*isAdjacent=*/true);
   Exprs warp = delinearize(team.item, {owners, ranges}),
         lane = delinearize(team.member, {runRows, rowLanes});
   Expr owner = warp[0], column = (warp[1] * rowLanes + lane[1]) * lanes.width;

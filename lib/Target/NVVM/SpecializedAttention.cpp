@@ -36,7 +36,7 @@ struct Channel {
   }
 
   BulkStage stage;
-  std::optional<Ring> ring;
+  std::optional<BarrierRing> ring;
 };
 
 class SpecializedAttention {
@@ -44,7 +44,7 @@ public:
   SpecializedAttention(Attention &attention, const plan::Schedule &schedule)
       : attention(attention), kernel(attention.kernel), schedule(schedule),
         columns(llvm::alignTo(attention.values.sizeK, kHeadDimAlignment)),
-        roles{schedule.tileM / kGroupRows, (schedule.kStep + columns) / 2},
+        roles{schedule.tileM / kWarpgroupRows, (schedule.kStep + columns) / 2},
         queries(kernel, attention.queries, schedule.tileM, kQuerySlots),
         keys(kernel, attention.keys, schedule.kStep, schedule.stages),
         values(kernel, attention.values, schedule.kStep, schedule.stages) {}
@@ -73,7 +73,7 @@ private:
   Kernel &kernel;
   plan::Schedule schedule;
   int64_t columns;
-  Roles roles;
+  WarpRoles roles;
   Channel queries, keys, values;
 
   Exprs batch;
@@ -131,10 +131,10 @@ void SpecializedAttention::produce() const {
 }
 
 Exprs SpecializedAttention::startScores(Expr group, Expr step) const {
-  GroupProduct product{attention.element, attention.element, schedule.kStep};
+  WgmmaProduct product{attention.element, attention.element, schedule.kStep};
   SmallVector<Exprs> &left = product.left.emplace_back();
   for (int64_t k = 0; k < attention.keys.sizeK; k += 16) {
-    left.push_back({queries.describe(queryTurn, group * kGroupRows, k)});
+    left.push_back({queries.describe(queryTurn, group * kWarpgroupRows, k)});
     product.right.push_back(keys.describe(getTurn(step), kernel.index(0), k));
   }
   return product.start({});
@@ -143,7 +143,7 @@ Exprs SpecializedAttention::startScores(Expr group, Expr step) const {
 /// `pairs` has the weights of the upper query, and then those of the lower.
 Exprs SpecializedAttention::startSums(Expr step, ArrayRef<Expr> pairs,
                                       ArrayRef<Expr> sums) const {
-  GroupProduct product{attention.element, attention.element, columns};
+  WgmmaProduct product{attention.element, attention.element, columns};
   product.isRightTransposed = true;
   SmallVector<Exprs> &left = product.left.emplace_back();
   ArrayRef<Expr> lower = pairs.drop_front(pairs.size() / 2);
@@ -157,10 +157,9 @@ Exprs SpecializedAttention::startSums(Expr step, ArrayRef<Expr> pairs,
 }
 
 void SpecializedAttention::consume(Expr group) {
-  Expr upper =
-      firstQuery + kernel.getWarp() * kCoreRows + (kernel.getLane() >> 2);
+  Expr upper = firstQuery + kernel.getWarp() * kMmaM + (kernel.getLane() >> 2);
   ForBothQueries<Query> own = {Query{batch, upper},
-                               Query{batch, upper + kCoreRows / 2}};
+                               Query{batch, upper + kMmaM / 2}};
   // The state has the softmaxes, the sums, and the weights still to be summed.
   int64_t count = columns / 2;
   auto join = [](Exprs state, ArrayRef<Expr> sums,
@@ -218,7 +217,7 @@ void SpecializedAttention::consume(Expr group) {
 
 void SpecializedAttention::emit() {
   kernel.setGrid(multiplyAll(countTiles()), roles.countThreads());
-  int64_t warps = roles.groups * kGroupWarps;
+  int64_t warps = roles.groups * kWarpgroupWarps;
   queries.ring.emplace(kernel, kQuerySlots, warps);
   keys.ring.emplace(kernel, schedule.stages, warps);
   values.ring.emplace(kernel, schedule.stages, warps);

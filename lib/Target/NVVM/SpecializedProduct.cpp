@@ -27,8 +27,8 @@ class SpecializedProduct {
 public:
   SpecializedProduct(ProductOperands &operands, const plan::Schedule &schedule)
       : operands(operands), kernel(operands.kernel), schedule(schedule),
-        method(*operands.findGroupMethod()),
-        blocks(schedule.blockN / kGroupRows),
+        method(*operands.findWgmmaMethod()),
+        blocks(schedule.blockN / kWarpgroupRows),
         roles{schedule.tileN / schedule.blockN,
               blocks * schedule.blockM / (method.promotionTerms ? 1 : 2)},
         steps(llvm::divideCeil(operands.right.sizeK, schedule.kStep)),
@@ -51,7 +51,7 @@ private:
 
   /// A lane has sums for two columns of each block. `number` counts those.
   Expr getColumn(int64_t number) const {
-    return ownColumn + (number / 2 * kGroupRows + number % 2 * 8);
+    return ownColumn + (number / 2 * kWarpgroupRows + number % 2 * 8);
   }
   int64_t countGroupsInStep() const {
     return llvm::divideCeil(schedule.kStep, operands.right.getGroupSize());
@@ -61,7 +61,7 @@ private:
                             int64_t k) const;
   Exprs decode(Expr slot, int64_t block, int64_t k,
                ArrayRef<Expr> parameters) const;
-  GroupProduct gather(Expr slot, int64_t firstK, int64_t terms,
+  WgmmaProduct gather(Expr slot, int64_t firstK, int64_t terms,
                       ArrayRef<Expr> parameters) const;
   Exprs addPromoted(Expr turn, ArrayRef<Expr> sums, ArrayRef<Expr> parameters);
   Exprs addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
@@ -77,13 +77,13 @@ private:
   ProductOperands &operands;
   Kernel &kernel;
   plan::Schedule schedule;
-  GroupMethod method;
+  WgmmaMethod method;
   /// How many blocks of 64 columns a warpgroup has.
   int64_t blocks;
-  Roles roles;
+  WarpRoles roles;
   int64_t steps;
   BulkStage activations, weights;
-  std::optional<Ring> ring;
+  std::optional<BarrierRing> ring;
   Expr firstM, firstN;
   /// A consumer's warpgroup, and the thread's first column in the tile.
   Expr group, ownColumn;
@@ -170,7 +170,7 @@ Exprs SpecializedProduct::decode(Expr slot, int64_t block, int64_t k,
   Exprs words;
   for (int64_t term : {k, k + 8}) {
     for (int64_t half : {0, 1}) {
-      int64_t lateRows = block * kGroupRows + half * 8;
+      int64_t lateRows = block * kWarpgroupRows + half * 8;
       Expr pair;
       if (weight.hasNibbles()) {
         // The other steps that need this piece share its load.
@@ -197,11 +197,11 @@ Exprs SpecializedProduct::decode(Expr slot, int64_t block, int64_t k,
 
 /// Collects the operands of `terms` terms. The weight is the left operand,
 /// since only that one can come from registers.
-GroupProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
+WgmmaProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
                                         int64_t terms,
                                         ArrayRef<Expr> parameters) const {
   Type type = operands.left.weight.codeType;
-  GroupProduct product{method.decodes ? type : operands.right.weight.codeType,
+  WgmmaProduct product{method.decodes ? type : operands.right.weight.codeType,
                        type, schedule.blockM};
   product.left.resize(blocks);
   for (int64_t k = firstK; k < firstK + terms;
@@ -212,7 +212,8 @@ GroupProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
           method.decodes
               ? decode(slot, block, k, parameters)
               : Exprs{weights.describe(
-                    slot, group * schedule.blockN + block * kGroupRows, k)});
+                    slot, group * schedule.blockN + block * kWarpgroupRows,
+                    k)});
   }
   return product;
 }
@@ -306,15 +307,18 @@ void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
               for (int64_t i : llvm::seq(rows / 2))
                 slab.store(sums[(block * schedule.blockM + start) / 2 + i],
                            corner + ((i / 4 * 8 + i % 2) * pitch +
-                                     block * kGroupRows + i % 4 / 2 * 8),
+                                     block * kWarpgroupRows + i % 4 / 2 * 8),
                            Lanes::scalar());
           });
-        schedule.cluster ? kernel.clusterBarrier() : emitGroupBarrier(group);
+        schedule.cluster ? kernel.clusterBarrier()
+                         : emitWarpgroupBarrier(group);
         TileWriter(operands, schedule, method.scalesSums)
             .write(slab, {1, rows, schedule.blockN}, firstM + first,
                    firstN + group * schedule.blockN,
-                   kernel.getThread() & (kGroupThreads - 1), kGroupThreads);
-        schedule.cluster ? kernel.releaseCluster() : emitGroupBarrier(group);
+                   kernel.getThread() & (kWarpgroupThreads - 1),
+                   kWarpgroupThreads);
+        schedule.cluster ? kernel.releaseCluster()
+                         : emitWarpgroupBarrier(group);
       });
 }
 
@@ -326,7 +330,7 @@ void SpecializedProduct::emit() {
           .allocateShared(getSumType(), {roles.groups, countSlabRows(schedule),
                                          schedule.blockN + kSpareColumns})
           .along(2);
-  ring.emplace(kernel, schedule.stages, roles.groups * kGroupWarps);
+  ring.emplace(kernel, schedule.stages, roles.groups * kWarpgroupWarps);
   kernel.barrier();
   // A long kernel does not start early: it gains more from LLVM knowing that
   // its epilogue's inputs are constant.
@@ -337,7 +341,7 @@ void SpecializedProduct::emit() {
       [&](Expr number) {
         group = number;
         ownColumn = group * schedule.blockN +
-                    (kernel.getWarp() & (kGroupWarps - 1)) * kCoreRows +
+                    (kernel.getWarp() & (kWarpgroupWarps - 1)) * kMmaM +
                     (kernel.getLane() >> 2);
         forEachTile([&](Expr turn) { write(multiply(turn), slabs); });
       });

@@ -19,7 +19,7 @@ void nvvm::emitStagedAttention(Attention &attention,
   Sizes counts = getSizes(attention.op);
   counts.pop_back();
   counts.back() = counts.back().ceilDiv(schedule.tileM);
-  kernel.setGrid(multiplyAll(counts), schedule.tileM / kCoreRows * kWarpLanes);
+  kernel.setGrid(multiplyAll(counts), schedule.tileM / kMmaM * kWarpLanes);
   kernel.awaitPrevious();
   Exprs batch = delinearize(kernel.getBlock(), counts);
   // The last queries see the most keys, so they start first.
@@ -28,9 +28,9 @@ void nvvm::emitStagedAttention(Attention &attention,
   attention.setBatch(batch);
 
   Expr group = kernel.getLane() >> 2;
-  Expr upper = firstQuery + kernel.getWarp() * kCoreRows + group;
+  Expr upper = firstQuery + kernel.getWarp() * kMmaM + group;
   ForBothQueries<Query> own = {Query{batch, upper},
-                               Query{batch, upper + kCoreRows / 2}};
+                               Query{batch, upper + kMmaM / 2}};
   auto queryWords = llvm::map_to_vector(own, [&](const Query &query) {
     return attention.readWords([&](Expr k) {
       return attention.queries.load(query.position, k, span);
@@ -49,11 +49,11 @@ void nvvm::emitStagedAttention(Attention &attention,
   Expr zeros = broadcast(attention.constant(0), Lanes::full(4));
   auto consume = [&](Expr slot, Expr step, ArrayRef<Expr> before) {
     Exprs products;
-    for (int64_t key = 0; key < blockKeys; key += kCoreColumns) {
+    for (int64_t key = 0; key < blockKeys; key += kMmaN) {
       Exprs words = attention.readWords(
           [&](Expr k) { return keyStage.load(slot, group + key, k, span); });
-      products.append(splitLanes(multiplyOnCores(
-          zeros, queryWords[0], queryWords[1], element, words, element)));
+      products.append(splitLanes(emitMma(zeros, queryWords[0], queryWords[1],
+                                         element, words, element)));
     }
     Exprs after(before.take_front(4));
     auto [decay, pairs] =
@@ -65,13 +65,13 @@ void nvvm::emitStagedAttention(Attention &attention,
              llvm::enumerate(valueStage.loadTransposed(slot, key, column)))
           columns[i / 2].push_back(word);
       for (const Exprs &eight : columns)
-        after.push_back(multiplyOnCores(before[after.size()] * decay, pairs[0],
-                                        pairs[1], element, eight, element));
+        after.push_back(emitMma(before[after.size()] * decay, pairs[0],
+                                pairs[1], element, eight, element));
     }
     return after;
   };
   Exprs state = attention.startSoftmaxes();
-  state.append(values.sizeK / kCoreColumns, zeros);
+  state.append(values.sizeK / kMmaN, zeros);
   Expr steps =
       (attention.countKeys(firstQuery + schedule.tileM) + (blockKeys - 1)) /
       blockKeys;

@@ -110,7 +110,7 @@ void StreamedAttention::prefetch() const {
   emitLoop(kernel.getLane() * schedule.splits + kernel.getWarp(),
            kernel.index(count), kernel.countThreads(), [&](Expr key) {
              for (const Matrix *matrix : {&keys, &values})
-               matrix->prefetch(kernel.getRank() * count + key,
+               matrix->prefetch(kernel.getClusterRank() * count + key,
                                 matrix->getRowBytes(), kernel.index(0));
            });
 }
@@ -145,8 +145,9 @@ Partials StreamedAttention::streamOnLanes() {
               broadcast(attention.constant(0), Lanes::full(valueWidth)));
   state.append({attention.constant(-INFINITY), attention.constant(0)});
   state = emitLoop(
-      kernel.getRank() * stepKeys, end, stepKeys * schedule.countBlocks(),
-      state, [&](Expr first, ArrayRef<Expr> before) {
+      kernel.getClusterRank() * stepKeys, end,
+      stepKeys * schedule.countBlocks(), state,
+      [&](Expr first, ArrayRef<Expr> before) {
         auto getKey = [&](int64_t number) {
           return first + place[0] + number * groups;
         };
@@ -199,8 +200,8 @@ Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
   int64_t words = schedule.kStep / 8;
   bool hasEdge =
       attention.op.getCausal() || !keys.rows.isMultipleOf(schedule.kStep);
-  Exprs results(values.sizeK / kCoreColumns * words);
-  for (int64_t first = 0; first < values.sizeK; first += kCoreColumns * width) {
+  Exprs results(values.sizeK / kMmaN * words);
+  for (int64_t first = 0; first < values.sizeK; first += kMmaN * width) {
     for (int64_t word : llvm::seq(words)) {
       auto read = [&](int64_t number) {
         Expr key = firstKey + (kernel.getLane() & 3) * 2 + (word * 8 + number);
@@ -213,7 +214,7 @@ Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
       };
       Exprs even = read(0), odd = read(1);
       for (int64_t column : llvm::seq(width))
-        results[(first / kCoreColumns + column) * words + word] = permuteBytes(
+        results[(first / kMmaN + column) * words + word] = permuteBytes(
             even[column / 2], odd[column / 2], column % 2 ? 0x7632 : 0x5410);
     }
   }
@@ -225,11 +226,11 @@ Exprs StreamedAttention::readValues(Expr firstKey, Expr end,
 Partials StreamedAttention::streamOnCores() {
   Type element = attention.element;
   int64_t span = attention.getSpan(), stepKeys = schedule.kStep;
-  int64_t width = std::gcd<int64_t>(values.sizeK / kCoreColumns, 8);
+  int64_t width = std::gcd<int64_t>(values.sizeK / kMmaN, 8);
   Expr group = kernel.getLane() >> 2, part = kernel.getLane() & 3;
-  bool hasLower = rows > kCoreRows / 2;
-  ForBothQueries<Query> own = {
-      getQuery(group), getQuery(hasLower ? group + kCoreRows / 2 : group)};
+  bool hasLower = rows > kMmaM / 2;
+  ForBothQueries<Query> own = {getQuery(group),
+                               getQuery(hasLower ? group + kMmaM / 2 : group)};
   auto queryWords = llvm::map_to_vector(own, [&](const Query &query) {
     attention.queries.setBatch(query.batch);
     return attention.readWords([&](Expr k) {
@@ -241,14 +242,14 @@ Partials StreamedAttention::streamOnCores() {
   Expr zeros = broadcast(attention.constant(0), Lanes::full(4));
   auto addKeys = [&](Expr firstKey, ArrayRef<Expr> before) {
     SmallVector<Exprs> keyWords;
-    for (int64_t key = 0; key < stepKeys; key += kCoreColumns)
+    for (int64_t key = 0; key < stepKeys; key += kMmaN)
       keyWords.push_back(attention.readWords(
           [&](Expr k) { return keys.load(firstKey + group + key, k, span); }));
     Exprs valueWords = readValues(firstKey, end, width), products;
     kernel.issueLoads();
     for (const Exprs &words : keyWords)
-      products.append(splitLanes(multiplyOnCores(
-          zeros, queryWords[0], queryWords[1], element, words, element)));
+      products.append(splitLanes(emitMma(zeros, queryWords[0], queryWords[1],
+                                         element, words, element)));
     // If the tile has no lower queries, reuse the upper ones' results, so that
     // no work is emitted for them.
     for (size_t i = 0; i < products.size() && !hasLower; ++i)
@@ -261,7 +262,7 @@ Partials StreamedAttention::streamOnCores() {
       Expr sums = carried * decay;
       if (!hasLower)
         sums = pickLanes(sums, zeros, {0, 1, 4, 4});
-      after.push_back(multiplyOnCores(
+      after.push_back(emitMma(
           sums, pairs[0], pairs[1], element,
           ArrayRef(valueWords).slice(number * stepKeys / 8, stepKeys / 8),
           element));
@@ -269,27 +270,26 @@ Partials StreamedAttention::streamOnCores() {
     return after;
   };
   Exprs state = attention.startSoftmaxes();
-  state.append(values.sizeK / kCoreColumns, zeros);
+  state.append(values.sizeK / kMmaN, zeros);
   state = emitLoop(
-      (kernel.getRank() * schedule.splits + kernel.getWarp()) * stepKeys, end,
-      schedule.countBlocks() * schedule.splits * stepKeys, state, addKeys);
+      (kernel.getClusterRank() * schedule.splits + kernel.getWarp()) * stepKeys,
+      end, schedule.countBlocks() * schedule.splits * stepKeys, state, addKeys);
 
   Partials partials(attention, schedule.splits, rows);
   for (int64_t half : llvm::seq(hasLower ? 2 : 1)) {
-    Expr row = group + half * kCoreRows / 2, warp = kernel.getWarp();
+    Expr row = group + half * kMmaM / 2, warp = kernel.getWarp();
     Expr total = kernel.combineLanes(state[2 * half + 1], 4, std::plus());
     emitIf(row < rows, [&] {
       emitIf(part.equals(0), [&] {
         partials.storeSoftmax({state[2 * half], total}, warp, row);
       });
-      for (int64_t first = 0; first < values.sizeK / kCoreColumns;
-           first += width)
+      for (int64_t first = 0; first < values.sizeK / kMmaN; first += width)
         for (int64_t i : {0, 1})
           partials.storeSums(
               makeVector(llvm::map_to_vector(
                   ArrayRef(state).slice(4 + first, width),
                   [&](Expr sums) { return getLaneOf(sums, 2 * half + i); })),
-              warp, row, (part * 2 + i) * width + first * kCoreColumns);
+              warp, row, (part * 2 + i) * width + first * kMmaN);
     });
   }
   return partials;
@@ -358,7 +358,7 @@ void StreamedAttention::finish(const Partials &partials) {
            [&] { ofBlock.storeSoftmax({greatest, total}, only, row); });
   });
   kernel.clusterBarrier();
-  forEachElement(kernel.getRank() * threads + kernel.getThread(),
+  forEachElement(kernel.getClusterRank() * threads + kernel.getThread(),
                  blocks * threads, [&](Expr row, Expr column) {
                    SmallVector<Partial> all;
                    for (int64_t rank : llvm::seq(blocks))

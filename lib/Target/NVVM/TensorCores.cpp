@@ -23,16 +23,15 @@ static NVVM::MMATypes getMmaType(Type type) {
   return type.isUnsignedInteger() ? NVVM::MMATypes::u8 : NVVM::MMATypes::s8;
 }
 
-Expr nvvm::multiplyOnCores(Expr sums, ArrayRef<Expr> upper,
-                           ArrayRef<Expr> lower, Type leftType,
-                           ArrayRef<Expr> right, Type rightType) {
+Expr nvvm::emitMma(Expr sums, ArrayRef<Expr> upper, ArrayRef<Expr> lower,
+                   Type leftType, ArrayRef<Expr> right, Type rightType) {
   ImplicitLocOpBuilder &b = sums.getBuilder();
   auto operand = [&](Expr word) -> Value {
     return leftType.isF16() ? toPair(word, leftType) : word;
   };
   Type result = LLVM::LLVMStructType::getLiteral(
       b.getContext(), SmallVector<Type>(4, sums.getElementType()));
-  std::array<int64_t, 3> shape = {kCoreRows, kCoreColumns,
+  std::array<int64_t, 3> shape = {kMmaM, kMmaN,
                                   256 / leftType.getIntOrFloatBitWidth()};
   Exprs lanes = splitLanes(sums);
   for (size_t i = 0; i < right.size(); i += 2) {

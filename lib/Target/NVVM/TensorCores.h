@@ -8,7 +8,7 @@
 namespace mlir::opmath::nvvm {
 
 /// The M and N of one mma.sync. Its K is 256 bits of operand elements.
-constexpr int64_t kCoreRows = 16, kCoreColumns = 8;
+constexpr int64_t kMmaM = 16, kMmaN = 8;
 /// With more terms, a sum of products of bytes might overflow an i32.
 constexpr int64_t kMaxIntegerTerms = 1 << 15;
 
@@ -18,8 +18,8 @@ constexpr int64_t kMaxIntegerTerms = 1 << 15;
 /// `lower`, and row `g` of `right`. It may pass any part of K, as long as that
 /// is the same even number of words from all three rows. The lane holds the
 /// four sums of its two rows with columns `2 * t` and `2 * t + 1`.
-Expr multiplyOnCores(Expr sums, ArrayRef<Expr> upper, ArrayRef<Expr> lower,
-                     Type leftType, ArrayRef<Expr> right, Type rightType);
+Expr emitMma(Expr sums, ArrayRef<Expr> upper, ArrayRef<Expr> lower,
+             Type leftType, ArrayRef<Expr> right, Type rightType);
 
 /// The bits of a vector, as i32 scalars.
 Exprs toWords(Expr vector);

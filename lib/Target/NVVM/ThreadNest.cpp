@@ -17,8 +17,8 @@ constexpr int64_t kBlockThreads = 256, kMaxTeam = 512;
 /// About as many threads as hide the latency of memory.
 constexpr int64_t kManyThreads = 1 << 16;
 
-Team Team::deal(Kernel &kernel, const Size &count, int64_t size,
-                bool isAdjacent) {
+Team Team::distribute(Kernel &kernel, const Size &count, int64_t size,
+                      bool isAdjacent) {
   int64_t teams = std::max<int64_t>(kBlockThreads / size, 1);
   kernel.setGrid(count.ceilDiv(teams), teams * size);
   Exprs place = delinearize(
@@ -293,7 +293,7 @@ void ThreadNest::emitAsGrid() {
            8 * size <= steps)
       size *= 2;
   }
-  Team team = Team::deal(kernel, count, size, isOfRows);
+  Team team = Team::distribute(kernel, count, size, isOfRows);
   if (reductions.empty())
     return emitIf(team.isActive, [&] { emitPointwise(team.item); });
   moveTo(team.item, /*isReduction=*/false);
@@ -356,7 +356,8 @@ void nvvm::emitRows(Kernel &kernel, ArrayRef<GenericOp> ops) {
   int64_t size = ThreadNest(kernel, first).chooseRowTeam();
   while (size < kBlockThreads && kBlockThreads / size * rowBytes > kMaxRowBytes)
     size *= 2;
-  Team team = Team::deal(kernel, multiplyAll(rows), size, /*isAdjacent=*/true);
+  Team team =
+      Team::distribute(kernel, multiplyAll(rows), size, /*isAdjacent=*/true);
   for (auto [result, pitch] : kept) {
     RankedTensorType type = getTensorType(result);
     Buffer buffer = kernel.allocateShared(

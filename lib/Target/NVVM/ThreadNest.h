@@ -18,8 +18,8 @@ struct Team {
   /// Gives each of `count` items a team of `size` threads, and sets the grid.
   /// With `isAdjacent`, a team's members are adjacent threads. Otherwise
   /// adjacent threads belong to different teams.
-  static Team deal(Kernel &kernel, const Size &count, int64_t size,
-                   bool isAdjacent);
+  static Team distribute(Kernel &kernel, const Size &count, int64_t size,
+                         bool isAdjacent);
 
   int64_t size = 1;
   bool isAdjacent = true;

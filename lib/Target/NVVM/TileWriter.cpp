@@ -130,7 +130,7 @@ void TileWriter::write(const Buffer &sums, std::array<int64_t, 3> shape,
       store(finishSums(total, m, n), m, n);
     });
   };
-  emitLoop(member + kernel.getRank() * threads, kernel.index(vectors),
+  emitLoop(member + kernel.getClusterRank() * threads, kernel.index(vectors),
            team * unrolled, [&](Expr first) {
              for (int64_t step : llvm::seq(unrolled))
                writeVector(first + step * team);

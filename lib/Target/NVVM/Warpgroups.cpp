@@ -61,7 +61,7 @@ private:
 
 /// All steps form one piece of assembly. If LLVM put a write to an operand
 /// between two steps, ptxas would serialize them.
-Exprs GroupProduct::start(ArrayRef<Expr> sums) const {
+Exprs WgmmaProduct::start(ArrayRef<Expr> sums) const {
   ImplicitLocOpBuilder &b = right.front().getBuilder();
   bool isFloat = isa<FloatType>(leftType);
   int64_t bits = leftType.getIntOrFloatBitWidth(), count = columns / 2;
@@ -98,8 +98,8 @@ Exprs nvvm::awaitProducts(Kernel &kernel, int64_t pending,
       .emit(kernel.b, "wgmma.wait_group.sync.aligned " + Twine(pending) + ";");
 }
 
-void Roles::emit(Kernel &kernel, function_ref<void()> produce,
-                 function_ref<void(Expr)> consume) const {
+void WarpRoles::emit(Kernel &kernel, function_ref<void()> produce,
+                     function_ref<void(Expr)> consume) const {
   // Three warpgroups start with 168 registers for each thread, and 40 + 2 * 232
   // is the same total.
   constexpr int kProducerRegisters = 40, kConsumerRegisters = 232;
@@ -123,14 +123,14 @@ void Roles::emit(Kernel &kernel, function_ref<void()> produce,
   if (movesRegisters())
     NVVM::SetMaxRegisterOp::create(b, kProducerRegisters,
                                    NVVM::SetMaxRegisterAction::decrease);
-  emitIf(kernel.getThread().equals(groups * kGroupThreads), produce);
+  emitIf(kernel.getThread().equals(groups * kWarpgroupThreads), produce);
 }
 
-void nvvm::emitGroupBarrier(Expr group) {
+void nvvm::emitWarpgroupBarrier(Expr group) {
   ImplicitLocOpBuilder &b = group.getBuilder();
   // Barrier 0 is the block's.
   Expr number = (group + 1).to<arith::IndexCastOp>(b.getI32Type());
-  emitAssembly(b, "bar.sync $0, " + Twine(kGroupThreads) + ";", "r", {},
+  emitAssembly(b, "bar.sync $0, " + Twine(kWarpgroupThreads) + ";", "r", {},
                number);
 }
 

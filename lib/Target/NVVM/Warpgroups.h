@@ -9,12 +9,13 @@ namespace mlir::opmath::nvvm {
 
 /// A *warpgroup* is four adjacent warps that run a wgmma together, each for 16
 /// of its 64 rows.
-constexpr int64_t kGroupWarps = 4, kGroupThreads = kGroupWarps * kWarpLanes;
-constexpr int64_t kGroupRows = 64;
+constexpr int64_t kWarpgroupWarps = 4,
+                  kWarpgroupThreads = kWarpgroupWarps * kWarpLanes;
+constexpr int64_t kWarpgroupRows = 64;
 
 /// A sequence of wgmma steps that compute `left @ right^T`. Each step takes 256
 /// bits of K.
-struct GroupProduct {
+struct WgmmaProduct {
   /// Starts the steps asynchronously. They add to `sums`, or start from zero if
   /// that is empty. For each block of rows and each eight columns, a lane has
   /// four sums, laid out as for `emitMma`. The results may be read only after
@@ -39,14 +40,14 @@ Exprs awaitProducts(Kernel &kernel, int64_t pending, ArrayRef<Expr> sums = {});
 
 /// The warps of a warp-specialized block: the consumer warpgroups that
 /// multiply, followed by a producer that starts the copies.
-struct Roles {
+struct WarpRoles {
   /// Whether the consumers have so many sums that they need the producer's
   /// registers. The producer is then a whole warpgroup, which gives them up
   /// with setmaxnreg.
   bool movesRegisters() const { return groups == 2 && sumsPerThread > 64; }
   int64_t countThreads() const {
-    return groups * kGroupThreads +
-           (movesRegisters() ? kGroupThreads : kWarpLanes);
+    return groups * kWarpgroupThreads +
+           (movesRegisters() ? kWarpgroupThreads : kWarpLanes);
   }
   /// One thread runs `produce`. Each consumer warpgroup runs `consume` with its
   /// index.
@@ -57,7 +58,7 @@ struct Roles {
 };
 
 /// Synchronizes the warps of the warpgroup `group` alone.
-void emitGroupBarrier(Expr group);
+void emitWarpgroupBarrier(Expr group);
 
 /// Makes the kernel persistent, and runs `body` for this block's share of the
 /// `count` tasks. The order of the blocks reverses in each round, which
