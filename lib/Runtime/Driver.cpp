@@ -25,9 +25,9 @@ static Driver openDriver() {
   Driver driver{};
   bind(driver.getVersion, "cuDriverGetVersion");
   // The oldest driver that reads the PTX that we emit.
-  constexpr int kLeastVersion = 12010;
+  constexpr int kMinDriverVersion = 12010;
   if (int version = 0;
-      driver.getVersion(&version) == 0 && version < kLeastVersion)
+      driver.getVersion(&version) == 0 && version < kMinDriverVersion)
     throw std::runtime_error("NVIDIA's driver is too old: it is for CUDA " +
                              std::to_string(version / 1000) + "." +
                              std::to_string(version % 1000 / 10) +

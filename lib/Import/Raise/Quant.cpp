@@ -102,11 +102,12 @@ Value opmath::raiseQuant(Raiser &raiser, Operation *op, Signedness) {
     return nullptr;
 
   auto &[shape, scales, zeroPoints] = *parameters;
-  int64_t least = type.getStorageTypeMin(), greatest = type.getStorageTypeMax();
+  int64_t storageMin = type.getStorageTypeMin(),
+          storageMax = type.getStorageTypeMax();
   Value zeroPoint;
   if (llvm::any_of(zeroPoints, std::identity())) {
     bool areCodes = llvm::all_of(zeroPoints, [&](int64_t zero) {
-      return least <= zero && zero <= greatest;
+      return storageMin <= zero && zero <= storageMax;
     });
     zeroPoint = createGrid(
         b, shape, areCodes ? getElementTypeOrSelf(codes) : b.getI64Type(),
@@ -116,7 +117,7 @@ Value opmath::raiseQuant(Raiser &raiser, Operation *op, Signedness) {
       b, result, codes,
       createGrid(b, shape, result.getElementType(), b.getF64ArrayAttr(scales)),
       zeroPoint, /*difference_type=*/TypeAttr(),
-      greatest - least < kMaxDeclaredCodes
-          ? b.getDenseI64ArrayAttr({least, greatest})
+      storageMax - storageMin < kMaxDeclaredCodes
+          ? b.getDenseI64ArrayAttr({storageMin, storageMax})
           : nullptr);
 }

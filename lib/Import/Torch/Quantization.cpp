@@ -51,8 +51,8 @@ static Parameters shapeForWhole(Call &call, Operand scale, Type scaleType,
 }
 
 static Value createDequantize(Call &call, Tensor codes, Parameters parameters,
-                              std::optional<int64_t> least,
-                              std::optional<int64_t> greatest,
+                              std::optional<int64_t> quantMin,
+                              std::optional<int64_t> quantMax,
                               Type difference = nullptr) {
   if (!parameters.scale)
     return nullptr;
@@ -63,41 +63,42 @@ static Value createDequantize(Call &call, Tensor codes, Parameters parameters,
     return number && (code.isUnsignedInteger() ? llvm::isUInt<8>(*number)
                                                : llvm::isInt<8>(*number));
   };
-  bool declaresRange = code.isInteger(8) && isCode(least) && isCode(greatest) &&
-                       *least <= *greatest &&
-                       *greatest - *least < kMaxDeclaredCodes;
+  bool declaresRange = code.isInteger(8) && isCode(quantMin) &&
+                       isCode(quantMax) && *quantMin <= *quantMax &&
+                       *quantMax - *quantMin < kMaxDeclaredCodes;
   return DequantizeOp::create(
       call.b, call.getType(), codes, parameters.scale, parameters.zeroPoint,
       difference ? TypeAttr::get(difference) : nullptr,
-      declaresRange ? call.b.getDenseI64ArrayAttr({*least, *greatest})
+      declaresRange ? call.b.getDenseI64ArrayAttr({*quantMin, *quantMax})
                     : nullptr);
 }
 
 /// PT2E's ops for channels and groups take the difference in the promoted type,
 /// in which it may wrap around.
 static Value dequantizePromoted(Call &call, Tensor codes, Parameters parameters,
-                                int64_t least, int64_t greatest) {
+                                int64_t quantMin, int64_t quantMax) {
   Type difference = codes.getType().getElementType();
   if (parameters.zeroPoint)
     difference = promoteElementTypes(
         difference, getElementTypeOrSelf(parameters.zeroPoint));
-  return createDequantize(call, codes, parameters, least, greatest, difference);
+  return createDequantize(call, codes, parameters, quantMin, quantMax,
+                          difference);
 }
 
 static Value createQuantize(Call &call, Value x, Parameters parameters,
-                            double least, double greatest,
+                            double quantMin, double quantMax,
                             Type product = nullptr) {
   if (!parameters.scale)
     return nullptr;
   return QuantizeOp::create(
       call.b, call.getType(), x, parameters.scale, parameters.zeroPoint,
-      QuantizeFormula::RoundThenShift, APFloat(least), APFloat(greatest),
+      QuantizeFormula::RoundThenShift, APFloat(quantMin), APFloat(quantMax),
       product ? TypeAttr::get(product) : nullptr);
 }
 
 static Value dequantizeGroups(Call &call, Tensor codes, Tensor scale,
-                              std::optional<Tensor> zeroPoint, int64_t least,
-                              int64_t greatest, Ignored, int64_t groupSize) {
+                              std::optional<Tensor> zeroPoint, int64_t quantMin,
+                              int64_t quantMax, Ignored, int64_t groupSize) {
   ArrayRef<int64_t> shape = codes.getType().getShape();
   if (shape.size() != 2)
     return call.refuse("its codes are no matrix");
@@ -105,7 +106,7 @@ static Value dequantizeGroups(Call &call, Tensor codes, Tensor scale,
                             shapeForBlocks(call, codes,
                                            {1, std::min(groupSize, shape[1])},
                                            scale, zeroPoint),
-                            least, greatest);
+                            quantMin, quantMax);
 }
 
 void torch::addQuantizationConverters(Converters &converters) {
@@ -113,55 +114,55 @@ void torch::addQuantizationConverters(Converters &converters) {
       {"torchao.dequantize_affine"},
       [](Call &call, Tensor codes, const SmallVector<int64_t> &blocks,
          Tensor scale, std::optional<Tensor> zeroPoint, Ignored,
-         std::optional<int64_t> least, std::optional<int64_t> greatest) {
+         std::optional<int64_t> quantMin, std::optional<int64_t> quantMax) {
         return createDequantize(
             call, codes, shapeForBlocks(call, codes, blocks, scale, zeroPoint),
-            least, greatest);
+            quantMin, quantMax);
       });
   converters.add({"torchao.quantize_affine"},
                  [](Call &call, Tensor x, const SmallVector<int64_t> &blocks,
                     Tensor scale, std::optional<Tensor> zeroPoint, Ignored,
-                    double least, double greatest) {
+                    double quantMin, double quantMax) {
                    return createQuantize(
                        call, x,
-                       shapeForBlocks(call, x, blocks, scale, zeroPoint), least,
-                       greatest);
+                       shapeForBlocks(call, x, blocks, scale, zeroPoint),
+                       quantMin, quantMax);
                  });
   converters.add({"quantized_decomposed.dequantize_per_tensor"},
                  [](Call &call, Tensor codes, Operand scale, Operand zeroPoint,
-                    int64_t least, int64_t greatest) {
+                    int64_t quantMin, int64_t quantMax) {
                    Type scaleType = getComputeType(call.getElementType());
                    return createDequantize(
                        call, codes,
-                       shapeForWhole(call, scale, scaleType, zeroPoint), least,
-                       greatest);
+                       shapeForWhole(call, scale, scaleType, zeroPoint),
+                       quantMin, quantMax);
                  });
   converters.add({"quantized_decomposed.quantize_per_tensor"},
                  [](Call &call, Tensor x, Operand scale, Operand zeroPoint,
-                    double least, double greatest) {
+                    double quantMin, double quantMax) {
                    Type f32 = call.b.getF32Type();
                    return createQuantize(call, call.b.convert(x, f32),
                                          shapeForWhole(call, scale,
                                                        call.b.getF64Type(),
                                                        zeroPoint),
-                                         least, greatest, f32);
+                                         quantMin, quantMax, f32);
                  });
   converters.add({"quantized_decomposed.dequantize_per_channel"},
                  [](Call &call, Tensor codes, Tensor scale,
-                    std::optional<Tensor> zeroPoint, Dim axis, int64_t least,
-                    int64_t greatest) {
+                    std::optional<Tensor> zeroPoint, Dim axis, int64_t quantMin,
+                    int64_t quantMax) {
                    return dequantizePromoted(
                        call, codes,
                        shapeForChannels(call, codes, axis, scale, zeroPoint),
-                       least, greatest);
+                       quantMin, quantMax);
                  });
   converters.add({"quantized_decomposed.quantize_per_channel"},
                  [](Call &call, Tensor x, Tensor scale, Tensor zeroPoint,
-                    Dim axis, double least, double greatest) {
+                    Dim axis, double quantMin, double quantMax) {
                    return createQuantize(
                        call, call.b.convert(x, call.b.getF32Type()),
-                       shapeForChannels(call, x, axis, scale, zeroPoint), least,
-                       greatest);
+                       shapeForChannels(call, x, axis, scale, zeroPoint),
+                       quantMin, quantMax);
                  });
   converters.add({"quantized_decomposed.dequantize_per_channel_group"},
                  dequantizeGroups);

@@ -24,7 +24,7 @@ int64_t FormFinder::countSharingRows(Value parameter) {
   if (!groupIndex || run == 0)
     return std::gcd(run, rows);
   return analysis.getRunWithout(parameter, rowDim, groupIndex) == 0
-             ? rows / (Interval::of(analysis, groupIndex, false).greatest + 1)
+             ? rows / (Interval::of(analysis, groupIndex, false).max + 1)
              : 1;
 }
 
@@ -64,7 +64,7 @@ static void foldConstantZeroPoint(Form &form) {
       std::abs(zero) > UINT8_MAX || !form.codes.isWithin(INT8_MIN, UINT8_MAX))
     return;
   auto shift = static_cast<int64_t>(zero);
-  Interval shifted{form.codes.least - shift, form.codes.greatest - shift};
+  Interval shifted{form.codes.min - shift, form.codes.max - shift};
   if (!shifted.findType(number.getContext()).isInteger(8))
     return;
   form.code = form.code - shift;
@@ -134,8 +134,8 @@ std::optional<Form> FormFinder::findInIntegerArithmetic(Operation *arithmetic,
   int64_t low = isSigned ? llvm::minIntN(width) : 0,
           high =
               llvm::maxIntN(std::min<int64_t>(width + (isSigned ? 0 : 1), 64));
-  for (int64_t x : {lhs.least, lhs.greatest}) {
-    for (int64_t y : {rhs.least, rhs.greatest}) {
+  for (int64_t x : {lhs.min, lhs.max}) {
+    for (int64_t y : {rhs.min, rhs.max}) {
       int64_t result = isa<arith::MulIOp>(arithmetic)   ? x * y
                        : isa<arith::AddIOp>(arithmetic) ? x + y
                                                         : x - y;
@@ -161,7 +161,7 @@ Form FormFinder::findInInteger(Value value, bool isSigned) {
     Value input = source->getOperand(0);
     bool isInputSigned = !isa<arith::ExtUIOp>(source);
     Interval before = Interval::of(analysis, input, isInputSigned);
-    if (before.least == own.least && before.greatest == own.greatest)
+    if (before.min == own.min && before.max == own.max)
       return findInInteger(input, isInputSigned);
   }
   if (std::optional<Form> form =

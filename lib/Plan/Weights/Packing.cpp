@@ -151,7 +151,7 @@ bool Encoder::describeCodes(Format &format) {
     format.bits = format.code.getIntOrFloatBitWidth();
     return true;
   }
-  format.least = format.hasTable ? 0 : form.codes.least;
+  format.least = format.hasTable ? 0 : form.codes.min;
   format.widenCodes(form.codes.countBits());
   return true;
 }
@@ -221,8 +221,8 @@ Value Encoder::createCodes(ImplicitLocOpBuilder &b, const Format &format,
   IRMapping mapping = mapCoordinates(generator, position);
   Expr code = generator.copy(weight, form.code, mapping);
   code = code.isFloat() ? code.bits().resizeUnsigned(32)
-                        : code.resize(32) - (format.hasTable ? form.codes.least
-                                                             : format.least);
+                        : code.resize(32) -
+                              (format.hasTable ? form.codes.min : format.least);
   return generator.finish(code, b.getI32Type());
 }
 
@@ -249,11 +249,10 @@ Value Encoder::createTable(ImplicitLocOpBuilder &b, RankedTensorType type) {
       mapCoordinates(generator, ArrayRef(generator.coordinates).drop_back());
   Expr code = generator.emit(generator.coordinates.back())
                   .to<arith::IndexCastOp>(b.getI64Type()) +
-              form.codes.least;
+              form.codes.min;
   mapping.map(
       Value(form.tableIndex),
-      Value(
-          code.atMost(form.codes.greatest).resize(form.tableIndex.getWidth())));
+      Value(code.atMost(form.codes.max).resize(form.tableIndex.getWidth())));
   return generator.finish(generator.copy(weight, form.tableEntry, mapping),
                           b.getF32Type());
 }

@@ -19,12 +19,12 @@ Interval Interval::of(BodyAnalysis &analysis, Value integer, bool isSigned) {
 }
 
 int64_t Interval::countBits() const {
-  return llvm::bit_width(static_cast<uint64_t>(greatest) -
-                         static_cast<uint64_t>(least));
+  return llvm::bit_width(static_cast<uint64_t>(max) -
+                         static_cast<uint64_t>(min));
 }
 
 Type Interval::findType(MLIRContext *context) const {
-  if (least >= 0 && greatest > INT8_MAX && greatest <= UINT8_MAX)
+  if (min >= 0 && max > INT8_MAX && max <= UINT8_MAX)
     return IntegerType::get(context, 8, IntegerType::Unsigned);
   for (unsigned width : {8, 16, 32})
     if (isWithin(llvm::minIntN(width), llvm::maxIntN(width)))
@@ -42,7 +42,7 @@ static std::optional<Interval> findIntegers(BodyAnalysis &analysis,
                          isa<arith::SIToFPOp>(source));
   if (isa_and_nonnull<arith::NegFOp>(source))
     if (auto before = findIntegers(analysis, source->getOperand(0)))
-      found = {-before->greatest, -before->least};
+      found = {-before->max, -before->min};
   if (FloatAttr number;
       isa_and_nonnull<arith::AddFOp, arith::SubFOp>(source) &&
       matchPattern(source->getOperand(1), m_Constant(&number)) &&
@@ -51,7 +51,7 @@ static std::optional<Interval> findIntegers(BodyAnalysis &analysis,
     int64_t shift = static_cast<int64_t>(number.getValueAsDouble()) *
                     (isa<arith::SubFOp>(source) ? -1 : 1);
     if (auto before = findIntegers(analysis, source->getOperand(0)))
-      found = {before->least + shift, before->greatest + shift};
+      found = {before->min + shift, before->max + shift};
   }
   return found && found->isWithin(INT16_MIN, INT16_MAX) ? found : std::nullopt;
 }

@@ -12,14 +12,14 @@ struct Interval {
   static Interval of(BodyAnalysis &analysis, Value integer, bool isSigned);
 
   bool isWithin(int64_t low, int64_t high) const {
-    return least >= low && greatest <= high;
+    return min >= low && max <= high;
   }
   /// The bits needed to store a value as its distance from the minimum.
   int64_t countBits() const;
   /// The first of i8, ui8, i16 and i32 that holds the range, or null.
   Type findType(MLIRContext *context) const;
 
-  int64_t least, greatest;
+  int64_t min, max;
 };
 
 /// Returns a narrow type that is sure to hold the f32 `value`, or else f32. If

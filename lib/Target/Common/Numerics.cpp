@@ -7,9 +7,9 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-Expr opmath::weighScore(Expr score, Expr greatest, Type element) {
+Expr opmath::weighScore(Expr score, Expr maxScore, Type element) {
   ImplicitLocOpBuilder &b = score.getBuilder();
-  Expr shifted = score - greatest.equals(-INFINITY).select(0, greatest);
+  Expr shifted = score - maxScore.equals(-INFINITY).select(0, maxScore);
   bool isRounded = element != score.getElementType();
   return {b, math::ExpOp::create(b, shifted,
                                  isRounded ? arith::FastMathFlags::afn

@@ -10,7 +10,7 @@ namespace mlir::opmath {
 /// Computes exp(score - maxScore) for an online softmax whose result has
 /// `element`s. Returns zero while no key has been seen, and `maxScore` is still
 /// -infinity.
-Expr weighScore(Expr score, Expr greatest, Type element);
+Expr weighScore(Expr score, Expr maxScore, Type element);
 
 /// Normalizes the sums at the end of an online softmax. A query that saw no key
 /// gives zeros.

@@ -86,12 +86,12 @@ Expr Attention::score(Expr product, const Query &query, Expr key,
              : result;
 }
 
-Expr Attention::weigh(Expr score, Expr greatest) const {
+Expr Attention::weigh(Expr score, Expr maxScore) const {
   if (element == type)
-    return weighScore(score, greatest, element);
+    return weighScore(score, maxScore, element);
   // The approximate instruction is accurate enough for a result that is rounded
   // to 16 bits.
-  Expr exponent = (score - greatest.equals(-INFINITY).select(0, greatest)) *
+  Expr exponent = (score - maxScore.equals(-INFINITY).select(0, maxScore)) *
                   (deferredScale * std::numbers::log2e);
   return emitAssembly(kernel.b, "ex2.approx.ftz.f32 $0, $1;", "=f,f", type,
                       exponent, /*isPure=*/true)
@@ -113,13 +113,13 @@ Expr Attention::advance(RunningSoftmax &softmax, MutableArrayRef<Expr> scores,
   auto takeGreater = [](Expr lhs, Expr rhs) {
     return lhs.apply<arith::MaximumFOp>(rhs);
   };
-  Expr greatest = kernel.combineLanes(
-      takeGreater(softmax.greatest, combineAll(scores, takeGreater)), lanes,
+  Expr maxScore = kernel.combineLanes(
+      takeGreater(softmax.maxScore, combineAll(scores, takeGreater)), lanes,
       takeGreater);
-  Expr decay = weigh(softmax.greatest, greatest);
+  Expr decay = weigh(softmax.maxScore, maxScore);
   for (Expr &score : scores)
-    score = weigh(score, greatest);
-  softmax = {greatest,
+    score = weigh(score, maxScore);
+  softmax = {maxScore,
              softmax.total.fma(decay, combineAll(scores, std::plus()))};
   return decay;
 }
@@ -154,7 +154,7 @@ Attention::Weights Attention::advanceBoth(MutableArrayRef<Expr> softmaxes,
   for (int64_t half : {0, 1}) {
     RunningSoftmax softmax{softmaxes[2 * half], softmaxes[2 * half + 1]};
     decays.append(2, advance(softmax, scores[half], 4));
-    softmaxes[2 * half] = softmax.greatest;
+    softmaxes[2 * half] = softmax.maxScore;
     softmaxes[2 * half + 1] = softmax.total;
     for (size_t i = 0; i < scores[half].size(); i += 2)
       weights.pairs[half].append(toWords(convertElement(

@@ -29,7 +29,7 @@ struct Query {
 /// The state of one query's online softmax: the maximum score so far, and the
 /// sum of the weights.
 struct RunningSoftmax {
-  Expr greatest, total;
+  Expr maxScore, total;
 };
 
 /// Tensor cores give each lane a part of the sums of two queries.
@@ -57,7 +57,7 @@ public:
   /// returns a score for `weigh`. If `isAtEdge` is false, the caller guarantees
   /// that the key exists and that no causal mask hides it.
   Expr score(Expr product, const Query &query, Expr key, bool isAtEdge = true);
-  Expr weigh(Expr score, Expr greatest) const;
+  Expr weigh(Expr score, Expr maxScore) const;
   /// Updates `softmax` with `scores`, and turns those into weights in place.
   /// Returns the factor that rescales the earlier sums. `lanes` adjacent lanes
   /// hold scores of the same query.

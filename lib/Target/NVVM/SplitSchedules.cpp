@@ -26,11 +26,11 @@ static SmallVector<func::FuncOp> split(func::FuncOp kernel, Operation *core,
                                        SymbolTable &symbols) {
   Size rows = getSizes(core->getResult(0)).end()[-2];
   SmallVector<func::FuncOp> copies;
-  int64_t least = 0;
+  int64_t minRows = 0;
   for (plan::Schedule schedule : plan::getSchedules(core)) {
-    int64_t most = std::exchange(schedule.maxRows, 0);
-    bool isLast = most == 0 || (rows.isStatic() && rows.get() <= most);
-    if (!isLast && (rows.isStatic() || most < least))
+    int64_t maxRows = std::exchange(schedule.maxRows, 0);
+    bool isLast = maxRows == 0 || (rows.isStatic() && rows.get() <= maxRows);
+    if (!isLast && (rows.isStatic() || maxRows < minRows))
       continue;
     func::FuncOp copy = copies.emplace_back(kernel.clone());
     symbols.insert(copy, kernel->getIterator());
@@ -38,10 +38,10 @@ static SmallVector<func::FuncOp> split(func::FuncOp kernel, Operation *core,
     if (!rows.isStatic())
       copy->setAttr(plan::kConditionAttrName,
                     getSizesAttr(kernel.getContext(),
-                                 {least, rows, isLast ? rows : most}));
+                                 {minRows, rows, isLast ? rows : maxRows}));
     if (isLast)
       break;
-    least = most + 1;
+    minRows = maxRows + 1;
   }
   return copies;
 }

@@ -16,7 +16,7 @@ using namespace mlir::opmath::nvvm;
 namespace {
 /// One column of one query's result, over some of the keys.
 struct Partial {
-  Expr greatest, total, sum;
+  Expr maxScore, total, sum;
 };
 
 /// The partial results of several parts of a block, in shared memory.
@@ -36,7 +36,7 @@ public:
                Lanes::full(vector.getLanes()));
   }
   void storeSoftmax(RunningSoftmax softmax, Expr part, Expr row) const {
-    softmaxes.store(makeVector({softmax.greatest, softmax.total}),
+    softmaxes.store(makeVector({softmax.maxScore, softmax.total}),
                     softmaxes.locate({part, row, row.like(0)}), Lanes::full(2));
   }
   /// Loads a partial result from the cluster's block `rank`, or by default from
@@ -174,7 +174,7 @@ Partials StreamedAttention::streamOnLanes() {
                                         valueWidth)))
             sum = (getKey(number) < end)
                       .select(value.fma(spread(weight, value), sum), sum);
-        after.append({row.greatest, row.total});
+        after.append({row.maxScore, row.total});
         return after;
       });
 
@@ -296,13 +296,13 @@ Partials StreamedAttention::streamOnCores() {
 }
 
 Partial StreamedAttention::merge(ArrayRef<Partial> partials) const {
-  Partial merged{partials.front().greatest, attention.constant(0),
+  Partial merged{partials.front().maxScore, attention.constant(0),
                  attention.constant(0)};
   for (const Partial &partial : partials.drop_front())
-    merged.greatest =
-        merged.greatest.apply<arith::MaximumFOp>(partial.greatest);
+    merged.maxScore =
+        merged.maxScore.apply<arith::MaximumFOp>(partial.maxScore);
   for (const Partial &partial : partials) {
-    Expr decay = attention.weigh(partial.greatest, merged.greatest);
+    Expr decay = attention.weigh(partial.maxScore, merged.maxScore);
     merged.total = partial.total.fma(decay, merged.total);
     merged.sum = partial.sum.fma(decay, merged.sum);
   }
@@ -320,8 +320,8 @@ Partial StreamedAttention::mergeParts(const Partials &partials, Expr row,
         SmallVector<Partial> some = {{before[0], before[1], before[2]}};
         for (int64_t number : llvm::seq(count))
           some.push_back(partials.load(first + number, row, column));
-        auto [greatest, total, sum] = merge(some);
-        return {greatest, total, sum};
+        auto [maxScore, total, sum] = merge(some);
+        return {maxScore, total, sum};
       });
   return {merged[0], merged[1], merged[2]};
 }
@@ -352,10 +352,10 @@ void StreamedAttention::finish(const Partials &partials) {
   Partials ofBlock(attention, 1, rows);
   Expr only = kernel.index(0);
   forEachElement(kernel.getThread(), threads, [&](Expr row, Expr column) {
-    auto [greatest, total, sum] = mergeParts(partials, row, column);
+    auto [maxScore, total, sum] = mergeParts(partials, row, column);
     ofBlock.storeSums(makeVector(sum), only, row, column);
     emitIf(column.equals(0),
-           [&] { ofBlock.storeSoftmax({greatest, total}, only, row); });
+           [&] { ofBlock.storeSoftmax({maxScore, total}, only, row); });
   });
   kernel.clusterBarrier();
   forEachElement(kernel.getClusterRank() * threads + kernel.getThread(),

@@ -73,11 +73,11 @@ Expr TileWriter::finishSums(Expr sums, Expr m, Expr n) const {
     sums = sums * spread(left.loadScale(m, start, 1, type), sums);
   if (!losesInfinities && Value(sums) == Value(unscaled))
     return sums;
-  Expr greatest = reduceLanes(sums.abs(), [](Expr lhs, Expr rhs) {
+  Expr maxAbs = reduceLanes(sums.abs(), [](Expr lhs, Expr rhs) {
     return lhs.apply<arith::MaximumFOp>(rhs);
   });
   return emitIfElse(
-      greatest < INFINITY, [&] { return sums; },
+      maxAbs < INFINITY, [&] { return sums; },
       [&] { return sumAgain(sums, m, n); });
 }
 

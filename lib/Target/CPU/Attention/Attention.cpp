@@ -75,8 +75,8 @@ Expr Attention::countKeys(Expr end) const {
                                      : kernel.index(sizeS);
 }
 
-Expr Attention::weigh(Expr score, Expr greatest) const {
-  return weighScore(score, greatest, getElementTypeOrSelf(op->getResult(0)));
+Expr Attention::weigh(Expr score, Expr maxScore) const {
+  return weighScore(score, maxScore, getElementTypeOrSelf(op->getResult(0)));
 }
 
 static bool suitsMatrixUnit(AttentionOp op, const Processor &cpu) {

@@ -48,7 +48,7 @@ protected:
   Expr splat(double number) const {
     return Expr::constant(kernel.b, full.getType(type), number);
   }
-  Expr weigh(Expr score, Expr greatest) const;
+  Expr weigh(Expr score, Expr maxScore) const;
 
   Kernel &kernel;
   AttentionOp op;

@@ -202,7 +202,7 @@ void QueryBlocks::score(Expr row, Expr first, Expr count) {
 Exprs QueryBlocks::addKeys(Expr row, Expr first, Expr count,
                            ArrayRef<Expr> state) {
   score(row, first, count);
-  Exprs greatest = emitLoop(
+  Exprs maxScore = emitLoop(
       zero, count, 1, state.take_front(vectors),
       [&](Expr key, ArrayRef<Expr> old) {
         return llvm::map_to_vector<4>(llvm::seq(vectors), [&](int64_t vector) {
@@ -213,14 +213,14 @@ Exprs QueryBlocks::addKeys(Expr row, Expr first, Expr count,
       zero, count, 1, Exprs(vectors, splat(0)),
       [&](Expr key, ArrayRef<Expr> old) {
         return llvm::map_to_vector<4>(llvm::seq(vectors), [&](int64_t vector) {
-          Expr weight = weigh(read(scores, key, vector), greatest[vector]);
+          Expr weight = weigh(read(scores, key, vector), maxScore[vector]);
           write(scores, key, vector, weight);
           return old[vector] + weight;
         });
       });
   Exprs decays;
   for (int64_t vector : llvm::seq(vectors)) {
-    decays.push_back(weigh(state[vector], greatest[vector]));
+    decays.push_back(weigh(state[vector], maxScore[vector]));
     totals[vector] = state[vectors + vector].fma(decays.back(), totals[vector]);
   }
 
@@ -228,8 +228,8 @@ Exprs QueryBlocks::addKeys(Expr row, Expr first, Expr count,
     write(sums, element, vector,
           read(sums, element, vector).fma(decays[vector], sum));
   });
-  llvm::append_range(greatest, totals);
-  return greatest;
+  llvm::append_range(maxScore, totals);
+  return maxScore;
 }
 
 void QueryBlocks::finish(Expr row, ArrayRef<Expr> totals) {

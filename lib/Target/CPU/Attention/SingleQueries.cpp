@@ -46,9 +46,9 @@ Expr SingleQueries::score(Expr row, ArrayRef<Expr> query, Expr first,
 Exprs SingleQueries::addKeys(Expr row, ArrayRef<Expr> query, Expr first,
                              Expr count, ArrayRef<Expr> state) {
   Expr scores = score(row, query, first, count), before = state.end()[-2];
-  Expr greatest = before.atLeast(broadcast(
+  Expr maxScore = before.atLeast(broadcast(
       reduceLanes(scores, [](Expr a, Expr b) { return a.atLeast(b); }), full));
-  Expr weight = weigh(scores, greatest), decay = weigh(before, greatest);
+  Expr weight = weigh(scores, maxScore), decay = weigh(before, maxScore);
   weights.store(weight, zero, full);
 
   Exprs sums =
@@ -65,7 +65,7 @@ Exprs SingleQueries::addKeys(Expr row, ArrayRef<Expr> query, Expr first,
                });
   for (auto [sum, old] : llvm::zip(sums, state))
     sum = old.fma(decay, sum);
-  sums.append({greatest, state.back().fma(decay, weight)});
+  sums.append({maxScore, state.back().fma(decay, weight)});
   return sums;
 }
 
