@@ -34,11 +34,11 @@ static void addPipeline(PassManager &manager, const CompileOptions &options) {
   forCPU.cpu = options.cpu;
   forGPU.chip = options.target;
   forGPU.unaligned = options.unaligned;
-  Departures departures{options.emit == "report", options.storePrepared};
+  PipelineOverrides overrides{options.emit == "report", options.storePrepared};
   if (options.target == "cpu")
-    buildCPUPipeline(manager, forCPU, departures);
+    buildCPUPipeline(manager, forCPU, overrides);
   else
-    buildNVVMPipeline(manager, forGPU, departures);
+    buildNVVMPipeline(manager, forGPU, overrides);
 }
 
 static FailureOr<std::string> compileModule(ModuleOp module,

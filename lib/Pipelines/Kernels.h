@@ -8,16 +8,16 @@
 namespace mlir::opmath {
 
 /// How `opmath-compile` departs from a named pipeline.
-struct Departures {
+struct PipelineOverrides {
   /// Stop at kernels on tensors, which plan::createReport reads.
   bool stopsAtKernels = false;
   bool storesPrepared = false;
 };
 
 void buildCPUPipeline(OpPassManager &manager, const ToCPUOptions &options,
-                      Departures departures);
+                      PipelineOverrides overrides);
 void buildNVVMPipeline(OpPassManager &manager, const ToNVVMOptions &options,
-                       Departures departures);
+                       PipelineOverrides overrides);
 
 } // namespace mlir::opmath
 

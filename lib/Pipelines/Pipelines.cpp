@@ -133,7 +133,7 @@ static void buildKernelsPipeline(OpPassManager &manager,
                                  std::unique_ptr<Pass> prepareProducts,
                                  std::unique_ptr<Pass> beforeOutlining,
                                  OutlineKernelsPassOptions outlining,
-                                 Departures departures) {
+                                 PipelineOverrides overrides) {
   manager.addPass(std::make_unique<AdmitToTarget>());
   buildFrontPipeline(manager, options, /*hasTarget=*/true);
   manager.addNestedPass<func::FuncOp>(createNormalizeControlFlowPass());
@@ -143,33 +143,33 @@ static void buildKernelsPipeline(OpPassManager &manager,
   // A weight that several products share is packed once.
   manager.addPass(createCSEPass());
   manager.addPass(createFoldConstantsPass(getQuietFolding(options)));
-  if (departures.storesPrepared)
+  if (overrides.storesPrepared)
     manager.addPass(createStorePreparedPass());
   manager.addPass(createDigestPreparedPass());
   if (beforeOutlining)
     manager.addPass(std::move(beforeOutlining));
   buildOutliningPipeline(manager, outlining);
-  if (!departures.stopsAtKernels)
+  if (!overrides.stopsAtKernels)
     manager.addPass(createWarnWidenedPass());
 }
 
 void opmath::buildCPUPipeline(OpPassManager &manager,
                               const ToCPUOptions &options,
-                              Departures departures) {
+                              PipelineOverrides overrides) {
   buildKernelsPipeline(manager, options,
                        cpu::createPrepareProductsPass({options.cpu}), nullptr,
-                       {}, departures);
-  if (!departures.stopsAtKernels)
+                       {}, overrides);
+  if (!overrides.stopsAtKernels)
     cpu::buildCodegenPipeline(manager, options.cpu);
 }
 
 void opmath::buildNVVMPipeline(OpPassManager &manager,
                                const ToNVVMOptions &options,
-                               Departures departures) {
+                               PipelineOverrides overrides) {
   buildKernelsPipeline(manager, options, nvvm::createNVVMPrepareProductsPass(),
                        createInlineProducersPass(), {nvvm::kMaxRowBytes},
-                       departures);
-  if (!departures.stopsAtKernels)
+                       overrides);
+  if (!overrides.stopsAtKernels)
     nvvm::buildCodegenPipeline(manager, options.chip, !options.unaligned);
 }
 

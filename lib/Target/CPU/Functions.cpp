@@ -60,10 +60,10 @@ static double alternate(int n) { return n % 2 ? -1 : 1; }
 
 namespace {
 /// A small whole number, as a float and in the low bits of an integer.
-struct Whole {
+struct RoundedInt {
   /// Returns the integer nearest to `x * factor`. Adding 1.5 * 2^mantissa
   /// leaves no fraction bits.
-  static Whole round(Expr x, double factor) {
+  static RoundedInt round(Expr x, double factor) {
     double magic = std::ldexp(1.5, getMantissaBits(x));
     Expr sum = x.fma(factor, magic);
     return {sum - magic, sum.bits()};
@@ -103,7 +103,7 @@ static Expr emitAVX512(StringRef name, Expr x, Expr y) {
 }
 
 /// x * 2^n, rounded once, where 2^n may be out of range.
-static Expr scale(Expr x, Whole n, const Processor &cpu) {
+static Expr scale(Expr x, RoundedInt n, const Processor &cpu) {
   if (fillsAVX512(x, cpu))
     return emitAVX512("scalef", x, n.real);
   // The magic number's bits are shifted out, also when they have been halved.
@@ -170,19 +170,19 @@ static Expr expTail(Expr r) {
 static Expr expReduced(Expr r) { return expTail(r).fma(r, 1).fma(r, 1); }
 
 /// x - n ln 2.
-static Expr reduceByLn2(Expr x, Whole n) {
+static Expr reduceByLn2(Expr x, RoundedInt n) {
   return n.real.fma(-getLn2Low(x), n.real.fma(-getLn2High(x), x));
 }
 
 Expr cpu::emitExp(Expr x, const Processor &cpu) {
   x = x.atLeast(pick(x, -104, -746)).atMost(pick(x, 89, 710));
-  Whole n = Whole::round(x, numbers::log2e);
+  RoundedInt n = RoundedInt::round(x, numbers::log2e);
   return scale(expReduced(reduceByLn2(x, n)), n, cpu);
 }
 
 Expr cpu::emitExp2(Expr x, const Processor &cpu) {
   x = x.atLeast(pick(x, -151, -1076)).atMost(pick(x, 129, 1025));
-  Whole n = Whole::round(x, 1);
+  RoundedInt n = RoundedInt::round(x, 1);
   return scale(expReduced((x - n.real) * numbers::ln2), n, cpu);
 }
 
@@ -199,7 +199,8 @@ static Expr approximateExp2(Expr x, ArrayRef<double> ofFraction,
   }
   x = x.atLeast(-151).atMost(129);
   Expr floor = x.apply<math::FloorOp>();
-  return scale(polynomial(x - floor, ofFraction), Whole::round(floor, 1), cpu);
+  return scale(polynomial(x - floor, ofFraction), RoundedInt::round(floor, 1),
+               cpu);
 }
 
 Expr cpu::emitApproximateExp(Expr x, const Processor &cpu) {
@@ -223,7 +224,7 @@ Expr cpu::emitApproximateErfc(Expr x, const Processor &cpu) {
 
 /// Half of exp(x) - 1, which stays finite for an x that is just too large.
 static Expr halfExpm1(Expr x) {
-  Whole n = Whole::round(x, numbers::log2e);
+  RoundedInt n = RoundedInt::round(x, numbers::log2e);
   Expr r = reduceByLn2(x, n);
   Expr half = powerOfTwo(n.lowBits - 1, x);
   return half.fma((r * r).fma(expTail(r), r), half - 0.5);
@@ -262,7 +263,7 @@ static Expr erfcTail(Expr a, const Processor &cpu) {
   Expr smooth = polynomial((a - 2) / (a + 2),
                            pick<ArrayRef<double>>(a, kSingle, kDouble));
   // The square is never rounded: exp would magnify that error a hundredfold.
-  Whole n = Whole::round(a * a, -numbers::log2e);
+  RoundedInt n = RoundedInt::round(a * a, -numbers::log2e);
   Expr r = n.real.fma(-getLn2Low(a), (-a).fma(a, n.real * -getLn2High(a)));
   return scale(expReduced(r) * (smooth / (a + 2)), n, cpu);
 }
@@ -340,13 +341,13 @@ Expr cpu::emitLog2(Expr x) {
 
 namespace {
 /// A double-double number: an unevaluated sum with twice the precision.
-struct Pair {
+struct DoubleDouble {
   /// `small` must not be larger in magnitude than this number.
-  Pair operator+(Pair small) const {
+  DoubleDouble operator+(DoubleDouble small) const {
     Expr sum = high + small.high;
     return {sum, ((high - sum) + small.high) + (low + small.low)};
   }
-  Pair operator*(Pair other) const {
+  DoubleDouble operator*(DoubleDouble other) const {
     Expr product = high * other.high;
     return {product,
             low.fma(other.high,
@@ -357,30 +358,31 @@ struct Pair {
 } // namespace
 
 /// log(x) to about 65 bits, for a positive and finite f64.
-static Pair longLog(Expr x) {
+static DoubleDouble longLog(Expr x) {
   auto [n, f] = splitExponent(x);
-  Pair divisor = Pair{x.like(2), x.like(0)} + Pair{f, x.like(0)};
+  DoubleDouble divisor =
+      DoubleDouble{x.like(2), x.like(0)} + DoubleDouble{f, x.like(0)};
   Expr quotient = f / divisor.high;
-  Pair s{quotient,
-         (-quotient).fma(divisor.low, (-quotient).fma(divisor.high, f)) /
-             divisor.high};
-  Pair z = s * s;
+  DoubleDouble s{
+      quotient, (-quotient).fma(divisor.low, (-quotient).fma(divisor.high, f)) /
+                    divisor.high};
+  DoubleDouble z = s * s;
   Expr rest =
       z.high * series(z.high, 10, [](int k) { return 2.0 / (2 * k + 5); });
-  Pair tail =
-      Pair{x.like(0x1.5555555555555p-1), x.like(0x1.5555555555555p-55)} +
-      Pair{rest, x.like(0)};
-  Pair sum = Pair{n * getLn2High(x), n * getLn2Low(x)} +
-             (Pair{s.high * 2, s.low * 2} + s * z * tail);
-  return Pair{sum.high, x.like(0)} + Pair{sum.low, x.like(0)};
+  DoubleDouble tail = DoubleDouble{x.like(0x1.5555555555555p-1),
+                                   x.like(0x1.5555555555555p-55)} +
+                      DoubleDouble{rest, x.like(0)};
+  DoubleDouble sum = DoubleDouble{n * getLn2High(x), n * getLn2Low(x)} +
+                     (DoubleDouble{s.high * 2, s.low * 2} + s * z * tail);
+  return DoubleDouble{sum.high, x.like(0)} + DoubleDouble{sum.low, x.like(0)};
 }
 
 // With extra precision, so that powers of ten give whole numbers.
 Expr cpu::emitLog10(Expr x) {
   if (x.getWidth() == 32)
     return narrow(emitLog(widen(x)) * numbers::log10e);
-  Pair log = longLog(x) *
-             Pair{x.like(0x1.bcb7b1526e50ep-2), x.like(0x1.95355baaafad3p-57)};
+  DoubleDouble log = longLog(x) * DoubleDouble{x.like(0x1.bcb7b1526e50ep-2),
+                                               x.like(0x1.95355baaafad3p-57)};
   return withLogLimits(x, log.high + log.low);
 }
 
@@ -395,10 +397,11 @@ Expr cpu::emitLog1p(Expr x) {
 static Expr powerOfMagnitude(Expr a, Expr y, const Processor &cpu) {
   if (a.getWidth() == 32)
     return narrow(emitExp2(widen(y) * emitLog2(widen(a)), cpu));
-  Pair log = longLog(a);
-  Pair product = Pair{withLogLimits(a, log.high), log.low} * Pair{y, y.like(0)};
+  DoubleDouble log = longLog(a);
+  DoubleDouble product = DoubleDouble{withLogLimits(a, log.high), log.low} *
+                         DoubleDouble{y, y.like(0)};
   Expr x = product.high.atLeast(-746).atMost(710);
-  Whole n = Whole::round(x, numbers::log2e);
+  RoundedInt n = RoundedInt::round(x, numbers::log2e);
   return scale(expReduced(reduceByLn2(x, n) +
                           x.equals(product.high).select(product.low, 0)),
                n, cpu);
@@ -438,7 +441,7 @@ namespace {
 /// of a turn.
 struct Angle {
   explicit Angle(Expr x) : isLarge(x.abs() > pick(x, 0x1p17, 0x1p30)) {
-    Whole n = Whole::round(x, 2 / numbers::pi);
+    RoundedInt n = RoundedInt::round(x, 2 / numbers::pi);
     quarters = n.lowBits;
     Expr r = x;
     for (double part :
