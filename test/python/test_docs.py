@@ -20,6 +20,22 @@ def get_examples(page):
     return [(language, text) for language, text in blocks if not text.startswith(("./dev", "sudo"))]
 
 
+def normalize(ir):
+    """Drops line breaks and the numbers of values, which any change to a pass would shift."""
+    return re.sub(r"%(arg)?\d+", r"%\1", " ".join(ir.split()))
+
+
+def check_excerpt(excerpt, file, after):
+    """The parts between the `...` must be in the file, or in one dump of the pass, in order."""
+    dumps = [Path(file).read_text()]
+    if after:
+        dumps = [x for x in dumps[0].split("IR Dump After") if f"({after}) //" in x]
+    parts = [re.escape(part.strip()) for part in normalize(excerpt).split("...")]
+    # Atomic groups, so that a mismatch does not backtrack for minutes.
+    pattern = "".join(f"(?>.*?{part})" for part in parts)
+    assert any(re.match(pattern, normalize(x)) for x in dumps), f"not in {file}:\n{excerpt}"
+
+
 @pytest.mark.parametrize(
     "page", [x for x in PAGES if x.name not in GENERATED and get_examples(x)], ids=lambda x: x.name
 )
@@ -27,12 +43,16 @@ def test_a_page_can_be_followed(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     Path("build").symlink_to(TOOLS.parent)
-    monkeypatch.setitem(sys.modules, "example", module := types.ModuleType("example"))
+    # Dynamo caches modules by name, so each page needs its own.
+    module = types.ModuleType("example_" + page.stem.replace("-", "_"))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
     for language, text in get_examples(page):
         if language == "python":
             exec(text, vars(module))
         elif language == "sh":
             subprocess.run(["sh", "-ec", text], check=True)
+        elif source := re.match(r"// From ([\w.]+)(?:, after (\S+))?\n", text):
+            check_excerpt(text[source.end() :], *source.groups())
         else:
             result = run_tool("opmath-opt", "--opmath-to-cpu", text=text)
             assert result.returncode == 0, result.stderr
