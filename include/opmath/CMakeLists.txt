@@ -3,6 +3,8 @@ opmath_tablegen(Interfaces/Interfaces.td Interfaces/Interfaces.cpp.inc -gen-op-i
 
 opmath_tablegen(Dialect/IR/Base.td Dialect/Dialect.h.inc -gen-dialect-decls)
 opmath_tablegen(Dialect/IR/Base.td Dialect/Dialect.cpp.inc -gen-dialect-defs)
+opmath_tablegen(Dialect/IR/Window.td Dialect/Attributes.h.inc -gen-attrdef-decls)
+opmath_tablegen(Dialect/IR/Window.td Dialect/Attributes.cpp.inc -gen-attrdef-defs)
 opmath_tablegen(Dialect/IR/Primitives.td Dialect/Enums.h.inc -gen-enum-decls)
 opmath_tablegen(Dialect/IR/Primitives.td Dialect/Enums.cpp.inc -gen-enum-defs)
 opmath_tablegen(Dialect/IR/Primitives.td Dialect/Ops.h.inc -gen-op-decls)

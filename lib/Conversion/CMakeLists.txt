@@ -9,4 +9,6 @@ opmath_library(OpmathConversion
   Quantization.cpp
   Reductions.cpp
   Shapes.cpp
+  Sorting.cpp
+  Windows.cpp
   LINK OpmathSupport OpmathTransforms)

@@ -79,6 +79,8 @@ void opmath::populateToLinalgConversionPatterns(const TypeConverter &converter,
   populateAttentionLowering(lowerings);
   populateShapeLowerings(lowerings);
   populateIndexingLowerings(lowerings);
+  populateSortingLowerings(lowerings);
+  populateWindowLowerings(lowerings);
 }
 
 namespace {
@@ -108,7 +110,7 @@ struct ConvertToLinalg
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     target.addDynamicallyLegalDialect<OpmathDialect>(isKept);
     if (keepKernelOps)
-      target.addLegalOp<AttentionOp, EmbeddingBagOp, ScatterOp, AsStridedOp,
+      target.addLegalOp<AttentionOp, EmbeddingBagOp, ScanOp, ScatterOp, AsStridedOp,
                         GuardOp>();
     else
       convertSignatures(converter, target, patterns);

@@ -70,6 +70,27 @@ Expr opmath::convertElement(Expr value, Type from, Type to) {
   return isUnsigned(from) ? value.resizeUnsigned(width) : value.resize(width);
 }
 
+Expr opmath::createIdentity(ImplicitLocOpBuilder &b, ScatterMode mode,
+                           Type type) {
+  auto constant = [&](Expr::Operand number) {
+    return Expr::constant(b, getSignlessType(type), number);
+  };
+  if (mode == ScatterMode::Sum || mode == ScatterMode::Prod)
+    return constant(mode == ScatterMode::Prod ? 1 : 0);
+  bool isMax = mode == ScatterMode::Amax;
+  if (isa<FloatType>(type))
+    return constant(isMax ? -INFINITY : INFINITY);
+  if (type.isUnsignedInteger() || type.isInteger(1))
+    return constant(isMax ? 0 : -1);
+  int64_t width = type.getIntOrFloatBitWidth();
+  return constant(isMax ? llvm::minIntN(width) : llvm::maxIntN(width));
+}
+
+Type opmath::getScanType(Type element) {
+  return isa<FloatType>(element) ? Float64Type::get(element.getContext())
+                                 : element;
+}
+
 Expr opmath::combineElements(ScatterMode mode, Type type, Expr accumulator,
                              Expr value) {
   bool isFloat = isa<FloatType>(type), isBool = type.isInteger(1);
@@ -92,6 +113,20 @@ Expr opmath::combineElements(ScatterMode mode, Type type, Expr accumulator,
                             : accumulator.apply<arith::MinSIOp>(value);
   }
   llvm_unreachable("unknown mode");
+}
+
+Expr opmath::createTrue(ImplicitLocOpBuilder &b) {
+  return Expr::constant(b, b.getI1Type(), 1);
+}
+
+TapPosition opmath::locateTap(WindowAttr window, int64_t dim, Expr number,
+                              Expr tap, Expr size) {
+  Expr position = number * window.getStride()[dim] +
+                  tap * window.getDilation()[dim] - window.getPadding()[dim];
+  if (window.getPadding()[dim] == 0 && !window.getCeil())
+    return {position, createTrue(size.getBuilder())};
+  Expr isInside = position.compare(arith::CmpIPredicate::ult, size);
+  return {isInside.select(position, 0), isInside};
 }
 
 Expr opmath::guardIndex(Expr index, OpFoldResult size) {

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Transforms/Widened.h"
@@ -103,6 +104,36 @@ Value GenericBuilder::buildReduction(ArrayRef<int64_t> reduced, Value identity,
   Value output = createOutput(loops, identity.getType());
   return create(linalg::FillOp::create(b, identity, output).getResult(0), loops,
                 true, body);
+}
+
+Value opmath::createByCoordinates(ImplicitLocOpBuilder &b,
+                                  ArrayRef<OpFoldResult> sizes, Type element,
+                                  GenericBuilder::Body body) {
+  auto [shape, dynamicSizes] = decomposeMixedValues(sizes);
+  return GenericBuilder(b, shape, dynamicSizes)
+      .build(element, [&](ArrayRef<Expr>) {
+        SmallVector<Expr> coordinates;
+        for (uint64_t dim : llvm::seq(sizes.size()))
+          coordinates.emplace_back(b, linalg::IndexOp::create(b, dim));
+        return body(coordinates);
+      });
+}
+
+Expr opmath::extractElement(ImplicitLocOpBuilder &b, Value tensor,
+                            ArrayRef<Expr> position) {
+  return {b, tensor::ExtractOp::create(b, tensor,
+                                       llvm::to_vector_of<Value>(position))};
+}
+
+Expr opmath::createFold(int64_t count, Expr initial,
+                        function_ref<Expr(Expr, Expr)> body) {
+  ImplicitLocOpBuilder &b = initial.getBuilder();
+  auto step = [&](OpBuilder &, Location, Value turn, ValueRange carried) {
+    scf::YieldOp::create(b, Value(body({b, turn}, {b, carried[0]})));
+  };
+  return {b, scf::ForOp::create(b, Expr::index(b, 0), Expr::index(b, count),
+                                Expr::index(b, 1), Value(initial), step)
+                 .getResult(0)};
 }
 
 using Grouping = std::array<SmallVector<ReassociationIndices>, 2>;

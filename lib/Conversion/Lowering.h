@@ -65,6 +65,8 @@ void populateReductionLowerings(Lowerings &lowerings);
 void populateAttentionLowering(Lowerings &lowerings);
 void populateShapeLowerings(Lowerings &lowerings);
 void populateIndexingLowerings(Lowerings &lowerings);
+void populateSortingLowerings(Lowerings &lowerings);
+void populateWindowLowerings(Lowerings &lowerings);
 
 /// A linalg.generic with one result, described an operand at a time.
 class GenericBuilder {
@@ -102,6 +104,20 @@ private:
   SmallVector<Value> inputs;
   SmallVector<AffineMap> maps;
 };
+
+/// A linalg.generic with no inputs. `body` computes an element from its
+/// coordinates, and may read any tensor by index.
+Value createByCoordinates(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,
+                          Type element, GenericBuilder::Body body);
+
+/// The element of `tensor` at `position`.
+Expr extractElement(ImplicitLocOpBuilder &b, Value tensor,
+                    ArrayRef<Expr> position);
+
+/// A loop of `count` turns over one value, which starts as `initial`. `body`
+/// gets the turn's number and the value, and returns the next.
+Expr createFold(int64_t count, Expr initial,
+                function_ref<Expr(Expr, Expr)> body);
 
 /// `tensor` with the same elements in the same order, in `shape`. Without
 /// `dynamicSizes`, the dynamic dimensions are those of `tensor`.

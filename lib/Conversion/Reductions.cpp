@@ -1,27 +1,13 @@
-//===- Reductions.cpp - Lowering of reductions and products ---------------===//
+//===- Reductions.cpp - Lowering of reductions, scans and products --------===//
 
 #include "Lowering.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
-
-static Expr createIdentity(ImplicitLocOpBuilder &b, ScatterMode mode,
-                           Type type) {
-  auto constant = [&](Expr::Operand number) {
-    return Expr::constant(b, getSignlessType(type), number);
-  };
-  if (mode == ScatterMode::Sum || mode == ScatterMode::Prod)
-    return constant(mode == ScatterMode::Prod ? 1 : 0);
-  bool isMax = mode == ScatterMode::Amax;
-  if (isa<FloatType>(type))
-    return constant(isMax ? -INFINITY : INFINITY);
-  if (type.isUnsignedInteger() || type.isInteger(1))
-    return constant(isMax ? 0 : -1);
-  int64_t width = type.getIntOrFloatBitWidth();
-  return constant(isMax ? llvm::minIntN(width) : llvm::maxIntN(width));
-}
 
 template <typename OpTy, ScatterMode mode>
 static Value lowerReduction(ImplicitLocOpBuilder &b, OpTy op,
@@ -87,7 +73,41 @@ static Value lowerProduct(ImplicitLocOpBuilder &b, Operation *op,
       createReshape(b, sums, shape));
 }
 
+/// The innermost loop runs along the scanned dimension.
+static Value lowerScan(ImplicitLocOpBuilder &b, ScanOp op,
+                       ScanOp::Adaptor adaptor) {
+  Type element = op.getType().getElementType(), type = getScanType(element);
+  SmallVector<OpFoldResult> sizes = createSizes(b, adaptor.getSelf());
+  Value output = tensor::EmptyOp::create(b, sizes, getSignlessType(element));
+  SmallVector<Value> ends = getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes);
+  Value zero = Expr::index(b, 0), one = Expr::index(b, 1),
+        length = ends[op.getDim()];
+  ends.erase(ends.begin() + op.getDim());
+
+  auto scanLine = [&](OpBuilder &, Location, ValueRange line,
+                      ValueRange results) -> scf::ValueVector {
+    auto step = [&](OpBuilder &, Location, Value index, ValueRange state) {
+      SmallVector<Value> position(line);
+      position.insert(position.begin() + op.getDim(), index);
+      Expr value(b, tensor::ExtractOp::create(b, adaptor.getSelf(), position));
+      Expr total = combineElements(op.getMode(), type, {b, state[1]},
+                                   convertElement(value, element, type));
+      Value updated = tensor::InsertOp::create(
+          b, convertElement(total, type, element), state[0], position);
+      scf::YieldOp::create(b, ValueRange{updated, total});
+    };
+    Value identity = createIdentity(b, op.getMode(), type);
+    return {scf::ForOp::create(b, zero, length, one,
+                               ValueRange{results[0], identity}, step)
+                .getResult(0)};
+  };
+  return scf::buildLoopNest(b, b.getLoc(), SmallVector(ends.size(), zero), ends,
+                            SmallVector(ends.size(), one), output, scanLine)
+      .results.front();
+}
+
 void opmath::populateReductionLowerings(Lowerings &lowerings) {
+  lowerings.add<ScanOp>(lowerScan);
   lowerings.add<SumOp>(lowerReduction<SumOp, ScatterMode::Sum>);
   lowerings.add<ProdOp>(lowerReduction<ProdOp, ScatterMode::Prod>);
   lowerings.add<AmaxOp>(lowerReduction<AmaxOp, ScatterMode::Amax>);

@@ -2,6 +2,7 @@ opmath_library(OpmathDialect
   Attention.cpp
   Casts.cpp
   Composites.cpp
+  Convolution.cpp
   Dialect.cpp
   DialectInterfaces.cpp
   Indexing.cpp
@@ -9,5 +10,7 @@ opmath_library(OpmathDialect
   Queries.cpp
   Shapes.cpp
   Sizes.cpp
+  Sorting.cpp
   TypeInference.cpp
+  Windows.cpp
   LINK OpmathInterfaces OpmathSupport)

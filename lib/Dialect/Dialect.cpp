@@ -25,6 +25,7 @@ void OpmathDialect::initialize() {
 #define GET_OP_LIST
 #include "opmath/Dialect/Ops.cpp.inc"
       >();
+  registerAttributes();
   registerComposites();
   registerInterfaces();
 }

@@ -2,6 +2,7 @@
 
 #include "opmath/Dialect/Sizes.h"
 
+#include "Windows.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -50,8 +51,14 @@ Found opmath::findSize(OpFoldResult index) {
       .Case([&](arith::AddIOp) { return operands[0] + operands[1]; })
       .Case([&](arith::SubIOp) { return operands[0] - operands[1]; })
       .Case([&](arith::MulIOp) { return operands[0] * operands[1]; })
-      .Case<arith::DivSIOp, arith::DivUIOp>(
-          [&](auto) { return operands[0].divide(operands[1]); })
+      .Case([&](arith::DivSIOp) { return operands[0].divide(operands[1]); })
+      .Case([&](arith::DivUIOp) {
+        const Size &divisor = operands[1];
+        return divisor.isStatic() && divisor.get() > 0
+                   ? operands[0].divide(divisor).value_or(
+                         (operands[0] - divisor + 1).ceilDiv(divisor.get()))
+                   : operands[0].divide(divisor);
+      })
       .Case([&](affine::AffineApplyOp apply) {
         AffineMap map = apply.getAffineMap();
         return Size::evaluate(map.getResult(0), operands,
@@ -106,9 +113,11 @@ static Found readOperands(Value self, ValueRange sizes, int64_t position) {
   return std::nullopt;
 }
 
-/// The operand of `op` that has dimension `fromEnd` of its result, counted from
-/// the end.
-static Value findModel(Operation *op, int64_t fromEnd) {
+/// The operand that has dimension `fromEnd` of `result`, counted from the end.
+static Value findModel(OpResult result, int64_t fromEnd) {
+  Operation *op = result.getOwner();
+  if (isa<AttentionBackwardOp>(op))
+    return op->getOperand(1 + result.getResultNumber());
   if (isa<MatmulOp, FusedMatmulOp>(op))
     return op->getOperand(fromEnd == 1 ? 1 : 0);
   if (isa<AddmmOp>(op))
@@ -133,6 +142,12 @@ Found opmath::findSize(Value tensor, int64_t dim) {
     if (auto recorded =
             op->getAttrOfType<ArrayAttr>(OpmathDialect::kSizesAttrName))
       return readAttribute(recorded[result.getResultNumber()], dim);
+    if (auto derived = opmath::detail::deriveWindowedSize(op, dim)) {
+      Found size = findSize(derived->source, derived->dim);
+      return size ? Found((*size * derived->factor + derived->addend)
+                              .ceilDiv(derived->divisor))
+                  : std::nullopt;
+    }
 
     RankedTensorType type = getTensorType(tensor);
     int64_t position = type.getDynamicDimIndex(dim),
@@ -166,7 +181,8 @@ Found opmath::findSize(Value tensor, int64_t dim) {
             .Case<ReshapeOp, ExpandOp, AsStridedOp>([&](auto op) {
               return readOperands(op.getSelf(), op.getSizes(), position);
             })
-            .Case([&](IotaOp op) { return findSize(op.getSizes()[position]); })
+            .Case<IotaOp, OverlapAddOp>(
+                [&](auto op) { return findSize(op.getSizes()[position]); })
             .Case([&](PermuteOp op) {
               return findSize(op.getSelf(), op.getDims()[dim]);
             })
@@ -177,7 +193,7 @@ Found opmath::findSize(Value tensor, int64_t dim) {
             .Default([&](Operation *) {
               auto destination = dyn_cast<DestinationStyleOpInterface>(op);
               next = destination ? destination.getTiedOpOperand(result)->get()
-                                 : findModel(op, fromEnd);
+                                 : findModel(result, fromEnd);
               return std::nullopt;
             });
     if (!next || !isa<RankedTensorType>(next.getType()))
@@ -235,7 +251,7 @@ void opmath::setResultSizes(Operation *op, ArrayRef<Sizes> sizes) {
                   })));
 }
 
-/// The type with the shape that the operands of `op` give its result, or null.
+/// The type with the shape that the operands of `op` give its results, or null.
 static ShapedType inferShape(Operation *op) {
   if (isa_and_nonnull<OpmathDialect>(op->getDialect()) &&
       op->hasTrait<OpTrait::SameOperandsAndResultShape>())
@@ -251,23 +267,27 @@ static ShapedType inferShape(Operation *op) {
 }
 
 LogicalResult opmath::refineResultShape(RewriterBase &rewriter, Operation *op) {
-  Value result = op->getNumResults() == 1 ? op->getResult(0) : nullptr;
-  auto declared =
-      result ? dyn_cast<RankedTensorType>(result.getType()) : nullptr;
-  ShapedType inferred =
-      declared && !declared.hasStaticShape() ? inferShape(op) : nullptr;
-  if (!inferred)
-    return failure();
-  SmallVector<int64_t> shape(declared.getShape());
-  for (auto [size, known] : llvm::zip(shape, inferred.getShape()))
-    size = ShapedType::isDynamic(size) ? known : size;
-  if (declared.getShape() == ArrayRef(shape))
-    return failure();
-  rewriter.modifyOpInPlace(op, [&] { result.setType(declared.clone(shape)); });
-  rewriter.setInsertionPointAfter(op);
-  auto back = tensor::CastOp::create(rewriter, op->getLoc(), declared, result);
-  rewriter.replaceAllUsesExcept(result, back, back);
-  return success();
+  bool isRefined = false;
+  for (Value result : op->getResults()) {
+    auto declared = dyn_cast<RankedTensorType>(result.getType());
+    ShapedType inferred =
+        declared && !declared.hasStaticShape() ? inferShape(op) : nullptr;
+    if (!inferred)
+      continue;
+    SmallVector<int64_t> shape(declared.getShape());
+    for (auto [size, known] : llvm::zip(shape, inferred.getShape()))
+      size = ShapedType::isDynamic(size) ? known : size;
+    if (declared.getShape() == ArrayRef(shape))
+      continue;
+    rewriter.modifyOpInPlace(op,
+                             [&] { result.setType(declared.clone(shape)); });
+    rewriter.setInsertionPointAfter(op);
+    auto back =
+        tensor::CastOp::create(rewriter, op->getLoc(), declared, result);
+    rewriter.replaceAllUsesExcept(result, back, back);
+    isRefined = true;
+  }
+  return success(isRefined);
 }
 
 void opmath::refineResultShapes(Operation *root) {
@@ -275,15 +295,20 @@ void opmath::refineResultShapes(Operation *root) {
   root->walk([&](Operation *op) { (void)refineResultShape(rewriter, op); });
 }
 
-/// Dynamic dimension `dim` of the result of `op`. Unlike findSize, it looks no
-/// further than the operands. Null if they do not tell.
-static Value reifyDim(ImplicitLocOpBuilder &b, Operation *op, int64_t dim) {
-  RankedTensorType type = getTensorType(op->getResult(0));
+/// Dynamic dimension `dim` of `result`. Unlike findSize, this looks no further
+/// than the operands. Null if they do not tell.
+static Value reifyDim(ImplicitLocOpBuilder &b, OpResult result, int64_t dim) {
+  Operation *op = result.getOwner();
+  RankedTensorType type = getTensorType(result);
   int64_t position = type.getDynamicDimIndex(dim),
           fromEnd = type.getRank() - dim;
   auto getDim = [&](Value tensor, int64_t which) {
     return Expr(b, b.createOrFold<tensor::DimOp>(tensor, which));
   };
+  if (auto derived = opmath::detail::deriveWindowedSize(op, dim))
+    return (getDim(derived->source, derived->dim) * derived->factor +
+            derived->addend)
+        .apply<arith::CeilDivSIOp>(derived->divisor);
   return TypeSwitch<Operation *, Value>(op)
       .Case<ReshapeOp, ExpandOp, AsStridedOp>([&](auto view) -> Value {
         if (!view.getSizes().empty())
@@ -294,7 +319,8 @@ static Value reifyDim(ImplicitLocOpBuilder &b, Operation *op, int64_t dim) {
             [&](int64_t other) { return source.isDynamicDim(other); });
         return getDim(view.getSelf(), dynamicDims[position]);
       })
-      .Case([&](IotaOp iota) { return iota.getSizes()[position]; })
+      .Case<IotaOp, OverlapAddOp>(
+          [&](auto sized) { return sized.getSizes()[position]; })
       .Case([&](PermuteOp permute) {
         return getDim(permute.getSelf(), permute.getDims()[dim]);
       })
@@ -315,7 +341,7 @@ static Value reifyDim(ImplicitLocOpBuilder &b, Operation *op, int64_t dim) {
         if (ShapedType inferred = inferShape(op);
             inferred && !inferred.isDynamicDim(dim))
           return Expr::index(b, inferred.getDimSize(dim));
-        Value model = findModel(op, fromEnd);
+        Value model = findModel(result, fromEnd);
         if (!model)
           return nullptr;
         return getDim(model, getTensorType(model).getRank() - fromEnd);
@@ -325,17 +351,19 @@ static Value reifyDim(ImplicitLocOpBuilder &b, Operation *op, int64_t dim) {
 LogicalResult
 opmath::detail::reifyResultShapes(OpBuilder &builder, Operation *op,
                                   ReifiedRankedShapedTypeDims &shapes) {
-  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
-  if (!type)
-    return failure();
   ImplicitLocOpBuilder b(op->getLoc(), builder);
-  SmallVector<OpFoldResult> &sizes = shapes.emplace_back();
-  for (auto [dim, size] : llvm::enumerate(type.getShape()))
-    if (ShapedType::isStatic(size))
-      sizes.push_back(b.getIndexAttr(size));
-    else if (Value value = reifyDim(b, op, dim))
-      sizes.push_back(value);
-    else
+  for (OpResult result : op->getResults()) {
+    auto type = dyn_cast<RankedTensorType>(result.getType());
+    if (!type)
       return failure();
+    SmallVector<OpFoldResult> &sizes = shapes.emplace_back();
+    for (auto [dim, size] : llvm::enumerate(type.getShape()))
+      if (ShapedType::isStatic(size))
+        sizes.push_back(b.getIndexAttr(size));
+      else if (Value value = reifyDim(b, result, dim))
+        sizes.push_back(value);
+      else
+        return failure();
+  }
   return success();
 }

@@ -7,7 +7,6 @@ opmath_library(OpmathImport
   Raise/Raiser.cpp
   Raise/Tosa.cpp
   Raise/Views.cpp
-  TensorBuilder.cpp
   Torch/Converters.cpp
   Torch/FromTorch.cpp
   Torch/Pointwise.cpp

@@ -127,7 +127,6 @@ void opmath::buildToLinalgPipeline(OpPassManager &manager,
   manager.addPass(createCSEPass());
 }
 
-/// `beforeOutlining` may be null.
 static void buildKernelsPipeline(OpPassManager &manager,
                                  const ToLinalgOptions &options,
                                  std::unique_ptr<Pass> prepareProducts,
@@ -146,8 +145,7 @@ static void buildKernelsPipeline(OpPassManager &manager,
   if (overrides.storesPrepared)
     manager.addPass(createStorePreparedPass());
   manager.addPass(createDigestPreparedPass());
-  if (beforeOutlining)
-    manager.addPass(std::move(beforeOutlining));
+  manager.addPass(std::move(beforeOutlining));
   buildOutliningPipeline(manager, outlining);
   if (!overrides.stopsAtKernels)
     manager.addPass(createWarnWidenedPass());
@@ -157,7 +155,7 @@ void opmath::buildCPUPipeline(OpPassManager &manager,
                               const ToCPUOptions &options,
                               PipelineOverrides overrides) {
   buildKernelsPipeline(manager, options,
-                       cpu::createPrepareProductsPass({options.cpu}), nullptr,
+                       cpu::createPrepareProductsPass({options.cpu}), cpu::createPrepareSortsPass(),
                        {}, overrides);
   if (!overrides.stopsAtKernels)
     cpu::buildCodegenPipeline(manager, options.cpu);

@@ -14,7 +14,9 @@ namespace {
 struct ProductModel
     : KernelOpInterface::ExternalModel<ProductModel, ProductOp> {
   bool canGenerate(Operation *op, OpOperand &operand) const {
-    return operand == cast<ProductOp>(op).getRhsMutable();
+    auto product = cast<ProductOp>(op);
+    return operand == product.getRhsMutable() ||
+           (operand == product.getLhsMutable() && !product.getWindow());
   }
   SmallVector<int64_t> getDenseDims(Operation *op, OpOperand &operand) const {
     auto product = cast<ProductOp>(op);
@@ -68,6 +70,14 @@ struct ScatterModel
     return {"index out of range in a scatter"};
   }
 };
+
+struct ScanModel : KernelOpInterface::ExternalModel<ScanModel, ScanOp> {};
+
+struct SortModel : KernelOpInterface::ExternalModel<SortModel, SortRowsOp> {
+  SmallVector<int64_t> getDenseDims(Operation *, OpOperand &) const {
+    return {1};
+  }
+};
 } // namespace
 
 void PlanDialect::attachKernelInterfaces() {
@@ -77,4 +87,6 @@ void PlanDialect::attachKernelInterfaces() {
   AttentionOp::attachInterface<AttentionModel>(context);
   EmbeddingBagOp::attachInterface<BagModel>(context);
   ScatterOp::attachInterface<ScatterModel>(context);
+  ScanOp::attachInterface<ScanModel>(context);
+  SortRowsOp::attachInterface<SortModel>(context);
 }

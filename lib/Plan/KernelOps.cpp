@@ -40,9 +40,31 @@ static bool cutsIntoBlocks(ArrayRef<int64_t> grid, ArrayRef<int64_t> shape) {
          });
 }
 
+/// The shape of the matrices that the windows of a convolution's image make.
+static FailureOr<SmallVector<int64_t>> getWindowMatrices(ProductOp op) {
+  WindowAttr window = op.getWindowAttr();
+  ArrayRef<int64_t> image = op.getLhs().getType().getShape();
+  auto isPerTensor = [](Value parameter) {
+    return !parameter || getTensorType(parameter).getRank() == 0;
+  };
+  if (std::ssize(image) != window.getRank() + 2 || image.back() <= 0 ||
+      op.getType().getRank() < 2 || op.getPicks() ||
+      !isPerTensor(op.getLhsScale()) || !isPerTensor(op.getLhsZeroPoint()))
+    return op.emitOpError("takes a window only for an image with static "
+                          "channels and one scale, and without picks");
+  SmallVector<int64_t> shape(op.getType().getShape());
+  shape.back() = window.countTaps() * image.back();
+  return shape;
+}
+
 LogicalResult ProductOp::verify() {
   FormatAttr format = getFormat();
-  ArrayRef<int64_t> lhs = getLhs().getType().getShape();
+  FailureOr<SmallVector<int64_t>> matrices =
+      getWindow() ? getWindowMatrices(*this)
+                  : SmallVector<int64_t>(getLhs().getType().getShape());
+  if (failed(matrices))
+    return failure();
+  ArrayRef<int64_t> lhs = *matrices;
   ArrayRef<int64_t> rhs =
       format ? format.getShape() : getRhs().getType().getShape();
   if (lhs.size() < 2 || rhs.size() != lhs.size() || lhs.back() != rhs.end()[-2])
@@ -80,6 +102,17 @@ LogicalResult ProductOp::verify() {
   if (getGroups() &&
       (!format || getGroups().getType().getDimSize(0) != lhs.back()))
     return emitOpError("takes groups only for the rows of a packed weight");
+  return success();
+}
+
+LogicalResult SortRowsOp::verify() {
+  ArrayRef<int64_t> keys = getKeys().getType().getShape(),
+                    result = getType().getShape();
+  if (result.size() != keys.size() || result.drop_back() != keys.drop_back() ||
+      result.back() < 1 || result.back() > keys.back() ||
+      keys.back() > kMaxRowLength)
+    return emitOpError("needs static rows of fewer than 2^31 keys, and gives "
+                       "as many rows with some of their positions");
   return success();
 }
 

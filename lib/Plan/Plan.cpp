@@ -38,7 +38,7 @@ struct FormatAliases : OpAsmDialectInterface {
 void PlanDialect::initialize() {
   addInterfaces<FormatAliases>();
   addAttributes<FormatAttr, ScheduleAttr, SlotAttr>();
-  addOperations<EntryOp, GenerateOp, IfOp, LaunchOp, PackOp, ProductOp, ViewOp,
+  addOperations<EntryOp, GenerateOp, IfOp, LaunchOp, PackOp, SortRowsOp, ProductOp, ViewOp,
                 WhileOp, YieldOp>();
   attachKernelInterfaces();
 }

@@ -48,7 +48,8 @@ static std::string describeFormat(const Format &format) {
 
 static std::string describeProduct(ProductOp op) {
   std::string text =
-      llvm::formatv("matmul of {0} by {1}", describeType(op.getLhs().getType()),
+      llvm::formatv("{0} of {1} by {2}",
+                    op.getWindow() ? "convolution" : "matmul", describeType(op.getLhs().getType()),
                     op.getFormat() ? describeFormat(Format::of(op.getFormat()))
                                    : describeType(op.getRhs().getType()));
   if (op.getRhs().getDefiningOp<GenerateOp>())

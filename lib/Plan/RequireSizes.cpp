@@ -42,6 +42,8 @@ private:
   void bound(const Size &lhs, const Size &rhs);
   void boundSlice(tensor::ExtractSliceOp op);
   void boundWindow(AsStridedOp op);
+  /// Requires that `image`, whose channels come last, has some windows.
+  void boundImage(Value image, WindowAttr window);
   void equate(std::optional<Size> lhs, std::optional<Size> rhs);
   void equate(Dim lhs, Dim rhs);
   /// As in broadcasting: a static 1 fits any size.
@@ -114,6 +116,13 @@ void Requirements::boundWindow(AsStridedOp op) {
     last += (size - 1) * stride;
   }
   bound(last + 1, *count);
+}
+
+void Requirements::boundImage(Value image, WindowAttr window) {
+  for (int64_t dim : llvm::seq(window.getRank()))
+    if (std::optional<Size> size = findSize(image, 1 + dim))
+      require(std::max<int64_t>(1 - window.getSurplus(dim), 1), "<=", *size,
+              "the input is smaller than the window");
 }
 
 void Requirements::equate(std::optional<Size> lhs, std::optional<Size> rhs) {
@@ -217,6 +226,18 @@ void Requirements::add(Operation *op) {
       })
       .Case([&](ReshapeOp) { equate(findCount(all[0]), findCount(result)); })
       .Case([&](AsStridedOp window) { boundWindow(window); })
+      .Case<WindowsOp, StencilOp>([&](auto sliding) {
+        boundImage(sliding.getImage(), sliding.getWindow());
+      })
+      .Case([&](OverlapAddOp sum) {
+        int64_t rank = sum.getWindow().getRank();
+        equate(findSize(sum.getParts(), 0), findSize(sum, 0));
+        equate(Dim{sum.getParts(), 1}, Dim{sum, 1});
+        for (int64_t dim : llvm::seq_inclusive<int64_t>(1, rank))
+          for (Value tensor : {Value(sum.getParts()), result})
+            if (std::optional<Size> size = findSize(tensor, dim))
+              bound(1, *size);
+      })
       .Case([&](GatherOp) { align(ValueRange(all).drop_front()); })
       .Case([&](ScatterOp scatter) {
         equate(Dim{scatter.getIndex(), 1}, Dim{scatter.getSource(), 2});

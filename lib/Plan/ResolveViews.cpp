@@ -230,6 +230,18 @@ static void makeDense(ImplicitLocOpBuilder &b, OpOperand &matrix,
     matrix.set(createCopy(b, matrix.get()));
 }
 
+/// A tensor that `op` reads in a loop of its body, as a stencil does once for
+/// each tap, is worth a copy that vectors can be loaded from.
+static void makeRepeatedReadsDense(ImplicitLocOpBuilder &b,
+                                   linalg::GenericOp op) {
+  op.walk([&](tensor::ExtractOp read) {
+    if (isa<scf::ForOp>(read->getParentOp()) && !read.getIndices().empty())
+      if (auto last = read.getIndices().back().getDefiningOp<linalg::IndexOp>();
+          last && last.getDim() + 1 == op.getNumLoops())
+        makeDense(b, read.getTensorMutable(), {1});
+  });
+}
+
 /// A fill that is read as a tensor becomes a broadcast constant.
 static void resolveFill(ImplicitLocOpBuilder &b, linalg::FillOp op) {
   TypedAttr value;
@@ -275,6 +287,7 @@ static void resolveViews(Block &body) {
           for (OpOperand &operand : op->getOpOperands())
             makeDense(b, operand, op.getDenseDims(operand));
         })
+        .Case([&](linalg::GenericOp op) { makeRepeatedReadsDense(b, op); })
         .Case([&](tensor::ConcatOp op) { copyParts(b, op); })
         .Case([&](scf::WhileOp op) { copyInits(b, op); })
         .Case<func::ReturnOp, scf::YieldOp>(

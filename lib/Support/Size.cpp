@@ -189,7 +189,7 @@ Expr Size::emit(ImplicitLocOpBuilder &b) const {
   return fold<Expr>(
       [&](int64_t number) { return Expr::index(b, number); },
       [&](int64_t position) { return Expr(b, symbols[position]); },
-      [](Expr a, int64_t divisor) { return (a + (divisor - 1)) / divisor; });
+      [](Expr a, int64_t divisor) { return (a + (divisor - 1)).apply<arith::DivUIOp>(divisor); });
 }
 
 OpFoldResult Size::emitOrFold(ImplicitLocOpBuilder &b) const {

@@ -1,16 +1,22 @@
 opmath_library(OpmathTransforms
   AffineForm.cpp
   Decompose.cpp
+  Decompositions/Attention.cpp
+  Decompositions/Convolution.cpp
+  Decompositions/Pooling.cpp
+  Decompositions/Sorting.cpp
   FuseDequantize.cpp
   Grids.cpp
   InlineCalls.cpp
   KeepStoredOrder.cpp
   MissedFusions.cpp
   Pipeline.cpp
+  PropagateLayouts.cpp
   RaiseDequantize.cpp
   Rewriting.cpp
   SimplifyCasts.cpp
   SinkDequantize.cpp
+  TensorBuilder.cpp
   VerifyContract.cpp
   VerifyLimits.cpp
   Views.cpp

@@ -1,9 +1,11 @@
 //===- Decompose.cpp - Rewrite composite ops as primitives ----------------===//
 //
-// The patterns are in Dialect/Composites/*.td. This file has their helpers.
+// Formulas are in Dialect/Composites/*.td, and this file has their helpers.
+// Decompositions that depend on an op's rank are in Decompositions/.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Decompositions/Decompositions.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -157,6 +159,10 @@ addDecompositions(RewritePatternSet &patterns,
                   ArrayRef<std::string> excluded) {
   size_t earlier = patterns.getNativePatterns().size();
   populateWithGenerated(patterns);
+  populateAttentionDecompositions(patterns);
+  populateConvolutionDecompositions(patterns);
+  populatePoolingDecompositions(patterns);
+  populateSortingDecompositions(patterns);
   for (const DecompositionInterface &other :
        DialectInterfaceCollection<DecompositionInterface>(
            patterns.getContext()))

@@ -37,18 +37,6 @@ struct Stored {
 };
 } // namespace
 
-static Value skipExactCasts(Value value) {
-  while (isa_and_nonnull<WidenOp, CastOp>(value.getDefiningOp())) {
-    Value source = value.getDefiningOp()->getOperand(0);
-    Type from = getElementTypeOrSelf(source);
-    if (from.isInteger(1) ||
-        !isExactConversion(from, getElementTypeOrSelf(value)))
-      break;
-    value = source;
-  }
-  return value;
-}
-
 static Stored findStored(Value operand) {
   Stored stored;
   stored.data = skipExactCasts(operand);

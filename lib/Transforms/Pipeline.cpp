@@ -19,6 +19,7 @@ void opmath::buildNumericsPipeline(OpPassManager &manager,
                                    const FuseDequantizePassOptions &fusing) {
   manager.addPass(createKeepStoredOrderPass());
   manager.addPass(createRaiseDequantizePass());
+  manager.addPass(createPropagateLayoutsPass({decomposing.keep}));
   manager.addPass(createWidenPass(widening));
   manager.addPass(createDecomposePass(decomposing));
   // After decomposing, every product is an opmath.matmul.

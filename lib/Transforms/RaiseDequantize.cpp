@@ -208,6 +208,8 @@ static MutableArrayRef<OpOperand> getMatrices(Operation *op) {
     return op->getOpOperands();
   if (isa<AddmmOp>(op))
     return op->getOpOperands().slice(1, 2);
+  if (isa<ConvolutionOp, ConvTransposeOp>(op))
+    return op->getOpOperands().take_front(2);
   return op->getOpOperands().take_front(isa<EmbeddingBagOp>(op) ? 1 : 0);
 }
 

@@ -56,7 +56,6 @@ static LogicalResult skipExactCast(OpTy op, PatternRewriter &rewriter) {
   Value source = inner->getOperand(0);
   Type from = getElementTypeOrSelf(source);
   Type to = op.getType().getElementType();
-  // e4m3fn saturates, and has no infinity to lose.
   if (!isa<FloatType>(from) ||
       !isExactConversion(from, getElementTypeOrSelf(op.getSelf())))
     return failure();

@@ -24,6 +24,18 @@ Value opmath::createWithRank(ImplicitLocOpBuilder &b, Value tensor,
   return b.createOrFold<ReshapeOp>(type.clone(shape), tensor);
 }
 
+Value opmath::skipExactCasts(Value value) {
+  while (isa_and_nonnull<WidenOp, CastOp>(value.getDefiningOp())) {
+    Value source = value.getDefiningOp()->getOperand(0);
+    Type from = getElementTypeOrSelf(source);
+    if (from.isInteger(1) ||
+        !isExactConversion(from, getElementTypeOrSelf(value)))
+      break;
+    value = source;
+  }
+  return value;
+}
+
 opmath::DequantizeOp opmath::findMovableDequantize(Value value) {
   auto op = value.getDefiningOp<DequantizeOp>();
   return op && !isKept(op) ? op : nullptr;
@@ -55,7 +67,7 @@ bool opmath::isDecoded(Value value) {
     if (isNarrowTensor(other) && !isQuantizedHere(seen[next]))
       return true;
     if (op && !isa<QuantizeOp, MatmulOp, AddmmOp, GatherOp, EmbeddingBagOp,
-                   AttentionOp>(op))
+                   AttentionOp, ConvolutionOp, ConvTransposeOp, StencilOp>(op))
       seen.insert_range(op->getOperands());
   }
   return false;

@@ -13,6 +13,9 @@ Value cloneViewOn(OpBuilder &b, Operation *view, Value source);
 /// `tensor` with leading dimensions of size 1, up to `rank`.
 Value createWithRank(ImplicitLocOpBuilder &b, Value tensor, int64_t rank);
 
+/// What `value` is before the casts that change no element's value.
+Value skipExactCasts(Value value);
+
 /// The dequantize that gives `value`, unless it is kept. Otherwise null.
 DequantizeOp findMovableDequantize(Value value);
 

@@ -177,6 +177,19 @@ def to_float64(tree):
     )
 
 
+def with_gradients(function):
+    """`function`'s result, and the gradients of its float operands for a seed of whole numbers."""
+
+    def run(*inputs):
+        inputs = [x.detach().requires_grad_(x.is_floating_point()) for x in inputs]
+        y = function(*inputs)
+        seed = (torch.arange(y.numel()) % 5 - 2).view(y.shape).to(y.dtype)
+        gradients = torch.autograd.grad(y, [x for x in inputs if x.requires_grad], seed)
+        return y.detach(), *gradients
+
+    return run
+
+
 def assert_accurate(function, *inputs, **options):
     with torch.no_grad():
         got = compiled(function, **options)(*inputs)

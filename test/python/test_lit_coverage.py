@@ -52,7 +52,7 @@ def test_each_op_has_an_example_that_verifies():
     for op in (records[name] for name in records["!instanceof"]["Opmath_Op"]):
         example = re.search(r"```mlir\n(.*?)```", op["description"], re.S)
         assert example, f"the description of {op['opName']} needs an example"
-        for line in re.split(r"\n\s*(?=%\w+ =)", example[1].strip()):
+        for line in re.split(r"\n\s*(?=%[\w:]+ =)", example[1].strip()):
             # Its operands become arguments. Their types follow the last colon.
             uses, _, types = line.partition("=")[2].rpartition(" : ")
             names = re.findall(r"%\w+", uses)

@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 import torch.nn.functional as F
-from support import assert_as_accurate, assert_same_bits, bf16, compiled, f16, f32, swept
+from support import assert_as_accurate, assert_same_bits, bf16, compiled, f16, f32, swept, whole, with_gradients
 from torch import nn
 
 
@@ -106,3 +106,45 @@ def test_gradients(name, dtype):
     exact = differentiate(function, torch.float64, *arguments)
     for g, e, wide in zip(got, eager, exact, strict=True):
         assert_as_accurate(g, e, wide, wide.abs().max())
+
+
+def attend(masking):
+    mask = torch.rand(2, 1, 9, 9) < 0.7
+    mask[0, 0, 3] = False
+    options = {"causal": {"is_causal": True}, "masked": {"attn_mask": mask, "scale": 0.3}}[masking]
+    return lambda q, k, v: F.scaled_dot_product_attention(q, k, v, enable_gqa=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("masking", "dtype", "dynamic"), [("causal", bf16, True), ("masked", f32, False)]
+)
+def test_the_gradients_of_attention(masking, dtype, dynamic):
+    function, inputs = attend(masking), [torch.randn(2, n, 9, 16).to(dtype) for n in (6, 3, 3)]
+    got = with_gradients(compiled(function, dynamic))(*inputs)
+    eager = with_gradients(function)(*inputs)
+    exact = with_gradients(function)(*(x.double() for x in inputs))
+    for g, e, wide in zip(got, eager, exact, strict=True):
+        assert_as_accurate(g, e, wide, wide.abs().max())
+
+
+def test_attentions_gradient_is_right_if_it_falls_back():
+    q, k, v = (torch.randn(2, n, 9, 16) for n in (6, 3, 3))
+    y, *want = with_gradients(attend("causal"))(q, k, v)
+    seed = (torch.arange(y.numel()) % 5 - 2.0).view(y.shape)
+    compiled(torch.neg)(q)  # Registers the op.
+    got = torch.ops.opmath.attention_backward(seed, q, k, v, None, True, None)
+    torch.testing.assert_close(got, want)
+
+
+@pytest.mark.parametrize("mode", ["sum", "mean", "max"])
+def test_the_gradients_of_an_embedding_bag(mode):
+    def program(table, indices, offsets, *weights):
+        options = {"mode": mode, "padding_idx": 2, "include_last_offset": mode == "mean"}
+        return F.embedding_bag(
+            indices, table, offsets, per_sample_weights=[*weights, None][0], **options
+        )
+
+    indices, offsets = torch.tensor([4, 1, 2, 2, 0, 4, 4, 3, 5]), torch.tensor([0, 3, 3, 4, 9])
+    inputs = whole(7, 19, bound=2), indices, offsets, *[whole(9)] * (mode == "sum")
+    got = with_gradients(compiled(program))(*inputs)
+    torch.testing.assert_close(got, with_gradients(program)(*inputs))

@@ -19,6 +19,12 @@ Type getSignlessType(Type type);
 /// Converts `value` from the element type `from` to `to`, as `Tensor.to` does.
 Expr convertElement(Expr value, Type from, Type to);
 
+/// The element of `type` that changes no other when `mode` combines them.
+Expr createIdentity(ImplicitLocOpBuilder &b, ScatterMode mode, Type type);
+
+/// The type in which a scan accumulates `element`s.
+Type getScanType(Type element);
+
 /// Combines two elements of `type` as a scatter with `mode` does.
 Expr combineElements(ScatterMode mode, Type type, Expr accumulator, Expr value);
 
@@ -38,6 +44,19 @@ Expr dequantizeElement(DequantizeOp op, ArrayRef<Expr> elements);
 /// the codes, and may overflow.
 Expr decodeWeight(ArrayRef<Expr> elements, ValueRange tensors, bool wraps,
                   Type type);
+
+Expr createTrue(ImplicitLocOpBuilder &b);
+
+struct TapPosition {
+  /// For a tap in the padding, the position is 0, so that it can always be read.
+  Expr position;
+  Expr isInside;
+};
+
+/// Where tap `tap` of window `number` lies along the spatial dimension `dim`,
+/// which has `size` elements.
+TapPosition locateTap(WindowAttr window, int64_t dim, Expr number, Expr tap,
+                      Expr size);
 
 /// Returns `index`, an i64, with a run-time check that it is in [0, size).
 Expr guardIndex(Expr index, OpFoldResult size);

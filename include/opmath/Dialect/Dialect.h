@@ -8,6 +8,9 @@
 #include "opmath/Dialect/Dialect.h.inc"
 #include "opmath/Dialect/Enums.h.inc"
 
+#define GET_ATTRDEF_CLASSES
+#include "opmath/Dialect/Attributes.h.inc"
+
 namespace mlir::opmath {
 
 /// The precision policy of the module that is, or holds, `op`.

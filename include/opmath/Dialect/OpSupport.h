@@ -68,6 +68,30 @@ FailureOr<Shape> inferMatmulShape(std::optional<Location> loc, Value lhs,
                                   Value rhs);
 FailureOr<Shape> inferAddmmShape(std::optional<Location> loc,
                                  ValueRange operands);
+/// The shape of `tensor`, with `size` along `dim` if it is given.
+FailureOr<Shape> inferShapeAlong(std::optional<Location> loc, Value tensor,
+                                 int64_t dim,
+                                 std::optional<int64_t> size = std::nullopt);
+/// For the first `count` elements along `dim`, or for all.
+FailureOr<Shape> inferSortedShape(std::optional<Location> loc, Value tensor,
+                                  int64_t dim, std::optional<int64_t> count);
+
+FailureOr<Shape> inferConvolutionShape(std::optional<Location> loc,
+                                       ValueRange operands, WindowAttr window,
+                                       int64_t groups);
+FailureOr<Shape> inferConvTransposeShape(std::optional<Location> loc,
+                                         ValueRange operands, WindowAttr window,
+                                         int64_t groups,
+                                         ArrayRef<int64_t> outputPadding);
+FailureOr<Shape> inferWeightGradientShape(std::optional<Location> loc,
+                                          ValueRange operands,
+                                          WindowAttr window, int64_t groups);
+FailureOr<Shape> inferPooledShape(std::optional<Location> loc, Value image,
+                                  WindowAttr window);
+/// For a pool's gradient. The second of `operands` is the pool's input, and the
+/// others have the shape of the pool's result.
+FailureOr<Shape> inferUnpooledShape(std::optional<Location> loc,
+                                    ValueRange operands, WindowAttr window);
 
 /// Checks that `dims` are distinct dimensions of a tensor of rank `rank`.
 LogicalResult verifyDims(std::optional<Location> loc, ArrayRef<int64_t> dims,

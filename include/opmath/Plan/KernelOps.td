@@ -49,6 +49,13 @@ def Plan_YieldOp : Op<Plan_Dialect, "yield", [Pure, Terminator, HasParent<"Gener
   let assemblyFormat = "$element attr-dict `:` type($element)";
 }
 
+// The opmath dialect's own definition would bring its enums into this dialect's headers.
+def Plan_Window : Attr<CPred<"::llvm::isa<::mlir::opmath::WindowAttr>($_self)">, "window"> {
+  let storageType = "::mlir::opmath::WindowAttr";
+  let returnType = storageType;
+  let convertFromStorage = "$_self";
+}
+
 def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure]> {
   let summary = "`opmath.fused_matmul`, with all that its kernel reads";
   let description = [{
@@ -63,18 +70,32 @@ def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure
 
     `groups` says for each row of a packed matrix which group's parameters it takes, and
     never falls. The kernel is fast only if each row takes those of the group that it lies in.
+
+    With `window`, the product is a convolution. `lhs` is then an image, as for `opmath.windows`,
+    and each of its windows is a row of the left operand. The padding stands for zero.
   }];
   let arguments = (ins AnyRankedTensor:$lhs, AnyRankedTensor:$rhs,
       Optional<AnyRankedTensor>:$scale, Optional<AnyRankedTensor>:$zero_point,
       Optional<AnyRankedTensor>:$lhs_scale, Optional<AnyRankedTensor>:$lhs_zero_point,
       Optional<1DTensorOf<[I32]>>:$picks, Optional<1DTensorOf<[I32]>>:$groups,
-      UnitAttr:$may_round);
+      UnitAttr:$may_round, OptionalAttr<Plan_Window>:$window);
   let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = [{
     $lhs `,` $rhs (`scale` $scale^)? (`zero_point` $zero_point^)? (`lhs_scale` $lhs_scale^)?
     (`lhs_zero_point` $lhs_zero_point^)? (`picks` $picks^)? (`groups` $groups^)? attr-dict
     `:` functional-type(operands, results)
   }];
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$lhs, "Value":$rhs, "Value":$scale,
+      "Value":$zero_point, "Value":$lhs_scale, "Value":$lhs_zero_point, "Value":$picks,
+      "Value":$groups, "UnitAttr":$may_round), [{
+    build($_builder, $_state, type, lhs, rhs, scale, zero_point, lhs_scale, lhs_zero_point, picks,
+          groups, may_round, WindowAttr());
+  }]>, OpBuilder<(ins "Type":$type, "Value":$lhs, "Value":$rhs, "Value":$scale,
+      "Value":$zero_point, "Value":$lhs_scale, "Value":$lhs_zero_point, "Value":$picks,
+      "Value":$groups, CArg<"bool", "false">:$may_round), [{
+    build($_builder, $_state, type, lhs, rhs, scale, zero_point, lhs_scale, lhs_zero_point, picks,
+          groups, may_round, WindowAttr());
+  }]>];
   let hasVerifier = 1;
   let extraClassDeclaration = [{
     /// The elements of a row that share a scale, where it has several.
@@ -85,6 +106,18 @@ def Plan_ProductOp : Op<Plan_Dialect, "product", [AttrSizedOperandSegments, Pure
     FormatAttr getFormat() {
       return dyn_cast_or_null<FormatAttr>(getRhs().getType().getEncoding());
     }
+  }];
+}
+
+def Plan_SortRowsOp : Op<Plan_Dialect, "sort_rows", [Pure]> {
+  let summary = "`opmath.argsort`, by a kernel that sorts each row in one thread";
+  let arguments = (ins Non0RankedTensorOf<[I32, I64]>:$keys);
+  let results = (outs RankedTensorOf<[I64]>:$result);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// The kernel keeps positions as i32.
+    static constexpr int64_t kMaxRowLength = INT32_MAX;
   }];
 }
 

@@ -10,6 +10,7 @@
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/TensorEncoding.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "opmath/Dialect/Dialect.h"
 #include "opmath/Interfaces/Interfaces.h"
 #include "opmath/Runtime/Format.h"
 

@@ -52,6 +52,20 @@ def RaiseDequantizePass : Pass<"opmath-raise-dequantize"> {
   let dependentDialects = ["OpmathDialect"];
 }
 
+def PropagateLayoutsPass : Pass<"opmath-propagate-layouts"> {
+  let summary = "Keep the channels last from one convolution or pool to the next";
+  let description = [{
+    Convolution and pooling decompose into ops on images whose channels come last, between
+    two permutations. This pass gives that layout to the pointwise ops, reductions, slices
+    and concatenations that follow them. The permutations then cancel, and the layout changes
+    only where such a chain begins or ends. The pass runs before `--opmath-widen`.
+  }];
+  let options = [
+    ListOption<"keep", "keep", "std::string", "Names of ops that will not be decomposed">,
+  ];
+  let dependentDialects = ["OpmathDialect"];
+}
+
 def WidenPass : Pass<"opmath-widen", "::mlir::ModuleOp"> {
   let summary = "Insert every promotion cast and opmath cast";
   let description = [{

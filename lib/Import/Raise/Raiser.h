@@ -3,7 +3,7 @@
 #ifndef OPMATH_LIB_IMPORT_RAISE_RAISER_H
 #define OPMATH_LIB_IMPORT_RAISE_RAISER_H
 
-#include "../TensorBuilder.h"
+#include "../../Transforms/TensorBuilder.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/ADT/MapVector.h"
 

@@ -9,7 +9,7 @@
 #ifndef OPMATH_LIB_IMPORT_TORCH_CONVERTERS_H
 #define OPMATH_LIB_IMPORT_TORCH_CONVERTERS_H
 
-#include "../TensorBuilder.h"
+#include "../../Transforms/TensorBuilder.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace mlir::opmath::torch {

@@ -88,7 +88,7 @@ bool plan::canTrace(Operation *op) {
       }))
     return false;
   return TypeSwitch<Operation *, bool>(op)
-      .Case<IotaOp, CheckOp, DequantizeOp, UnpackOp, GenerateOp>(
+      .Case<IotaOp, CheckOp, DequantizeOp, UnpackOp, WindowsOp, GenerateOp>(
           [](auto) { return true; })
       .Case([](CastOp cast) { return !quantizes(cast); })
       .Case([](CatOp cat) { return !cat.getType().isDynamicDim(cat.getDim()); })

@@ -291,6 +291,25 @@ Expr Generator::traceUnpack(UnpackOp unpack, ArrayRef<Index> position) {
               toIndex(nibble.resizeUnsigned(64), 16));
 }
 
+Expr Generator::traceWindows(WindowsOp windows, ArrayRef<Index> position) {
+  WindowAttr window = windows.getWindow();
+  Value image = windows.getImage();
+  Sizes sizes = getSizes(image);
+  Indices place = {position.front()};
+  Expr isInside = createTrue(b);
+  for (int64_t dim : llvm::seq(window.getRank())) {
+    TapPosition tap = locateTap(window, dim, emit(position[1 + dim]),
+                                emit(position[1 + window.getRank() + dim]),
+                                sizes[1 + dim].emit(b));
+    place.push_back(
+        toIndex(tap.position, getTensorType(image).getDimSize(1 + dim)));
+    isInside = isInside & tap.isInside;
+  }
+  place.push_back(position.back());
+  Expr element = trace(image, place);
+  return isInside.select(element, trace(windows.getFill(), {}));
+}
+
 Expr Generator::traceSum(SumOp sum, ArrayRef<Index> position) {
   RankedTensorType terms = sum.getSelf().getType();
   Indices place(position);
@@ -336,6 +355,7 @@ Expr Generator::traceOp(Operation *source, ArrayRef<Index> position) {
       .Case([&](CatOp cat) { return traceCat(cat, position); })
       .Case([&](GatherOp gather) { return traceGather(gather, position); })
       .Case([&](UnpackOp unpack) { return traceUnpack(unpack, position); })
+      .Case([&](WindowsOp windows) { return traceWindows(windows, position); })
       .Case([&](SumOp sum) { return traceSum(sum, position); })
       .Case([&](FusedMatmulOp op) { return traceProduct(op, position); })
       .Case([&](IotaOp iota) {

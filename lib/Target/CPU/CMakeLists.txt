@@ -17,6 +17,7 @@ opmath_library(OpmathCPU
   NarrowFloats.cpp
   Pipeline.cpp
   PrepareProducts.cpp
+  PrepareSorts.cpp
   Processor.cpp
   Product/Activations.cpp
   Product/ColumnReader.cpp
@@ -31,6 +32,9 @@ opmath_library(OpmathCPU
   Product/Runs.cpp
   Product/Schedules.cpp
   Product/Streaming.cpp
+  Product/Windows.cpp
   RoundActivations.cpp
+  Scan.cpp
   Scatter.cpp
+  Sort.cpp
   LINK OpmathTargetCommon ${OPMATH_LLD})

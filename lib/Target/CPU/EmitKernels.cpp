@@ -7,7 +7,9 @@
 #include "LoopNest.h"
 #include "Product/Packing.h"
 #include "Product/Product.h"
+#include "Scan.h"
 #include "Scatter.h"
+#include "Sort.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -125,6 +127,8 @@ static LogicalResult emitKernel(func::FuncOp function, const Processor &cpu) {
         .Case([&](AttentionOp op) { emitAttention(kernel, op); })
         .Case([&](plan::PackOp op) { emitPack(kernel, op); })
         .Case([&](EmbeddingBagOp op) { emitBags(kernel, op); })
+        .Case([&](plan::SortRowsOp op) { emitSort(kernel, op); })
+        .Case([&](ScanOp op) { emitScan(kernel, op); })
         .Case([&](ScatterOp op) { emitScatter(kernel, op); });
   } else if (generics.size() == 1) {
     LoopNest(kernel, generics.front()).emitAsTasks();

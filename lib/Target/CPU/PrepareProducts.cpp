@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Dialect/Queries.h"
 #include "opmath/Target/CPU/Passes.h"
 
 namespace mlir::opmath::cpu {
@@ -48,6 +49,18 @@ static bool choosePacking(ProductOp op, plan::Format &format,
              : bytes <= storedBytes + storedBytes / kGrowthDivisor;
 }
 
+/// Has the kernel of a convolution read its image, so that no window is stored.
+static void absorbWindows(ProductOp op) {
+  WindowsOp windows = findWindows(op);
+  Value scale = op.getLhsScale(), zeroPoint = op.getLhsZeroPoint();
+  if (!windows || (scale && getTensorType(scale).getRank() != 0) ||
+      (zeroPoint ? windows.getFill() != zeroPoint
+                 : getSplatValue(windows.getFill()) != 0))
+    return;
+  op.getLhsMutable().set(windows.getImage());
+  op.setWindowAttr(windows.getWindow());
+}
+
 namespace {
 struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
   using Base::Base;
@@ -67,6 +80,7 @@ struct PrepareProducts : cpu::impl::PrepareProductsPassBase<PrepareProducts> {
       if (op.getFormat() &&
           mayRoundActivations(op, plan::Format::of(op.getFormat())))
         roundActivations(op);
+      absorbWindows(op);
     });
   }
 };

@@ -12,6 +12,7 @@ opmath_library(OpmathTargetCommon
   PackedWeight.cpp
   Payload.cpp
   Products.cpp
+  ScanLines.cpp
   Vectors.cpp
   Weight.cpp
   LINK OpmathPlan)

@@ -35,11 +35,13 @@ LogicalResult Payload::verify(Block &body) {
   return success();
 }
 
-int64_t Payload::estimateCost(linalg::GenericOp op) {
-  int64_t cost = op->getNumOperands();
-  for (Operation &inner : op.getBody()->without_terminator()) {
+static int64_t estimateBlockCost(Block &body) {
+  int64_t cost = 0;
+  for (Operation &inner : body.without_terminator()) {
+    // Most of a loop's ops compute positions, once for all lanes.
     if (auto loop = dyn_cast<scf::ForOp>(inner))
-      cost += static_cast<int64_t>(loop.getStaticTripCount()->getZExtValue());
+      cost += static_cast<int64_t>(loop.getStaticTripCount()->getZExtValue()) *
+              std::max<int64_t>(estimateBlockCost(*loop.getBody()) / 2, 1);
     else if (isa<math::MathDialect>(inner.getDialect()) &&
              !isa<math::AbsFOp, math::FmaOp, math::CopySignOp,
                   math::RoundEvenOp>(inner))
@@ -48,6 +50,10 @@ int64_t Payload::estimateCost(linalg::GenericOp op) {
       cost += isa<arith::TruncFOp, arith::DivFOp>(inner) ? 4 : 1;
   }
   return cost;
+}
+
+int64_t Payload::estimateCost(linalg::GenericOp op) {
+  return op->getNumOperands() + estimateBlockCost(*op.getBody());
 }
 
 Expr Payload::emitElementwise(Operation *op, ArrayRef<Expr> operands) {

@@ -38,11 +38,54 @@ static Value narrowZeroPoint(ImplicitLocOpBuilder &b, Value zeroPoint,
              .resizeSplat(getTensorType(zeroPoint).clone(codeType)));
 }
 
+WindowsOp opmath::findWindows(ProductOp op) {
+  auto reshape = op.getLhs().getDefiningOp<ReshapeOp>();
+  auto windows =
+      reshape ? reshape.getSelf().getDefiningOp<WindowsOp>() : nullptr;
+  if (!windows || op.getPicks() || !findSizes(windows) ||
+      llvm::is_contained(windows.getType().getShape(), 0))
+    return nullptr;
+  int64_t channels = windows.getType().getShape().back();
+  return ShapedType::isStatic(channels) &&
+                 reshape.getType().getShape().back() ==
+                     windows.getWindow().countTaps() * channels
+             ? windows
+             : nullptr;
+}
+
+/// The dequantize that gives the left operand of `op`. It may lie before windows
+/// that are padded with zeros, if it has one scale.
+static DequantizeOp findLeftDequantize(ProductOp op) {
+  WindowsOp windows = findWindows(op);
+  if (!windows)
+    return op.getLhs().getDefiningOp<DequantizeOp>();
+  auto dequantize = windows.getImage().getDefiningOp<DequantizeOp>();
+  return dequantize && dequantize.getScale().getType().getRank() == 0 &&
+                 getSplatValue(windows.getFill()) == 0
+             ? dequantize
+             : nullptr;
+}
+
+/// The left operand of `op`, made of `codes` instead of their dequantized values.
+/// `zeroPoint` may be null.
+static Value rebuildOnCodes(ImplicitLocOpBuilder &b, ProductOp op, Value codes,
+                            Value zeroPoint) {
+  WindowsOp windows = findWindows(op);
+  if (!windows)
+    return codes;
+  Value fill = zeroPoint ? zeroPoint : createConstantLike(b, b.getLoc(), codes, 0);
+  auto reshape = op.getLhs().getDefiningOp<ReshapeOp>();
+  return ReshapeOp::create(
+      b, reshape.getType().clone(getElementTypeOrSelf(codes)),
+      WindowsOp::create(b, codes, fill, windows.getWindow()),
+      reshape.getSizes());
+}
+
 /// Reads the codes of quantized activations, if integers can sum their
 /// products, or if both operands are 8-bit floats and the target `takesFloat8`.
 static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op,
                              bool takesFloat8) {
-  auto dequantize = op.getLhs().getDefiningOp<DequantizeOp>();
+  DequantizeOp dequantize = findLeftDequantize(op);
   Weight weight = Weight::of(op);
   if (!dequantize ||
       ShapedType::isDynamicShape(ArrayRef(weight.shape).take_back(2)) ||
@@ -72,7 +115,7 @@ static void absorbDequantize(ImplicitLocOpBuilder &b, ProductOp op,
     op.getZeroPointMutable().assign(narrow);
   }
 
-  op.getLhsMutable().set(codes);
+  op.getLhsMutable().set(rebuildOnCodes(b, op, codes, zeroPoint));
   op.getLhsScaleMutable().assign(dequantize.getScale());
   if (zeroPoint)
     op.getLhsZeroPointMutable().assign(zeroPoint);
@@ -117,6 +160,11 @@ static void generateDifference(ImplicitLocOpBuilder &b, ProductOp op) {
       code - convertElement(zero, getElementTypeOrSelf(zeroPoint), type),
       type));
   op.getZeroPointMutable().clear();
+}
+
+Size opmath::getSummedSize(ProductOp op) {
+  return getSizes(op.getLhs()).back() *
+         (op.getWindow() ? op.getWindowAttr().countTaps() : 1);
 }
 
 bool opmath::isReadInPlace(ProductOp product) {

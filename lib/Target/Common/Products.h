@@ -30,6 +30,12 @@ struct ProductSupport {
 LogicalResult prepareProducts(Operation *root, ChoosePacking choosePacking,
                               ProductSupport support);
 
+/// The op whose windows are the rows of the left operand of `op`, or null.
+WindowsOp findWindows(plan::ProductOp op);
+
+/// K, the number of terms in each sum of `op`.
+Size getSummedSize(plan::ProductOp op);
+
 /// Whether strides can describe the codes of the weight of `product`.
 bool isReadInPlace(plan::ProductOp product);
 

@@ -21,6 +21,7 @@ opmath_library(OpmathNVVM
   Product.cpp
   ProductOperands.cpp
   ProductSchedules.cpp
+  Scan.cpp
   Scatter.cpp
   SpecializedAttention.cpp
   SpecializedProduct.cpp

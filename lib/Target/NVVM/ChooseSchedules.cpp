@@ -17,7 +17,9 @@ using namespace mlir::opmath::nvvm;
 
 static bool isPreparedForGpu(Operation *core) {
   auto product = dyn_cast<plan::ProductOp>(core);
-  if (product && (product.isBlockScaled() ||
+  if (isa<plan::SortRowsOp>(core))
+    return false;
+  if (product && (product.isBlockScaled() || product.getWindow() ||
                   (!product.getFormat() &&
                    ShapedType::isDynamicShape(
                        product.getRhs().getType().getShape().take_back(2)))))

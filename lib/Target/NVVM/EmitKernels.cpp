@@ -41,6 +41,7 @@ static LogicalResult emitKernel(func::FuncOp function, Chip chip) {
         .Case([&](AttentionOp op) { emitAttention(kernel, op); })
         .Case([&](plan::PackOp op) { emitPack(kernel, op); })
         .Case([&](EmbeddingBagOp op) { emitBags(kernel, op); })
+        .Case([&](ScanOp op) { emitScan(kernel, op); })
         .Case([&](ScatterOp op) { emitScatter(kernel, op); });
   else if (generics.size() == 1)
     ThreadNest(kernel, generics.front()).emitAsGrid();

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Plan/Weights/Generator.h"
 #include "opmath/Target/NVVM/Passes.h"
 
 namespace mlir::opmath::nvvm {
@@ -28,13 +29,28 @@ static bool choosePacking(plan::ProductOp op, plan::Format &format, int64_t) {
          (format.hasFields() || !isReadInPlace(op));
 }
 
+/// Has the kernel of a convolution compute where each tap lies in its image, so
+/// that no window is stored.
+static void generateWindows(plan::ProductOp op) {
+  WindowsOp windows = findWindows(op);
+  if (!windows)
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  plan::Generator generator(b, getSizes(op.getLhs()));
+  generator.isStored = [&](Value tensor) { return tensor == windows.getImage(); };
+  op.getLhsMutable().set(
+      generator.finish(generator.trace(op.getLhs(), generator.coordinates),
+                       getElementTypeOrSelf(op.getLhs())));
+}
+
 namespace {
 struct PrepareProducts
     : nvvm::impl::NVVMPrepareProductsPassBase<PrepareProducts> {
   void runOnOperation() override {
     if (failed(prepareProducts(getOperation(), choosePacking,
                                {.float8Activations = true})))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation()->walk(generateWindows);
   }
 };
 } // namespace

@@ -31,6 +31,7 @@ void emitProduct(Kernel &kernel, plan::ProductOp op,
 void emitAttention(Kernel &kernel, AttentionOp op);
 void emitPack(Kernel &kernel, plan::PackOp op);
 void emitBags(Kernel &kernel, EmbeddingBagOp op);
+void emitScan(Kernel &kernel, ScanOp op);
 void emitScatter(Kernel &kernel, ScatterOp op);
 
 } // namespace mlir::opmath::nvvm

@@ -61,6 +61,14 @@ class Builder(Function):
         shape = [1 if dim in dims else size for dim, size in enumerate(x.shape)]
         return self.add_op(name, [x, *others], shape, dtype or x.dtype, dim=list(dims))
 
+    def scan(self, mode: str, x: Value, dim: int) -> Value:
+        return self.add_op(f"scan {mode}", [x], x.shape, x.dtype, dim=dim)
+
+    def search(self, name: str, x: Value, dim: int) -> Value:
+        """`name` is argmax or argmin. The searched dimension stays, with size 1."""
+        shape = (*x.shape[:dim], 1, *x.shape[dim + 1 :])
+        return self.add_op(name, [x], shape, torch.int64, dim=dim)
+
     def cast(self, x: Value, dtype: torch.dtype) -> Value:
         if x.dtype == dtype:
             return x
@@ -222,6 +230,12 @@ class Builder(Function):
         steps = self.pointwise("trunc_divide", self.pointwise("maximum", distance, 0), step)
         nearest = self.pointwise("minimum", steps, count - 1)
         return nearest, self.pointwise("eq", self.pointwise("mul", nearest, step), distance)
+
+    def take_along(self, x: Value, dim: int, index: Value) -> Value:
+        """`index` has the rank of `x`, and broadcasts against its other dimensions."""
+        return self.gather(
+            x, [index if d == dim else self.iota(n, d, x.rank) for d, n in enumerate(x.shape)]
+        )
 
     def gather(self, x: Value, indices: Sequence[Value]) -> Value:
         indices = [self.cast(index, torch.int64) for index in indices]

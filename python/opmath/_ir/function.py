@@ -11,6 +11,7 @@ import torch
 
 from opmath._errors import UnsupportedError
 from opmath._ir.sizes import Size, is_dynamic, split_terms
+from opmath._ir.window import Window
 
 OPAQUE_TYPES = {
     torch.float4_e2m1fn_x2: "ui8",
@@ -106,6 +107,8 @@ def _format_attribute(value: object) -> str:
             return _format_float(value)
         case str():
             return quote(value)
+        case Window():
+            return str(value)
         case torch.dtype():
             return ELEMENT_TYPES[value]
         case list() | tuple():
@@ -162,15 +165,21 @@ class Function:
         **attributes: object,
     ) -> Value:
         """Adds `opmath.{name}`. An attribute that is None is left out, and `...` is a unit one."""
+        return self.add_op_like(name, operands, [Value("", tuple(shape), dtype)], **attributes)[0]
+
+    def add_op_like(
+        self, name: str, operands: Sequence[Operand], models: Sequence[Value], **attributes: object
+    ) -> list[Value]:
+        """As `add_op`, with a result of the type of each of `models`."""
         if name not in _MOVING_OPS:
-            for held in (dtype, *(x.dtype for x in operands if isinstance(x, Value))):
+            for held in (x.dtype for x in (*models, *operands) if isinstance(x, Value)):
                 if held in OPAQUE_TYPES:
                     raise UnsupportedError(f"it computes on {held}")
         typed = [
             (x.name, x.type) if isinstance(x, Value) else self._add_scalar(x) for x in operands
         ]
         if name in _SIZED_OPS:
-            typed += [(self._add_index(size), "index") for size in shape if is_dynamic(size)]
+            typed += [(self._add_index(n), "index") for n in models[0].shape if is_dynamic(n)]
         pairs = [f"{k} = {_format_attribute(v)}" for k, v in attributes.items() if v is not None]
         parts = [
             f"opmath.{name}",
@@ -178,7 +187,10 @@ class Function:
             f"{{{', '.join(pairs)}}}" if pairs else "",
             f": ({', '.join(type_ for _, type_ in typed)}) ->",
         ]
-        return self._add_tensor(" ".join(filter(None, parts)), shape, dtype)
+        text = " ".join(filter(None, parts))
+        if len(models) == 1:
+            return [self._add_tensor(text, models[0].shape, models[0].dtype)]
+        return self._begin_op(f"{text} ({_list_types(models)}){self._format_location()}", models)
 
     def add_cast(self, name: str, value: Value, dtype: torch.dtype) -> Value:
         return self._add_tensor(f"opmath.{name} {value.name} : {value.type} to", value.shape, dtype)
@@ -214,7 +226,7 @@ class Function:
     ) -> list[Value]:
         """Each branch gives tensors of the types of `models`."""
         flag = self._read_flag(condition)
-        results = self._open_op(f"scf.if {flag} -> ({_list_types(models)})", models)
+        results = self._begin_op(f"scf.if {flag} -> ({_list_types(models)}) {{", models)
         self._add_terminator("scf.yield", build_then())
         self._lines.append("} else {")
         self._add_terminator("scf.yield", build_else())
@@ -237,7 +249,7 @@ class Function:
         )
         types = _list_types(initial)
         starts = ", ".join(f"{a.name} = {b.name}" for a, b in zip(tested, initial, strict=True))
-        results = self._open_op(f"scf.while ({starts}) : ({types}) -> ({types})", initial)
+        results = self._begin_op(f"scf.while ({starts}) : ({types}) -> ({types}) {{", initial)
         self._add_terminator(f"scf.condition({self._read_flag(build_condition(tested))})", tested)
         self._lines.append(f"}} do {{ ^body({', '.join(f'{x.name}: {x.type}' for x in carried)}):")
         self._add_terminator("scf.yield", build_body(carried))
@@ -306,10 +318,10 @@ class Function:
     def _read_flag(self, flag: Value) -> str:
         return self._add_line(f"tensor.extract {flag.name}[] : {flag.type}")
 
-    def _open_op(self, text: str, models: Sequence[Value]) -> list[Value]:
-        """Begins an op with regions, and returns its results."""
+    def _begin_op(self, text: str, models: Sequence[Value]) -> list[Value]:
+        """Adds the first line of an op with several results, or with regions."""
         name = f"%{len(self._lines)}"
-        self._lines.append(f"{name}:{len(models)} = {text} {{")
+        self._lines.append(f"{name}:{len(models)} = {text}")
         return [Value(f"{name}#{i}", x.shape, x.dtype) for i, x in enumerate(models)]
 
     def _add_terminator(self, name: str, values: Sequence[Value]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from opmath._torch.attention_gradient import get_attention_gradients
 from opmath._torch.strides import get_stride_corrections
 
 aten = torch.ops.aten
@@ -20,6 +21,7 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         out_dtype: out_dtype_fallback,
         aten.native_dropout.default: _dropout,
         aten.native_dropout_backward.default: _dropout_backward,
+        **get_attention_gradients(),
         **get_stride_corrections(),
     }
     if library := sys.modules.get("torch.ao.quantization.fx._decomposed"):

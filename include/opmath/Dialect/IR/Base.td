@@ -35,6 +35,7 @@ def Opmath_Dialect : Dialect {
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect"];
   let hasConstantMaterializer = 1;
+  let useDefaultAttributePrinterParser = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
@@ -52,6 +53,7 @@ def Opmath_Dialect : Dialect {
     static constexpr StringLiteral kUpdatesAttrName = "opmath.updates";
 
   private:
+    void registerAttributes();
     void registerComposites();
     void registerInterfaces();
   }];
@@ -168,10 +170,12 @@ class Opmath_Example<string mnemonic, int count, string operand, string result =
 }
 
 // An op with the opmath interface and an inferred type. `shape` is the C++
-// expression for the result's shape, in terms of `adaptor` and `loc`.
+// expression for the result's shape, in terms of `adaptor` and `loc`. Each of
+// `moreElements` is the element type of a further result of that shape.
 class Opmath_ComputeOp<string mnemonic, string opSummary, Opmath_Domain domain,
                        dag inputs, dag attributes, string shape,
-                       list<Trait> traits, string element = "*common">
+                       list<Trait> traits, string element = "*common",
+                       list<string> moreElements = []>
     : Opmath_Op<mnemonic, traits # [Opmath_InfersType, OpmathOpInterface]> {
   let summary = opSummary;
   let arguments = !con(inputs, attributes);
@@ -201,7 +205,9 @@ class Opmath_ComputeOp<string mnemonic, string opSummary, Opmath_Domain domain,
       FailureOr<detail::Shape> shape = }] # shape # [{;
       if (failed(shape))
         return failure();
-      types.push_back(RankedTensorType::get(*shape, }] # element # [{));
+      for (Type element : std::initializer_list<Type>{}] #
+               !interleave([element] # moreElements, ", ") # [{})
+        types.push_back(RankedTensorType::get(*shape, element));
       return success();
     }
   }];
@@ -209,6 +215,7 @@ class Opmath_ComputeOp<string mnemonic, string opSummary, Opmath_Domain domain,
 
 defvar Opmath_BroadcastShape = "detail::inferBroadcastShape(loc, operands)";
 defvar Opmath_BoolElement = "IntegerType::get(context, 1)";
+defvar Opmath_IndexElement = "IntegerType::get(context, 64)";
 
 class Opmath_PointwiseOp<string mnemonic, string summary, Opmath_Domain domain,
                          dag inputs, list<Trait> traits = []>

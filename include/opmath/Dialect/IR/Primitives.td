@@ -10,5 +10,6 @@ include "opmath/Dialect/IR/Primitives/Pointwise.td"
 include "opmath/Dialect/IR/Primitives/Quantization.td"
 include "opmath/Dialect/IR/Primitives/Reductions.td"
 include "opmath/Dialect/IR/Primitives/Shapes.td"
+include "opmath/Dialect/IR/Primitives/Windows.td"
 
 #endif // OPMATH_DIALECT_IR_PRIMITIVES_TD

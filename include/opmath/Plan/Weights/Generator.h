@@ -65,6 +65,7 @@ private:
   Expr traceCat(CatOp op, ArrayRef<Index> position);
   Expr traceGather(GatherOp op, ArrayRef<Index> position);
   Expr traceUnpack(UnpackOp op, ArrayRef<Index> position);
+  Expr traceWindows(WindowsOp op, ArrayRef<Index> position);
   Expr traceSum(SumOp op, ArrayRef<Index> position);
   Expr traceProduct(FusedMatmulOp op, ArrayRef<Index> position);
 

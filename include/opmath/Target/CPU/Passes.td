@@ -20,13 +20,23 @@ def PrepareProductsPass : CPUPass<"opmath-cpu-prepare-products", ""> {
     gets an `opmath_plan.pack` where that pays, for the folder to move into `prepare`. The
     packed tensor's encoding, `#opmath_plan.format`, tells the kernel how to decode it.
     With `opmath.activations = "int8"`, a product with packed integers also gets the ops
-    that round its left operand.
+    that round its left operand. A product of `opmath.windows` takes the image instead, and the
+    attribute `window`.
   }];
   let dependentDialects = [
     "::mlir::opmath::OpmathDialect", "::mlir::opmath::plan::PlanDialect",
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
   ];
+}
+
+def PrepareSortsPass : Pass<"opmath-cpu-prepare-sorts"> {
+  let summary = "Give each sort of long rows a kernel of its own";
+  let description = [{
+    Turns `opmath.argsort` into `opmath_plan.sort_rows` if its rows have more than 64 keys.
+    Shorter rows are left to the lowering to linalg, which compares all pairs in vectors.
+  }];
+  let dependentDialects = ["::mlir::opmath::plan::PlanDialect"];
 }
 
 def ChooseSchedulesPass : CPUPass<"opmath-cpu-choose-schedules", "::mlir::func::FuncOp"> {

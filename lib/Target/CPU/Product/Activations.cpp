@@ -2,6 +2,7 @@
 
 #include "Activations.h"
 
+#include "../../Common/Products.h"
 #include "../NarrowFloats.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Dialect/Ops.h"
@@ -16,10 +17,18 @@ Activations::Activations(Kernel &kernel, plan::ProductOp op,
                          const MultiplyStep &step, const PickedRows *picked)
     : kernel(kernel), step(step), lhs(op.getLhs()), scale(op.getLhsScale()),
       zeroPoint(op.getLhsZeroPoint()), storedType(getElementTypeOrSelf(lhs)),
-      picked(picked),
-      lastRow((picked ? picked->count : kernel.index(getSizes(lhs).end()[-2])) -
-              1),
-      sizeK(getSizes(lhs).back()), isBlockScaled(op.isBlockScaled()) {}
+      picked(picked), rowSizes(ArrayRef(getSizes(op)).drop_back()),
+      lastRow((picked ? picked->count : kernel.index(rowSizes.back())) - 1),
+      sizeK(getSummedSize(op)), isBlockScaled(op.isBlockScaled()) {
+  if (!op.getWindow())
+    return;
+  Expr fill = loadParameter(zeroPoint, lastRow, lastRow, storedType);
+  windows.emplace(
+      kernel, op,
+      fill ? fill : Expr::constant(kernel.b, getSignlessType(storedType), 0));
+  if (windows->getSegmentLength() % step.getSpan() != 0)
+    windows->mergeTaps();
+}
 
 void Activations::allocate(int64_t rows, int64_t blockDepth,
                            const Size &paddedK, int64_t blockRows) {
@@ -27,15 +36,24 @@ void Activations::allocate(int64_t rows, int64_t blockDepth,
   // More rows than this may not fit the one set of the cache that their stride
   // maps them to.
   constexpr int64_t kMaxRowsInPlace = 6;
-  isInPlace = blockRows <= kMaxRowsInPlace && paddedK == sizeK &&
+  isInPlace = !windows && blockRows <= kMaxRowsInPlace && paddedK == sizeK &&
               sizeK.isMultipleOf(step.depth) && storedType == step.lhsType &&
               (step.takesBytes() || !zeroPoint);
   if (isInPlace)
     return;
   // An odd number of cache lines spreads the rows over the cache's sets.
   int64_t line = plan::kAlignment / getElementBytes(step.lhsType);
+  // The last vector of a window's segment may pass the block's end.
+  int64_t length = depth + (windows ? getStagingWidth() - 1 : 0);
   block = kernel.allocateScratch(
-      step.lhsType, {rows, (llvm::divideCeilSigned(depth, line) | 1) * line});
+      step.lhsType, {rows, (llvm::divideCeilSigned(length, line) | 1) * line});
+}
+
+Expr Activations::getRowNumber(Expr m) const {
+  Expr number = kernel.index(0);
+  for (auto [coordinate, size] : llvm::zip(batch, rowSizes))
+    number = number * kernel.index(size) + coordinate;
+  return number * kernel.index(rowSizes.back()) + m;
 }
 
 Expr Activations::loadStored(Expr m, Expr k, Lanes lanes) const {
@@ -83,15 +101,33 @@ Expr Activations::subtract(Expr stored, Expr m, Type type) const {
 }
 
 Expr Activations::decode(Expr m, Expr k, Type type) const {
-  Expr value = subtract(loadStored(m, k, Lanes::scalar()), m, type);
+  Expr value = subtract(windows ? windows->load(getRowNumber(m), k)
+                                : loadStored(m, k, Lanes::scalar()),
+                        m, type);
   return scale ? value * loadScale(m, k, type) : value;
 }
 
+Expr Activations::convert(Expr stored, Expr m, Expr k) const {
+  if (step.takesBytes())
+    return storedType == step.lhsType ? stored : stored ^ 0x80;
+  if (!step.takesHalves() || !scale)
+    return subtract(stored, m, step.lhsType);
+  Type f32 = kernel.b.getF32Type();
+  Expr value = subtract(stored, m, f32);
+  if (isBlockScaled)
+    value = value * spread(loadScale(m, k, f32), value);
+  return roundBF16Operand(value, kernel.cpu);
+}
+
+/// A whole register, where blocks start at multiples of one.
+int64_t Activations::getStagingWidth() const {
+  return sizeK.isStatic() && depth >= sizeK.get()
+             ? step.getSpan()
+             : std::gcd(depth, step.getSpan());
+}
+
 void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
-  // Where blocks start at multiples of it, a whole register.
-  int64_t width = sizeK.isStatic() && depth >= sizeK.get()
-                      ? step.getSpan()
-                      : std::gcd(depth, step.getSpan());
+  int64_t width = getStagingWidth();
   Expr kEnd = (kBegin + depth).atMost(kernel.index(sizeK));
   if (!sizeK.isMultipleOf(depth)) {
     Expr zero = step.takesBytes() ? loadByteZero(m) : Expr();
@@ -102,20 +138,41 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
     });
   }
   emitVectorLoop(kBegin, kEnd, sizeK, width, [&](Expr k, Lanes lanes) {
-    Expr value = loadStored(m, k, lanes);
-    if (step.takesHalves() && scale) {
-      Type f32 = kernel.b.getF32Type();
-      value = subtract(value, m, f32);
-      if (isBlockScaled)
-        value = value * spread(loadScale(m, k, f32), value);
-      value = roundBF16Operand(value, kernel.cpu);
-    } else if (!step.takesBytes()) {
-      value = subtract(value, m, step.lhsType);
-    } else if (storedType != step.lhsType) {
-      value = value ^ 0x80;
-    }
-    block.store(value, block.locate({row, k - kBegin}), lanes);
+    block.store(convert(loadStored(m, k, lanes), m, k),
+                block.locate({row, k - kBegin}), lanes);
   });
+}
+
+/// All rows take a segment before the next, so that they share its bounds.
+void Activations::stageWindows(Expr mBegin, Expr count, Expr kBegin) {
+  int64_t width = getStagingWidth(), length = windows->getSegmentLength();
+  bool isAligned = windows->getChannels() % width == 0;
+  Expr zero = kernel.index(0), kEnd = (kBegin + depth).atMost(sizeK.get());
+  auto forEachRow = [&](function_ref<void(Expr, WindowRows::Writer)> body) {
+    emitLoop(zero, count, 1, [&](Expr row) {
+      Expr m = (mBegin + row).atMost(lastRow);
+      body(getRowNumber(m), [&](Expr stored, Expr k) {
+        block.store(convert(stored, m, k), block.locate({row, k - kBegin}),
+                    Lanes::full(width));
+      });
+    });
+  };
+  emitLoop(kBegin.apply<arith::DivUIOp>(length),
+           (kEnd + (length - 1)).apply<arith::DivUIOp>(length), 1,
+           [&](Expr segment) {
+             Expr begin = (segment * length).atLeast(kBegin),
+                  end = (segment * length + length).atMost(kEnd);
+             forEachRow([&](Expr number, WindowRows::Writer write) {
+               windows->copy(number, segment, begin, end, width, isAligned,
+                             write);
+             });
+           });
+  if (!sizeK.isMultipleOf(depth))
+    emitIf(kEnd < kBegin + depth, [&] {
+      forEachRow([&](Expr, WindowRows::Writer write) {
+        windows->pad(kEnd, kBegin + depth, width, write);
+      });
+    });
 }
 
 void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
@@ -123,6 +180,8 @@ void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {
   firstK = kBegin;
   if (isInPlace)
     return;
+  if (windows)
+    return stageWindows(mBegin, count, kBegin);
   emitLoop(kernel.index(0), count, 1, [&](Expr row) {
     stageRow((mBegin + row).atMost(lastRow), row, kBegin);
   });

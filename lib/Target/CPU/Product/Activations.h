@@ -6,6 +6,7 @@
 #include "../Kernel.h"
 #include "MultiplyStep.h"
 #include "Picks.h"
+#include "Windows.h"
 #include "opmath/Plan/Plan.h"
 
 namespace mlir::opmath::cpu {
@@ -47,15 +48,25 @@ private:
   Expr loadStored(Expr m, Expr k, Lanes lanes) const;
   Expr loadParameter(Value tensor, Expr m, Expr k, Type type) const;
   Expr subtract(Expr stored, Expr m, Type type) const;
+  /// Converts elements of row `m`, from `k` on, to what the step takes.
+  Expr convert(Expr stored, Expr m, Expr k) const;
+  int64_t getStagingWidth() const;
   void stageRow(Expr m, Expr row, Expr kBegin);
+  void stageWindows(Expr mBegin, Expr count, Expr kBegin);
+  /// The number of row `m` among the rows of all matrices.
+  Expr getRowNumber(Expr m) const;
 
   Kernel &kernel;
   const MultiplyStep &step;
   Value lhs, scale, zeroPoint;
   Type storedType;
   const PickedRows *picked;
+  /// The batch and M.
+  Sizes rowSizes;
   Expr lastRow;
   Size sizeK;
+  /// For a convolution, whose rows are never read in place.
+  std::optional<WindowRows> windows;
   int64_t depth = 0;
   bool isBlockScaled, isInPlace = true;
   Buffer block;

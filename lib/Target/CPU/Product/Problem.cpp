@@ -100,7 +100,7 @@ Problem::Problem(plan::ProductOp op, const Processor &cpu)
       lhsType(getElementTypeOrSelf(op.getLhs())),
       sumType(op.getType().getElementType()), isBlockScaled(op.isBlockScaled()),
       sizes(getSizes(op)), sizeM(sizes.end()[-2]),
-      sizeK(getSizes(op.getLhs()).back()), sizeN(sizes.back()),
+      sizeK(getSummedSize(op)), sizeN(sizes.back()),
       hasStaticRows(!op.getPicks() && sizeM.isStatic()) {}
 
 MultiplyStep Problem::chooseStep(const plan::Schedule &schedule) const {

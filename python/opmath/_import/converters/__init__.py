@@ -5,6 +5,7 @@ An op whose arguments are those of a dialect op needs no code here: its `.td` de
 
 from opmath._import.converters import (  # noqa: F401 (they register themselves)
     attention,
+    bags,
     bitcasts,
     bitsandbytes,
     convolution,
@@ -23,6 +24,7 @@ from opmath._import.converters import (  # noqa: F401 (they register themselves)
     reductions,
     shapes,
     slice_updates,
+    sorting,
 )
 from opmath._import.converters.opaque import find_opaque_converter
 from opmath._import.converters.registry import Call, find_converter

@@ -1,6 +1,7 @@
 """Scaled dot-product attention."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from opmath._errors import UnsupportedError
@@ -21,6 +22,30 @@ def _unrepeat(b: Builder, x: Value) -> Value:
     return b.reshape(repeated.source, (batch, repeated.shape[1], *matrix))
 
 
+def _group_heads(b: Builder, operands: Sequence[Value], key: Value) -> list[Value]:
+    """Gives each group of heads that share a head of `key` a dimension of its own."""
+    heads, groups = operands[0].shape[1], key.shape[1]
+
+    def split_heads(x: Value) -> Value:
+        batch, count, *matrix = (1,) * (4 - x.rank) + x.shape
+        split = (groups, heads // groups) if count == heads != groups else (count, 1)
+        return b.reshape(x, (batch, *split, *matrix))
+
+    return list(map(split_heads, operands))
+
+
+def _expand_mask(b: Builder, mask: Value | None, key: Value) -> list[Value]:
+    return [b.expand(mask, (*mask.shape[:-1], key.shape[2]))] if mask else []
+
+
+def _get_attributes(query: Value, is_causal: bool, scale: float | None) -> dict[str, object]:
+    head_size = int(query.shape[-1])
+    return {
+        "scale": 1 / math.sqrt(head_size) if scale is None else float(scale),
+        "causal": ... if is_causal else None,
+    }
+
+
 @converts("_scaled_dot_product_flash_attention_for_cpu")
 def attention(
     call: Call,
@@ -34,33 +59,38 @@ def attention(
 ) -> list[Value | None]:
     unused = [None] * (len(call.result) - 1)
     if call.used - {0} or dropout:
-        raise UnsupportedError("it has dropout" if dropout else "a gradient is needed")
+        raise UnsupportedError("it has dropout" if dropout else "its log-sum-exp is needed")
     b, result = call.b, call.result[0]
     shared = _unrepeat(b, key), _unrepeat(b, value)
     if shared[0].shape == shared[1].shape:
         key, value = shared
-    heads, groups, depth = query.shape[1], key.shape[1], int(query.shape[-1])
     if 0 in (*result.shape, *key.shape):
         return [b.full(0, result.shape, result.dtype), *unused]
-
-    def split_heads(x: Value) -> Value:
-        batch, count, *matrix = (1,) * (4 - x.rank) + x.shape
-        split = (groups, heads // groups) if count == heads != groups else (count, 1)
-        return b.reshape(x, (batch, *split, *matrix))
-
-    operands = [query, key, value]
-    if mask:
-        operands.append(b.expand(mask, (*mask.shape[:-1], key.shape[2])))
-    operands = list(map(split_heads, operands))
-    output = b.add_op(
-        "attention",
-        operands,
-        (*operands[0].shape[:-1], value.shape[-1]),
-        result.dtype,
-        scale=1 / math.sqrt(depth) if scale is None else float(scale),
-        causal=... if is_causal else None,
-    )
+    operands = _group_heads(b, [query, key, value, *_expand_mask(b, mask, key)], key)
+    shape = (*operands[0].shape[:-1], value.shape[-1])
+    attributes = _get_attributes(query, is_causal, scale)
+    output = b.add_op("attention", operands, shape, result.dtype, **attributes)
     return [b.reshape(output, result.shape), *unused]
+
+
+@converts("opmath::attention_backward")
+def attention_backward(
+    call: Call,
+    gradient: Value,
+    query: Value,
+    key: Value,
+    value: Value,
+    mask: Value | None,
+    is_causal: bool,
+    scale: float | None,
+) -> list[Value]:
+    b, inputs = call.b, [query, key, value]
+    if 0 in (*gradient.shape, *key.shape):
+        return [b.full(0, x.shape, x.dtype) for x in inputs]
+    operands = _group_heads(b, [gradient, *inputs, *_expand_mask(b, mask, key)], key)
+    attributes = _get_attributes(query, is_causal, scale)
+    results = b.add_op_like("attention_backward", operands, operands[1:4], **attributes)
+    return [b.reshape(result, x.shape) for result, x in zip(results, inputs, strict=True)]
 
 
 @converts("_scaled_dot_product_flash_attention")

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from opmath._errors import StaticShapesNeededError, UnsupportedError
+from opmath._errors import UnsupportedError
 from opmath._import.converters.registry import Call, converts, wrap_dim
 from opmath._ir.builder import Builder, Iota, broadcast_shapes
 from opmath._ir.function import Operand, Value
@@ -48,7 +48,7 @@ def _advanced(b: Builder, x: Value, indices: Sequence[Value | None]) -> list[Val
     return _place(b, x, {d: _wrap_negative(b, index, x.shape[d]) for d, index in given.items()})
 
 
-def _along(b: Builder, x: Value, dim: int, index: Value) -> list[Value]:
+def index_along(b: Builder, x: Value, dim: int, index: Value) -> list[Value]:
     """As `index_select` indexes."""
     return _place(b, x, {wrap_dim(dim, x.rank): b.cast(b.flatten(index), torch.int64)})
 
@@ -78,45 +78,12 @@ def index(call: Call, x: Value, indices: Sequence[Value | None]) -> Value:
 @converts("index_select")
 def index_select(call: Call, x: Value, dim: int, index: Value) -> Value:
     x = _at_least_1d(call.b, x)
-    return _read(call, x, _along(call.b, x, dim, index))
+    return _read(call, x, index_along(call.b, x, dim, index))
 
 
 @converts("embedding")
 def embedding(call: Call, table: Value, index: Value, *_: Any) -> Value:
     return _read(call, table, _place(call.b, table, {0: index}))
-
-
-@converts("_embedding_bag", "_embedding_bag_forward_only")
-def embedding_bag(
-    call: Call,
-    table: Value,
-    indices: Value,
-    offsets: Value,
-    _: bool,
-    mode: int,
-    __: bool,
-    weights: Value | None,
-    includes_last: bool,
-    padding: int,
-) -> list[Value | None]:
-    if call.used - {0}:
-        raise UnsupportedError("a gradient is needed")
-    if is_dynamic(*table.shape):
-        raise StaticShapesNeededError("its table is dynamic")
-    b, result = call.b, call.result[0]
-    if weights and mode != 0:
-        raise ValueError("embedding_bag takes per_sample_weights only with the mode 'sum'")
-    offsets = b.cast(offsets, torch.int64)
-    if not includes_last:
-        offsets = b.pad(offsets, 0, 0, 1, indices.shape[0])
-    bags = b.add_op(
-        f"embedding_bag {('sum', 'mean', 'max')[mode]}",
-        [table, b.cast(indices, torch.int64), offsets, *filter(None, [weights])],
-        result.shape,
-        torch.promote_types(table.dtype, torch.float32),
-        padding=padding if padding >= 0 else None,
-    )
-    return [b.cast(bags, result.dtype), None, None, None]
 
 
 @converts("gather")
@@ -142,7 +109,7 @@ def flip(call: Call, x: Value, dims: Sequence[int]) -> Value:
     return _read(call, x, indices)
 
 
-def _write(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand) -> Value:
+def write_elements(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand) -> Value:
     """Sums and products of 16-bit floats are taken in f32, and rounded once."""
     if mode not in ("sum", "prod") or not x.dtype.is_floating_point:
         return _write_rows(b, mode, x, indices, source)
@@ -192,7 +159,7 @@ def index_put(
     if mask and mask.dtype == torch.bool and math.prod(source.shape) == 1 and not accumulate:
         mask = b.reshape(mask, mask.shape + (1,) * (x.rank - mask.rank))
         return call.emit("where", mask, b.reshape(b.cast(source, x.dtype), []), x)
-    return _write(b, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source)
+    return write_elements(b, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source)
 
 
 def _scatter(call: Call, mode: str, x: Value, dim: int, index: Value, source: Operand) -> Value:
@@ -204,7 +171,7 @@ def _scatter(call: Call, mode: str, x: Value, dim: int, index: Value, source: Op
         source = _at_least_1d(b, source)
         for d, size in enumerate(index.shape):
             source = b.slice(source, d, 0, size)
-    return b.reshape(_write(b, mode, x, _elementwise(b, dim, index), source), call.shape)
+    return b.reshape(write_elements(b, mode, x, _elementwise(b, dim, index), source), call.shape)
 
 
 @converts("scatter")
@@ -237,7 +204,7 @@ def _write_slices(
 ) -> Value:
     b = call.b
     x = _at_least_1d(b, x)
-    return b.reshape(_write(b, mode, x, _along(b, x, dim, index), source), call.shape)
+    return b.reshape(write_elements(b, mode, x, index_along(b, x, dim, index), source), call.shape)
 
 
 @converts("index_copy.default")
@@ -260,25 +227,6 @@ def index_add(call: Call, x: Value, dim: int, index: Value, source: Value, alpha
         )
         source = b.pointwise("mul", b.cast(b.tensor(alpha, x.dtype), dtype), b.cast(source, dtype))
     return _write_slices(call, "sum", x, dim, index, source)
-
-
-@converts("embedding_dense_backward")
-def embedding_backward(
-    call: Call, gradient: Value, index: Value, rows: int, padding: int, by_frequency: bool
-) -> Value:
-    b = call.b
-    dtype = torch.promote_types(call.dtype, torch.float32)
-
-    def sum_rows(source: Operand, columns: int) -> Value:
-        zeros = b.full(0, [rows, columns], dtype)
-        return _write(b, "sum", zeros, _along(b, zeros, 0, index), source)
-
-    sums = sum_rows(b.reshape(gradient, [math.prod(index.shape), call.shape[1]]), call.shape[1])
-    if by_frequency:
-        sums = b.pointwise("div", sums, b.pointwise("clamp_min", sum_rows(1, 1), 1))
-    if padding >= 0:
-        sums = b.pointwise("where", b.pointwise("eq", b.iota(rows, 0, 2), padding), 0, sums)
-    return b.cast(sums, call.dtype)
 
 
 @converts("constant_pad_nd")

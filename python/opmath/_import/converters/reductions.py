@@ -1,8 +1,8 @@
 """Reductions and scans."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,7 +17,6 @@ from opmath._import.converters.registry import (
 )
 from opmath._ir.builder import Builder
 from opmath._ir.function import Scalar, Value
-from opmath._ir.sizes import is_short
 
 Dims = int | Sequence[int] | None
 
@@ -29,9 +28,9 @@ def _reduce(call: Call, name: str, x: Value, dims: Dims, *parameters: Scalar) ->
     return b.reshape(reduced, call.shape)
 
 
-def _register(name: str, whole: Sequence[str], partial: Sequence[str]) -> None:
+def _register(name: str, whole: Sequence[str], along_dims: Sequence[str]) -> None:
     converts(*whole)(lambda call, x, *_: _accumulate(call, name, x, None))
-    converts(*partial)(lambda call, x, dims, *_: _accumulate(call, name, x, dims))
+    converts(*along_dims)(lambda call, x, dims, *_: _accumulate(call, name, x, dims))
 
 
 def _accumulate(call: Call, name: str, x: Value, dims: Dims) -> Value:
@@ -105,63 +104,27 @@ _register_pair("std_mean.correction", std, _mean_beside_variance)
 _register_pair("aminmax.default", CONVERTERS["amin"], CONVERTERS["amax"])
 
 
-def _find_extreme(b: Builder, name: str, x: Value, dim: int | None) -> list[Value]:
-    """The extreme, and the first position that has it. NaN is the extreme."""
-    if dim is None or x.rank == 0:
-        x, dim = b.flatten(x), 0
-    dim = wrap_dim(dim, x.rank)
-    extreme = b.reduce(name, x, [dim])
-    found = b.pointwise("bitwise_or", b.pointwise("eq", x, extreme), b.pointwise("ne", x, x))
-    positions = b.pointwise("where", found, b.iota(x.shape[dim], dim, x.rank), x.shape[dim])
-    return [extreme, b.reduce("amin", positions, [dim])]
+def _scan(mode: str, call: Call, x: Value, dim: int, _: Any) -> Value:
+    """Eager converts to the result's type first."""
+    x = call.b.cast(x, call.dtype)
+    return call.b.scan(mode, x, wrap_dim(dim, x.rank)) if x.rank else x
 
 
-def _register_search(name: str) -> None:
-    @converts(f"arg{name}")
-    def position(call: Call, x: Value, dim: int | None, _: bool) -> Value:
-        return call.b.reshape(_find_extreme(call.b, f"a{name}", x, dim)[1], call.shape)
-
-    @converts(f"{name}.dim")
-    def value_and_position(call: Call, x: Value, dim: int, _: bool) -> list[Value]:
-        found = _find_extreme(call.b, f"a{name}", x, dim)
-        return [call.b.reshape(value, call.result[0].shape) for value in found]
+converts("cumsum")(partial(_scan, "sum"))
+converts("cumprod")(partial(_scan, "prod"))
 
 
-_register_search("max")
-_register_search("min")
-
-
-def _sum_prefixes(b: Builder, x: Value, dim: int) -> Value:
-    """Quadratic, but it needs no number of steps. Models count positions this way."""
-    size, rank = x.shape[dim], x.rank + 1
-    terms = b.reshape(b.cast(x, torch.int64), (*x.shape[:dim], 1, *x.shape[dim:]))
-    is_before = b.pointwise("le", b.iota(size, dim + 1, rank), b.iota(size, dim, rank))
-    return b.reshape(b.reduce("sum", b.pointwise("where", is_before, terms, 0), [dim + 1]), x.shape)
-
-
-def _scan(call: Call, name: str, x: Value, dim: int) -> Value:
-    """Doubles the reach of each element at every step. Eager accumulates in a wider float."""
+def _scan_extremes(mode: str, call: Call, x: Value, dim: int) -> list[Value]:
+    """Each running extreme, and the last position that has it. NaN is the extreme."""
     b = call.b
-    x = b.cast(x, call.dtype)
-    if x.rank == 0 or math.prod(x.shape) == 0:
-        return x
+    if x.rank == 0:
+        return [x, b.full(0, (), torch.int64)]
     dim = wrap_dim(dim, x.rank)
-    if call.dtype.is_floating_point:
-        x = b.cast(x, torch.float64 if call.dtype.itemsize >= 4 else torch.float32)
-    if name == "add" and not call.dtype.is_floating_point and is_short(x.shape[dim]):
-        return b.cast(_sum_prefixes(b, x, dim), call.dtype)
-    for step in range((int(x.shape[dim]) - 1).bit_length()):
-        reach = 2**step
-        joined = b.pointwise(name, b.slice(x, dim, 0, -reach), b.slice(x, dim, reach, None))
-        x = b.cat([b.slice(x, dim, 0, reach), joined], dim)
-    return b.cast(x, call.dtype)
+    extremes = b.scan(mode, x, dim)
+    is_extreme = b.pointwise("bitwise_or", b.pointwise("eq", x, extremes), b.pointwise("ne", x, x))
+    positions = b.pointwise("where", is_extreme, b.iota(x.shape[dim], dim, x.rank), 0)
+    return [extremes, b.scan("amax", positions, dim)]
 
 
-@converts("cumsum")
-def cumsum(call: Call, x: Value, dim: int, _: Any) -> Value:
-    return _scan(call, "add", x, dim)
-
-
-@converts("cumprod")
-def cumprod(call: Call, x: Value, dim: int, _: Any) -> Value:
-    return _scan(call, "mul", x, dim)
+converts("cummax")(partial(_scan_extremes, "amax"))
+converts("cummin")(partial(_scan_extremes, "amin"))

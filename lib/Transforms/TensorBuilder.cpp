@@ -3,6 +3,7 @@
 #include "TensorBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "opmath/Dialect/Queries.h"
@@ -13,6 +14,12 @@ using namespace mlir::opmath;
 
 SmallVector<int64_t> opmath::dropUnitDims(ArrayRef<int64_t> shape) {
   return llvm::filter_to_vector(shape, [](int64_t size) { return size != 1; });
+}
+
+SmallVector<int64_t> opmath::getChannelsLastOrder(int64_t rank) {
+  auto order = llvm::to_vector(llvm::seq(rank));
+  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return order;
 }
 
 Value TensorBuilder::compute(StringRef name, ValueRange operands,
@@ -34,6 +41,22 @@ Value TensorBuilder::constant(Attribute number, Type element) {
   return ConstantOp::create(*this, getScalarTensorAttr(number, element));
 }
 
+Value TensorBuilder::sizeAsTensor(OpFoldResult size) {
+  if (std::optional<int64_t> number = getConstantIntValue(size))
+    return constant(*number, getI64Type());
+  return tensor::FromElementsOp::create(
+      *this, RankedTensorType::get({}, getI64Type()),
+      Value(Expr(*this, cast<Value>(size)).to<arith::IndexCastOp>(getI64Type())));
+}
+
+Value TensorBuilder::iota(OpFoldResult size, int64_t dim, int64_t rank) {
+  MixedShape shape(rank, getIndexAttr(1));
+  shape[dim] = size;
+  auto [sizes, dynamicSizes] = decomposeMixedValues(shape);
+  return IotaOp::create(*this, RankedTensorType::get(sizes, getI64Type()),
+                        dynamicSizes, dim);
+}
+
 Value TensorBuilder::convert(Value tensor, Type element) {
   return createOrFold<CastOp>(tensor, element);
 }
@@ -48,6 +71,21 @@ Value TensorBuilder::bitcast(Value tensor, Type element) {
 
 Value TensorBuilder::permute(Value tensor, ArrayRef<int64_t> dims) {
   return createOrFold<PermuteOp>(tensor, dims);
+}
+
+Value TensorBuilder::transpose(Value matrices) {
+  auto dims = llvm::to_vector(llvm::seq(getTensorType(matrices).getRank()));
+  std::swap(dims.end()[-2], dims.end()[-1]);
+  return permute(matrices, dims);
+}
+
+Value TensorBuilder::moveChannelsLast(Value image) {
+  return permute(image, getChannelsLastOrder(getTensorType(image).getRank()));
+}
+
+Value TensorBuilder::moveChannelsFirst(Value image) {
+  return permute(image, invertPermutationVector(getChannelsLastOrder(
+                            getTensorType(image).getRank())));
 }
 
 Value TensorBuilder::reshape(Value tensor, ArrayRef<int64_t> shape) {
@@ -77,6 +115,13 @@ Value TensorBuilder::slice(Value tensor, int64_t dim, int64_t start,
 
 MixedShape TensorBuilder::getShape(Value tensor) {
   return createSizes(*this, tensor);
+}
+
+MixedShape TensorBuilder::append(ArrayRef<OpFoldResult> sizes,
+                                 ArrayRef<int64_t> more) {
+  MixedShape shape(sizes);
+  llvm::append_range(shape, getAsIndexOpFoldResult(getContext(), more));
+  return shape;
 }
 
 OpFoldResult TensorBuilder::multiply(ArrayRef<OpFoldResult> sizes) {

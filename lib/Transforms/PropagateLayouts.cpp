@@ -1,0 +1,94 @@
+//===- PropagateLayouts.cpp - Keep channels last between ops --------------===//
+
+#include "TensorBuilder.h"
+#include "Views.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "opmath/Dialect/Composites.h"
+#include "opmath/Dialect/Queries.h"
+#include "opmath/Transforms/Passes.h"
+#include "opmath/Transforms/Rewriting.h"
+
+namespace mlir::opmath {
+#define GEN_PASS_DEF_PROPAGATELAYOUTSPASS
+#include "opmath/Transforms/Passes.h.inc"
+} // namespace mlir::opmath
+
+using namespace mlir;
+using namespace mlir::opmath;
+
+/// Whether the decomposition of `op` computes its result with the channels last.
+static bool computesChannelsLast(Operation *op) {
+  return isa<ConvolutionOp, ConvTransposeOp, MaxPoolOp, MaxPoolIndicesOp,
+             MaxPoolBackwardOp, AvgPoolOp, AvgPoolBackwardOp>(op);
+}
+
+/// Whether `op` gives a permuted result for permuted operands, if its attribute
+/// `dim` is renumbered.
+static bool commutesWithPermute(Operation *op) {
+  if (op->getNumResults() != 1 || op->hasAttr(OpmathDialect::kSizesAttrName))
+    return false;
+  return isPointwise(op) ||
+         isa<QuantizeOp, DequantizeOp, CatOp, SliceOp>(op) ||
+         (isa<OpmathOpInterface>(op) &&
+          op->hasAttrOfType<DenseI64ArrayAttr>("dim"));
+}
+
+/// Whether `operand` has the rank of the result of `op`, and is not broadcast.
+static bool decidesLayout(Operation *op, Value operand) {
+  ArrayRef<int64_t> shape = getTensorType(operand).getShape(),
+                    result = getTensorType(op->getResult(0)).getShape();
+  return isPointwise(op) ? shape == result : shape.size() == result.size();
+}
+
+/// Has `op` compute with the channels last. Returns what replaces its result.
+static Value moveChannelsLast(Operation *op) {
+  TensorBuilder b(op->getLoc(), op);
+  Value result = op->getResult(0);
+  RankedTensorType type = getTensorType(result);
+  for (OpOperand &operand : op->getOpOperands())
+    if (auto tensor = dyn_cast<RankedTensorType>(operand.get().getType());
+        tensor && tensor.getRank() != 0)
+      operand.set(
+          b.moveChannelsLast(createWithRank(b, operand.get(), type.getRank())));
+
+  SmallVector<int64_t> order = getChannelsLastOrder(type.getRank()),
+                       places = invertPermutationVector(order);
+  if (auto dim = op->getAttrOfType<IntegerAttr>("dim"))
+    op->setAttr("dim", b.getI64IntegerAttr(places[dim.getInt()]));
+  if (auto dims = op->getAttrOfType<DenseI64ArrayAttr>("dim"))
+    op->setAttr("dim", b.getDenseI64ArrayAttr(llvm::map_to_vector(
+                           dims.asArrayRef(),
+                           [&](int64_t dim) { return places[dim]; })));
+
+  result.setType(type.clone(applyPermutation(type.getShape(), order)));
+  b.setInsertionPointAfter(op);
+  auto restored = PermuteOp::create(b, result, places);
+  result.replaceAllUsesExcept(restored, restored);
+  return restored;
+}
+
+namespace {
+struct PropagateLayouts
+    : opmath::impl::PropagateLayoutsPassBase<PropagateLayouts> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(verifyOpNames(getOperation(), "keep", keep)))
+      return signalPassFailure();
+    // Values that will be views of a tensor whose channels come last.
+    DenseSet<Value> permuted;
+    getOperation()->walk([&](Operation *op) {
+      if (isKept(op) || llvm::is_contained(keep, op->getName().getStringRef()))
+        return;
+      if (computesChannelsLast(op))
+        permuted.insert(op->getResult(0));
+      else if (commutesWithPermute(op) &&
+               llvm::any_of(op->getOperands(), [&](Value operand) {
+                 return permuted.contains(operand) &&
+                        decidesLayout(op, operand);
+               }))
+        permuted.insert(moveChannelsLast(op));
+    });
+  }
+};
+} // namespace
