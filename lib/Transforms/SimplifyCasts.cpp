@@ -39,9 +39,12 @@ static LogicalResult skipRounding(WidenOp op, PatternRewriter &rewriter) {
   auto narrow = op.getSelf().getDefiningOp<NarrowOp>();
   if (!narrow)
     return failure();
+  // If the narrow value is needed anyway, a reader of the wide one might have
+  // both stored.
+  auto type = cast<FloatType>(getElementTypeOrSelf(narrow.getType()));
   if (getPrecision(op) != Precision::Fused &&
-      !fitsExactly(narrow.getSelf(),
-                   cast<FloatType>(getElementTypeOrSelf(narrow.getType()))))
+      (!llvm::all_of(narrow->getUsers(), llvm::IsaPred<WidenOp>) ||
+       !fitsExactly(narrow.getSelf(), type)))
     return failure();
   rewriter.replaceOp(op, narrow.getSelf());
   return success();

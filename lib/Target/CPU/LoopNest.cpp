@@ -4,6 +4,7 @@
 
 #include "../Common/Payload.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
 #include "opmath/Plan/Plan.h"
 
@@ -50,8 +51,12 @@ int64_t LoopNest::chooseWidth() const {
   if (!loop->size.isStatic())
     registers = std::min<int64_t>(registers, 4);
   auto needed = static_cast<int64_t>(llvm::PowerOf2Ceil(loop->size.estimate()));
-  return std::min({registers * kernel.cpu.getVectorBytes() / 4,
-                   std::max<int64_t>(needed, 4), maxWidth});
+  int64_t lanes = kernel.cpu.getVectorBytes() / 4;
+  // A body with loops pays for every register of a step, even an empty one.
+  if (!generic.getBody()->getOps<scf::ForOp>().empty())
+    while (registers > 1 && !loop->size.isMultipleOf(registers * lanes))
+      registers /= 2;
+  return std::min({registers * lanes, std::max<int64_t>(needed, 4), maxWidth});
 }
 
 void LoopNest::emit() {
@@ -62,6 +67,8 @@ void LoopNest::emit() {
 
 void LoopNest::emitAsTasks() {
   arrangeLoops();
+  if (const Loop *across = reductions.empty() ? findTransposedLoop() : nullptr)
+    return emitTransposing(*across);
   width = chooseWidth();
   int64_t chunk = reductions.empty() ? kTaskElements : width;
   Sizes counts;
@@ -86,6 +93,83 @@ void LoopNest::emitAsTasks() {
     }
     emitParallel(0, Lanes::scalar());
   });
+}
+
+/// Covers the vector loop and `across` in square tiles. A task is a few tiles
+/// along the vector loop.
+void LoopNest::emitTransposing(const Loop &across) {
+  constexpr int64_t kTaskTiles = 16;
+  width = kernel.cpu.getVectorBytes() / 4;
+  const Loop &along = *getVectorLoop();
+  auto getTaskLength = [&](const Loop &loop) {
+    return &loop == &along ? kTaskTiles * width : &loop == &across ? width : 1;
+  };
+  Sizes counts = llvm::map_to_vector<4>(loops, [&](const Loop &loop) {
+    return loop.size.ceilDiv(getTaskLength(loop));
+  });
+  Size tasks = multiplyAll(counts);
+  kernel.setTasks(tasks, 2 * estimateCost(op, kernel.cpu) /
+                             std::max<int64_t>(tasks.estimate(), 1));
+  if (tasks == 0)
+    return;
+
+  emitLoop(kernel.getFirstTask(), kernel.getEndTask(), 1, [&](Expr task) {
+    for (auto [loop, position] : llvm::zip(loops, delinearize(task, counts)))
+      coordinates[loop.dim] = position * getTaskLength(loop);
+    Exprs corner = coordinates;
+    auto forTiles = [&](const Loop &loop, function_ref<void(Lanes)> body) {
+      Expr begin = corner[loop.dim];
+      emitVectorLoop(
+          begin, (begin + getTaskLength(loop)).atMost(kernel.index(loop.size)),
+          loop.size, width, [&](Expr position, Lanes lanes) {
+            coordinates[loop.dim] = position;
+            body(lanes);
+          });
+    };
+    forTiles(across, [&](Lanes rows) {
+      forTiles(along,
+               [&](Lanes lanes) { emitTransposedTile(across, rows, lanes); });
+    });
+  });
+}
+
+/// Loads the inputs that would be gathered along `across` instead, and turns
+/// them in registers.
+void LoopNest::emitTransposedTile(const Loop &across, Lanes rows, Lanes lanes) {
+  const Loop &along = *getVectorLoop();
+  Exprs corner = coordinates;
+  Lanes full = Lanes::full(width);
+  SmallVector<std::pair<Value, Buffer>, 2> tiles;
+  for (unsigned access : llvm::seq<unsigned>(op.getNumDpsInputs())) {
+    if (!isAcross(access))
+      continue;
+    Exprs vectors;
+    for (int64_t lane : llvm::seq(width)) {
+      Expr position = corner[along.dim] + lane;
+      coordinates[along.dim] =
+          lanes.isPartial() ? position.atMost(kernel.index(along.size - 1))
+                            : position;
+      vectors.push_back(accesses[access]->load(locate(access), rows).bits());
+    }
+    transpose(vectors);
+    Buffer tile =
+        kernel.allocateScratch(accesses[access]->element, {width, width});
+    for (auto [row, vector] : llvm::enumerate(vectors))
+      tile.store(vector.bitcast(getSignlessType(tile.element)),
+                 tile.locate({kernel.index(row), kernel.index(0)}), full);
+    tiles.emplace_back(op->getOperand(access), tile);
+  }
+
+  coordinates = corner;
+  emitLoop(kernel.index(0), rows.count ? rows.count : kernel.index(rows.active),
+           1, [&](Expr row) {
+             coordinates[across.dim] = corner[across.dim] + row;
+             for (const auto &[operand, tile] : tiles)
+               given[operand] =
+                   tile.load(tile.locate({row, kernel.index(0)}), full);
+             emitStep(lanes, {});
+           });
+  coordinates = corner;
 }
 
 void LoopNest::emitPrefetches(Lanes lanes) {

@@ -41,6 +41,8 @@ public:
 
 private:
   int64_t chooseWidth() const;
+  void emitTransposing(const Loop &across);
+  void emitTransposedTile(const Loop &across, Lanes rows, Lanes lanes);
   void emitPrefetches(Lanes lanes);
   void emitParallel(unsigned depth, Lanes lanes);
   Exprs emitReduction(unsigned depth, Lanes lanes);

@@ -93,6 +93,32 @@ const Nest::Loop *Nest::getVectorLoop() const {
   return found == loops.end() ? nullptr : found;
 }
 
+bool Nest::isAcross(unsigned access) const {
+  const Size &stride = getVectorLoop()->strides[access];
+  return stride != 0 && stride != 1;
+}
+
+const Nest::Loop *Nest::findTransposedLoop() const {
+  constexpr int64_t kMinSize = 16;
+  const Loop *along = getVectorLoop();
+  if (!along || along->size.estimate() < kMinSize)
+    return nullptr;
+  auto gathered =
+      llvm::filter_to_vector(llvm::seq<unsigned>(accesses.size()),
+                             [&](unsigned access) { return isAcross(access); });
+  GenericOp generic = op;
+  for (const Loop &loop : loops)
+    if (!gathered.empty() && loop.size.estimate() >= kMinSize &&
+        llvm::all_of(gathered, [&](unsigned access) {
+          return access < generic.getNumDpsInputs() &&
+                 loop.strides[access] == 1 &&
+                 llvm::count(generic->getOperands(),
+                             generic->getOperand(access)) == 1;
+        }))
+      return &loop;
+  return nullptr;
+}
+
 void Nest::arrangeLoops() {
   llvm::sort(loops, [&](const Loop &a, const Loop &b) {
     auto key = [&](const Loop &loop) {

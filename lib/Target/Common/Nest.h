@@ -38,6 +38,12 @@ protected:
   /// one loop would.
   void arrangeLoops();
   const Loop *getVectorLoop() const;
+  /// Whether `access` is strided along the vector loop, and would need a
+  /// gather.
+  bool isAcross(unsigned access) const;
+  /// Returns another loop along which all the strided inputs are dense, or
+  /// null.
+  const Loop *findTransposedLoop() const;
   /// The buffer of an access, with a stride for each loop.
   Buffer getMemory(unsigned access) const;
   /// The position of `access` in its buffer at the current `coordinates`.

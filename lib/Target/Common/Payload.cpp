@@ -15,6 +15,8 @@ static bool isVector(Expr value) { return isa<VectorType>(value.getType()); }
 /// A load may fetch this many times as many elements as there are lanes, before
 /// a gather is cheaper.
 constexpr int64_t kMaxSpanFactor = 4;
+/// A loop this short, such as over the taps of a small stencil, is unrolled.
+constexpr int64_t kMaxUnrolledTurns = 3;
 
 LogicalResult Payload::verify(Block &body) {
   for (Operation &inner : body.without_terminator()) {
@@ -192,19 +194,22 @@ Expr Payload::emitCoordinate(Value value, unsigned dim) {
   return broadcast(pattern.emit(), lanes);
 }
 
-Expr Payload::emitSum(scf::ForOp op) {
-  Expr initial = broadcast(lookup(op.getInitArgs().front()), lanes);
-  return emitLoop(lookup(op.getLowerBound()), lookup(op.getUpperBound()), 1,
-                  initial,
-                  [&](Expr position, ArrayRef<Expr> sum) -> Exprs {
-                    // What the loop defines does not outlive it.
-                    Payload inner = *this;
-                    inner.values[op.getInductionVar()] = position;
-                    inner.values[op.getRegionIterArg(0)] = sum.front();
-                    return {broadcast(inner.emitBlock(*op.getBody()).front(),
-                                      lanes)};
-                  })
-      .front();
+Expr Payload::emitFold(scf::ForOp op) {
+  auto emitTurn = [&](Expr position, ArrayRef<Expr> carried) -> Exprs {
+    // What the loop defines does not outlive it.
+    Payload inner = *this;
+    inner.values[op.getInductionVar()] = position;
+    inner.values[op.getRegionIterArg(0)] = carried.front();
+    return {broadcast(inner.emitBlock(*op.getBody()).front(), lanes)};
+  };
+  Exprs value = {broadcast(lookup(op.getInitArgs().front()), lanes)};
+  Expr first = lookup(op.getLowerBound());
+  int64_t turns = op.getStaticTripCount()->getSExtValue();
+  if (turns > kMaxUnrolledTurns)
+    return emitLoop(first, first + turns, 1, value, emitTurn).front();
+  for (int64_t turn : llvm::seq(turns))
+    value = emitTurn(first + turn, value);
+  return value.front();
 }
 
 Expr Payload::emit(Operation *op) {
@@ -215,13 +220,19 @@ Expr Payload::emit(Operation *op) {
   if (auto index = dyn_cast<linalg::IndexOp>(op))
     return emitCoordinate(index, index.getDim());
   if (auto loop = dyn_cast<scf::ForOp>(op))
-    return emitSum(loop);
+    return emitFold(loop);
   if (Expr regular = emitByPattern(op))
     return regular;
 
   Exprs operands = llvm::map_to_vector<4>(
       op->getOperands(), [&](Value operand) { return lookup(operand); });
   bool varies = llvm::any_of(operands, isVector);
+  // Whether a tap lies in the padding is the same in all lanes, and nearly always
+  // no. A branch costs less than a mask for each register.
+  if (isa<arith::SelectOp>(op) && isa<scf::ForOp>(op->getParentOp()) &&
+      varies && !isVector(operands[0]))
+    return operands[0].select(broadcast(operands[1], lanes),
+                              broadcast(operands[2], lanes));
   if (varies)
     for (Expr &operand : operands)
       operand = broadcast(operand, lanes);

@@ -43,7 +43,7 @@ private:
   Expr emit(Operation *op);
   Exprs emitBlock(Block &block);
   Expr emitCoordinate(Value value, unsigned dim);
-  Expr emitSum(scf::ForOp op);
+  Expr emitFold(scf::ForOp op);
   std::optional<LanePattern> findPattern(Value value);
   /// The result of `op`, if its lanes follow a pattern. Otherwise null.
   Expr emitByPattern(Operation *op);

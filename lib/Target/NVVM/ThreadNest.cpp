@@ -104,32 +104,6 @@ void ThreadNest::emitPointwise(Expr step) {
   });
 }
 
-bool ThreadNest::isAcross(unsigned access) const {
-  const Size &stride = getVectorLoop()->strides[access];
-  return stride != 0 && stride != 1;
-}
-
-const ThreadNest::Loop *ThreadNest::findTransposedLoop() const {
-  constexpr int64_t kMinSize = 16;
-  const Loop *along = getVectorLoop();
-  if (!along || along->size.estimate() < kMinSize)
-    return nullptr;
-  auto gathered =
-      llvm::filter_to_vector(llvm::seq<unsigned>(accesses.size()),
-                             [&](unsigned access) { return isAcross(access); });
-  GenericOp generic = op;
-  for (const Loop &loop : loops)
-    if (!gathered.empty() && loop.size.estimate() >= kMinSize &&
-        llvm::all_of(gathered, [&](unsigned access) {
-          return access < generic.getNumDpsInputs() &&
-                 loop.strides[access] == 1 &&
-                 llvm::count(generic->getOperands(),
-                             generic->getOperand(access)) == 1;
-        }))
-      return &loop;
-  return nullptr;
-}
-
 /// Each thread loads a square in vectors along one loop, transposes it in
 /// registers, and runs the body along the other loop. A warp has 4 by 8
 /// squares, so that both its reads and its writes fill whole sectors.

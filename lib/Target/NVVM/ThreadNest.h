@@ -60,12 +60,6 @@ private:
   Sizes countSteps(bool isReduction) const;
   void moveTo(Expr step, bool isReduction);
 
-  /// Whether `access` is strided along the vector loop, and would need a
-  /// gather.
-  bool isAcross(unsigned access) const;
-  /// Returns another loop along which all the strided inputs are dense, or
-  /// null.
-  const Loop *findTransposedLoop() const;
   void emitTransposing(const Loop &across);
   void emitPointwise(Expr step);
   void emitReduction(const Team &team);

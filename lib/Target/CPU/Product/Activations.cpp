@@ -25,17 +25,13 @@ Activations::Activations(Kernel &kernel, plan::ProductOp op,
   Expr fill = loadParameter(zeroPoint, lastRow, lastRow, storedType);
   windows.emplace(
       kernel, op,
-      fill ? fill : Expr::constant(kernel.b, getSignlessType(storedType), 0));
-  if (windows->getSegmentLength() % step.getSpan() != 0)
-    windows->mergeTaps();
+      fill ? fill : Expr::constant(kernel.b, getSignlessType(storedType), 0),
+      step.getSpan());
 }
 
 void Activations::allocate(int64_t rows, int64_t blockDepth,
                            const Size &paddedK, int64_t blockRows) {
   depth = blockDepth;
-  // More rows than this may not fit the one set of the cache that their stride
-  // maps them to.
-  constexpr int64_t kMaxRowsInPlace = 6;
   isInPlace = !windows && blockRows <= kMaxRowsInPlace && paddedK == sizeK &&
               sizeK.isMultipleOf(step.depth) && storedType == step.lhsType &&
               (step.takesBytes() || !zeroPoint);
@@ -143,36 +139,22 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
   });
 }
 
-/// All rows take a segment before the next, so that they share its bounds.
+/// All windows share one scale and one zero point, so any row can speak for them.
 void Activations::stageWindows(Expr mBegin, Expr count, Expr kBegin) {
-  int64_t width = getStagingWidth(), length = windows->getSegmentLength();
-  bool isAligned = windows->getChannels() % width == 0;
-  Expr zero = kernel.index(0), kEnd = (kBegin + depth).atMost(sizeK.get());
-  auto forEachRow = [&](function_ref<void(Expr, WindowRows::Writer)> body) {
-    emitLoop(zero, count, 1, [&](Expr row) {
-      Expr m = (mBegin + row).atMost(lastRow);
-      body(getRowNumber(m), [&](Expr stored, Expr k) {
-        block.store(convert(stored, m, k), block.locate({row, k - kBegin}),
-                    Lanes::full(width));
-      });
-    });
+  int64_t width = getStagingWidth();
+  Expr first = getRowNumber(mBegin),
+       end = first + count.atMost(lastRow + 1 - mBegin),
+       kEnd = (kBegin + depth).atMost(sizeK.get());
+  auto write = [&](Expr stored, Expr row, Expr k) {
+    block.store(convert(stored, mBegin, k),
+                block.locate({row - first, k - kBegin}), Lanes::full(width));
   };
-  emitLoop(kBegin.apply<arith::DivUIOp>(length),
-           (kEnd + (length - 1)).apply<arith::DivUIOp>(length), 1,
-           [&](Expr segment) {
-             Expr begin = (segment * length).atLeast(kBegin),
-                  end = (segment * length + length).atMost(kEnd);
-             forEachRow([&](Expr number, WindowRows::Writer write) {
-               windows->copy(number, segment, begin, end, width, isAligned,
-                             write);
-             });
-           });
+  windows->copy({first, end}, {kBegin, kEnd}, width, write);
   if (!sizeK.isMultipleOf(depth))
     emitIf(kEnd < kBegin + depth, [&] {
-      forEachRow([&](Expr, WindowRows::Writer write) {
-        windows->pad(kEnd, kBegin + depth, width, write);
-      });
+      windows->pad({first, end}, {kEnd, kBegin + depth}, width, write);
     });
+  windows->pad({end, first + count}, {kBegin, kBegin + depth}, width, write);
 }
 
 void Activations::stage(Expr mBegin, Expr count, Expr kBegin) {

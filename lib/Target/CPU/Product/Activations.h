@@ -15,6 +15,10 @@ namespace mlir::opmath::cpu {
 /// takes it. One that is already so is read in place.
 class Activations {
 public:
+  /// More rows than this may not fit the one set of the cache that their stride
+  /// maps them to.
+  static constexpr int64_t kMaxRowsInPlace = 6;
+
   /// With `picked`, the rows are those alone.
   Activations(Kernel &kernel, plan::ProductOp op, const MultiplyStep &step,
               const PickedRows *picked);
@@ -26,8 +30,8 @@ public:
   /// Selects the matrix that the other methods read.
   void setBatch(ArrayRef<Expr> coordinates) { batch.assign(coordinates); }
 
-  /// Copies `count` rows from (mBegin, kBegin) on. A row past the last repeats
-  /// it, and elements past the end of a row stand for zero.
+  /// Copies `count` rows from (mBegin, kBegin) on. A row past the last holds
+  /// harmless numbers, and elements past the end of a row stand for zero.
   void stage(Expr mBegin, Expr count, Expr kBegin);
   /// Staged elements, by their position in the block.
   Expr load(Expr row, Expr k, Lanes lanes) const;

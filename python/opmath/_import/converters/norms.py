@@ -59,3 +59,27 @@ def group_norm(
     shape = [batch, groups, channels // groups, math.prod(x.shape[2:])]
     weight, bias = (_reshape_if_given(call.b, p, [*shape[1:3], 1]) for p in (weight, bias))
     return _normalize(call, call.b.reshape(x, shape), [2, 3], weight, bias, eps)
+
+
+@converts("_native_batch_norm_legit_no_training")
+def frozen_batch_norm(
+    call: Call, x: Value, weight: Value | None, bias: Value | None, *statistics: Any
+) -> Any:
+    """As in eager, each channel gets one factor and one offset."""
+    mean, variance, _, eps = statistics
+    if any(math.prod(call.result[i].shape) for i in call.used - {0}):
+        return NotImplemented
+    b, dtype = call.b, torch.promote_types(x.dtype, torch.float32)
+
+    def per_channel(parameter: Value) -> Value:
+        return b.reshape(b.cast(parameter, dtype), (*parameter.shape, *[1] * (x.rank - 2)))
+
+    deviation = b.pointwise("sqrt", b.pointwise("add", per_channel(variance), eps))
+    factor = b.pointwise("reciprocal", deviation)
+    if weight:
+        factor = b.pointwise("mul", factor, per_channel(weight))
+    offset = b.pointwise(
+        "fma", b.pointwise("neg", per_channel(mean)), factor, per_channel(bias) if bias else 0
+    )
+    y = b.cast(b.pointwise("fma", b.cast(x, dtype), factor, offset), x.dtype)
+    return [y, *(b.full(0, other.shape, other.dtype) for other in call.result[1:])]
