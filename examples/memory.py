@@ -14,12 +14,19 @@ def _read_megabytes(field: str) -> float:
     return int(found[0]) / 1024
 
 
-def measure_peak(call: Callable[[], Result]) -> tuple[Result, str]:
+def reset_peak() -> float:
+    """Returns the megabytes that the process holds now."""
     ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = _read_megabytes("VmRSS")
+    Path("/proc/self/clear_refs").write_text("5")
+    return _read_megabytes("VmRSS")
+
+
+def read_peak() -> float:
+    """The most megabytes that the process has held since `reset_peak`."""
+    return _read_megabytes("VmHWM")
+
+
+def measure_peak(call: Callable[[], Result]) -> tuple[Result, str]:
+    before = reset_peak()
     result = call()
-    return (
-        result,
-        f"{before:.0f} MB at rest, and {_read_megabytes('VmHWM') - before:.0f} MB more at the peak",
-    )
+    return result, f"{before:.0f} MB at rest, and {read_peak() - before:.0f} MB more at the peak"

@@ -110,8 +110,8 @@ struct ConvertToLinalg
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     target.addDynamicallyLegalDialect<OpmathDialect>(isKept);
     if (keepKernelOps)
-      target.addLegalOp<AttentionOp, EmbeddingBagOp, ScanOp, ScatterOp, AsStridedOp,
-                        GuardOp>();
+      target.addLegalOp<AttentionOp, EmbeddingBagOp, ScanOp, ScatterOp,
+                        AsStridedOp, GuardOp>();
     else
       convertSignatures(converter, target, patterns);
 

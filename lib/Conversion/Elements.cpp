@@ -71,7 +71,7 @@ Expr opmath::convertElement(Expr value, Type from, Type to) {
 }
 
 Expr opmath::createIdentity(ImplicitLocOpBuilder &b, ScatterMode mode,
-                           Type type) {
+                            Type type) {
   auto constant = [&](Expr::Operand number) {
     return Expr::constant(b, getSignlessType(type), number);
   };

@@ -79,7 +79,8 @@ static Value lowerScan(ImplicitLocOpBuilder &b, ScanOp op,
   Type element = op.getType().getElementType(), type = getScanType(element);
   SmallVector<OpFoldResult> sizes = createSizes(b, adaptor.getSelf());
   Value output = tensor::EmptyOp::create(b, sizes, getSignlessType(element));
-  SmallVector<Value> ends = getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes);
+  SmallVector<Value> ends =
+      getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes);
   Value zero = Expr::index(b, 0), one = Expr::index(b, 1),
         length = ends[op.getDim()];
   ends.erase(ends.begin() + op.getDim());

@@ -65,7 +65,8 @@ Expr Sorter::readKey(ArrayRef<Expr> row, Expr position) {
   return (position < rowLength).select(key, llvm::maxIntN(key.getWidth()));
 }
 
-/// The rank of a key within its block is the number of keys that come before it.
+/// The rank of a key within its block is the number of keys that come before
+/// it.
 Value Sorter::sortBlocks() {
   int64_t block = std::min(rowLength, ArgsortOp::kShortRow),
           count = llvm::divideCeilSigned(rowLength, block);
@@ -102,10 +103,10 @@ Value Sorter::mergePairs(Value runs) {
           length = getTensorType(runs).getShape().back();
   auto merge = [&](ArrayRef<Expr> row, Expr pair, Expr place) {
     auto readPosition = [&](Expr run, Expr at) {
-      Expr position = extract(runs, row,
-                              {run.atMost(count - 1),
-                               at.atLeast(0).atMost(length - 1)})
-                          .to<arith::IndexCastOp>(b.getIndexType());
+      Expr position =
+          extract(runs, row,
+                  {run.atMost(count - 1), at.atLeast(0).atMost(length - 1)})
+              .to<arith::IndexCastOp>(b.getIndexType());
       return ((run < count) & (at < length)).select(position, rowLength);
     };
     Expr left = pair * 2, right = left + 1;

@@ -125,7 +125,8 @@ static Value lowerStencil(ImplicitLocOpBuilder &b, StencilOp op,
       computeElement);
 }
 
-/// Each element of the result looks for the window that each tap reaches it from.
+/// Each element of the result looks for the window that each tap reaches it
+/// from.
 static Value lowerOverlapAdd(ImplicitLocOpBuilder &b, OverlapAddOp op,
                              OverlapAddOp::Adaptor adaptor) {
   WindowAttr window = op.getWindow();
@@ -140,9 +141,8 @@ static Value lowerOverlapAdd(ImplicitLocOpBuilder &b, OverlapAddOp op,
         Expr start = at[1 + dim] + window.getPadding()[dim] -
                      taps[dim] * window.getDilation()[dim];
         Expr number = start.apply<arith::DivUIOp>(stride);
-        Expr exists =
-            (start >= 0) & (number < counts[1 + dim]) &
-            (number * stride).equals(start);
+        Expr exists = (start >= 0) & (number < counts[1 + dim]) &
+                      (number * stride).equals(start);
         position.push_back(exists.select(number, 0));
         isReached = isReached & exists;
       }

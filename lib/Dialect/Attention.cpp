@@ -17,9 +17,9 @@ static LogicalResult verifyAttention(OpTy op, Value output) {
   };
   if (query.size() < 2 ||
       llvm::any_of(std::array{key, value, mask, output}, hasOtherRank) ||
-      !llvm::all_equal(
-          {getElementTypeOrSelf(op.getQuery()), getElementTypeOrSelf(key),
-           getElementTypeOrSelf(value), getElementTypeOrSelf(output)}))
+      !llvm::all_equal({getElementTypeOrSelf(op.getQuery()),
+                        getElementTypeOrSelf(key), getElementTypeOrSelf(value),
+                        getElementTypeOrSelf(output)}))
     return op.emitOpError(
         "needs one rank of 2 or more, and but for the mask one element type");
 

@@ -97,12 +97,12 @@ FailureOr<Shape> opmath::detail::inferConvTransposeShape(
                              " numbers in 'output_padding'");
   Shape shape(getTensorType(operands[0]).getShape());
   shape[1] = *outputs;
-  for (auto [dim, extra, stride] :
-       llvm::zip(llvm::seq(window.getRank()), outputPadding,
-                 window.getStride())) {
+  for (auto [dim, extra, stride] : llvm::zip(
+           llvm::seq(window.getRank()), outputPadding, window.getStride())) {
     if (extra < 0 || extra >= std::max(stride, window.getDilation()[dim]))
-      return emitOptionalError(loc, "'output_padding' must not be negative, and "
-                                    "be less than the stride or the dilation");
+      return emitOptionalError(loc,
+                               "'output_padding' must not be negative, and "
+                               "be less than the stride or the dilation");
     int64_t &size = shape[2 + dim];
     if (ShapedType::isDynamic(size))
       continue;

@@ -12,8 +12,8 @@ FailureOr<Shape> opmath::detail::inferShapeAlong(std::optional<Location> loc,
   Shape shape(getTensorType(tensor).getShape());
   if (failed(verifyDims(loc, dim, std::ssize(shape))))
     return failure();
-  if (size && (*size < 0 ||
-               (ShapedType::isStatic(shape[dim]) && *size > shape[dim])))
+  if (size &&
+      (*size < 0 || (ShapedType::isStatic(shape[dim]) && *size > shape[dim])))
     return emitOptionalError(loc, "cannot take ", *size,
                              " elements from dimension ", dim, " of ",
                              tensor.getType());

@@ -155,8 +155,8 @@ void opmath::buildCPUPipeline(OpPassManager &manager,
                               const ToCPUOptions &options,
                               PipelineOverrides overrides) {
   buildKernelsPipeline(manager, options,
-                       cpu::createPrepareProductsPass({options.cpu}), cpu::createPrepareSortsPass(),
-                       {}, overrides);
+                       cpu::createPrepareProductsPass({options.cpu}),
+                       cpu::createPrepareSortsPass(), {}, overrides);
   if (!overrides.stopsAtKernels)
     cpu::buildCodegenPipeline(manager, options.cpu);
 }

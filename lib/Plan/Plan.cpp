@@ -38,8 +38,8 @@ struct FormatAliases : OpAsmDialectInterface {
 void PlanDialect::initialize() {
   addInterfaces<FormatAliases>();
   addAttributes<FormatAttr, ScheduleAttr, SlotAttr>();
-  addOperations<EntryOp, GenerateOp, IfOp, LaunchOp, PackOp, SortRowsOp, ProductOp, ViewOp,
-                WhileOp, YieldOp>();
+  addOperations<EntryOp, GenerateOp, IfOp, LaunchOp, PackOp, SortRowsOp,
+                ProductOp, ViewOp, WhileOp, YieldOp>();
   attachKernelInterfaces();
 }
 

@@ -47,11 +47,11 @@ static std::string describeFormat(const Format &format) {
 }
 
 static std::string describeProduct(ProductOp op) {
-  std::string text =
-      llvm::formatv("{0} of {1} by {2}",
-                    op.getWindow() ? "convolution" : "matmul", describeType(op.getLhs().getType()),
-                    op.getFormat() ? describeFormat(Format::of(op.getFormat()))
-                                   : describeType(op.getRhs().getType()));
+  std::string text = llvm::formatv(
+      "{0} of {1} by {2}", op.getWindow() ? "convolution" : "matmul",
+      describeType(op.getLhs().getType()),
+      op.getFormat() ? describeFormat(Format::of(op.getFormat()))
+                     : describeType(op.getRhs().getType()));
   if (op.getRhs().getDefiningOp<GenerateOp>())
     text += ", decoded as it is read";
   if (op.getPicks())

@@ -189,7 +189,9 @@ Expr Size::emit(ImplicitLocOpBuilder &b) const {
   return fold<Expr>(
       [&](int64_t number) { return Expr::index(b, number); },
       [&](int64_t position) { return Expr(b, symbols[position]); },
-      [](Expr a, int64_t divisor) { return (a + (divisor - 1)).apply<arith::DivUIOp>(divisor); });
+      [](Expr a, int64_t divisor) {
+        return (a + (divisor - 1)).apply<arith::DivUIOp>(divisor);
+      });
 }
 
 OpFoldResult Size::emitOrFold(ImplicitLocOpBuilder &b) const {

@@ -16,7 +16,8 @@ namespace mlir::opmath {
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// Whether the decomposition of `op` computes its result with the channels last.
+/// Whether the decomposition of `op` computes its result with the channels
+/// last.
 static bool computesChannelsLast(Operation *op) {
   return isa<ConvolutionOp, ConvTransposeOp, MaxPoolOp, MaxPoolIndicesOp,
              MaxPoolBackwardOp, AvgPoolOp, AvgPoolBackwardOp>(op);
@@ -27,8 +28,7 @@ static bool computesChannelsLast(Operation *op) {
 static bool commutesWithPermute(Operation *op) {
   if (op->getNumResults() != 1 || op->hasAttr(OpmathDialect::kSizesAttrName))
     return false;
-  return isPointwise(op) ||
-         isa<QuantizeOp, DequantizeOp, CatOp, SliceOp>(op) ||
+  return isPointwise(op) || isa<QuantizeOp, DequantizeOp, CatOp, SliceOp>(op) ||
          (isa<OpmathOpInterface>(op) &&
           op->hasAttrOfType<DenseI64ArrayAttr>("dim"));
 }

@@ -46,7 +46,8 @@ Value TensorBuilder::sizeAsTensor(OpFoldResult size) {
     return constant(*number, getI64Type());
   return tensor::FromElementsOp::create(
       *this, RankedTensorType::get({}, getI64Type()),
-      Value(Expr(*this, cast<Value>(size)).to<arith::IndexCastOp>(getI64Type())));
+      Value(
+          Expr(*this, cast<Value>(size)).to<arith::IndexCastOp>(getI64Type())));
 }
 
 Value TensorBuilder::iota(OpFoldResult size, int64_t dim, int64_t rank) {

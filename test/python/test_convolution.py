@@ -1,3 +1,5 @@
+import re
+
 import opmath
 import pytest
 import torch
@@ -116,4 +118,10 @@ def test_a_residual_block_is_one_kernel_for_each_convolution():
     with torch.no_grad():
         torch.testing.assert_close(compiled(model, freeze=True)(x), model(x))
         report = opmath.explain(model, x, freeze=True)
-    print(report)
+    kernels = re.findall(r": (\w+) .*-> f32\[(.*)\]", report.partition("Kernels of prepare")[0])
+    assert kernels == [
+        ("convolution", "162, 16"),
+        ("pointwise", "3, 3, 16"),  # The depthwise weight, with its channels last.
+        ("pointwise", "2, 9, 9, 16"),
+        ("matmul", "162, 16"),
+    ]

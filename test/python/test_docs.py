@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from opmath._import.converters.registry import CONVERTERS, get_table
+from opmath._import.formulas.registry import FORMULAS
 from support import TOOLS, run_tool
 
 ROOT = Path(__file__).parents[2]
@@ -80,7 +81,7 @@ def test_the_reference_is_current():
 
 
 def test_every_listed_aten_op_exists():
-    names = [name for name in [*get_table(), *CONVERTERS] if "::" not in name]
+    names = [name for name in [*get_table(), *CONVERTERS, *FORMULAS] if "::" not in name]
     missing = []
     for name in names:
         packet, _, overload = name.partition(".")

@@ -1,7 +1,8 @@
 """PyTorch's own samples of each op in compiled_opinfos.txt, which must compile and be right.
 
 Right means each element's value, the strides, and which tensors share memory. With `--all` the
-other ops are tried too, and one that compiles must be added to the list.
+other ops are tried too, and one that compiles must be added to the list. A name in the list may be
+followed by the only types whose samples all compile.
 """
 
 import contextlib
@@ -17,6 +18,7 @@ import pytest
 import torch
 from support import (
     assert_as_accurate,
+    assert_same_bits,
     assert_same_memory,
     bf16,
     compiled,
@@ -26,14 +28,18 @@ from support import (
     to_float64,
 )
 from torch._dynamo.exc import TorchDynamoException
+from torch.testing._internal import common_methods_invocations
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
 from torch.utils import _pytree as pytree
 
-COMPILED = set(Path(__file__).with_name("compiled_opinfos.txt").read_text().split())
-# These sum with weights that are computed from rounded coordinates. Eager is right at one element
-# only by luck, so its worst error is the measure.
-INTERPOLATES = re.compile("grid_sampl|interpolate|upsample")
+LISTED = Path(__file__).with_name("compiled_opinfos.txt").read_text().splitlines()
+COMPILED = {name: types for name, *types in map(str.split, LISTED)}
+# Eager gives equal elements in no stated order.
+BREAKS_TIES = {"argsort", "kthvalue", "mode", "sort", "topk"}
+# These sum with weights that are computed from rounded coordinates or scores. Eager is right at one
+# element only by luck, so its worst error is the measure.
+INTERPOLATES = re.compile("grid_sampl|interpolate|upsample|scaled_dot_product")
 QUICK_SHARE = 12
 # Samples are taken evenly. A few ops have more than a thousand.
 QUICK_SAMPLES, ALL_SAMPLES = 4, 12
@@ -49,6 +55,7 @@ def pytest_generate_tests(metafunc):
         for op in op_db
         if get_name(op) in COMPILED
         for dtype, dynamic in list_variants(op)
+        if str(dtype).removeprefix("torch.") in COMPILED[get_name(op)] or not COMPILED[get_name(op)]
     ]
     others = [pytest.param(op, id=get_name(op)) for op in op_db if is_candidate(op)]
     if not metafunc.config.getoption("--all"):
@@ -70,8 +77,8 @@ def list_variants(op):
 
 
 def is_candidate(op):
-    # Jiterator needs a GPU, sparse samples cannot be copied, and empty tensors hold anything.
-    is_testable = not re.search("^jiterator|^sparse|empty|resize", op.name)
+    # Jiterator needs a GPU, and sparse samples cannot be copied.
+    is_testable = not re.search("^jiterator|^sparse", op.name)
     return is_testable and list_variants(op) and get_name(op) not in COMPILED
 
 
@@ -97,6 +104,8 @@ def list_calls(op, dtype, limit):
         calls, key=lambda c: sum(n > 1 for x in get_tensors(c) if x.numel() for n in x.shape)
     )
     calls = calls[:: -(-len(calls) // limit)]
+    if "flash_attention" in op.name:
+        return calls  # Eager's private op misreads a last dimension that is not dense.
     for order in (lambda n: range(n)[::-1], lambda n: [0, *range(2, n), 1]):
         args, kwargs = pytree.tree_map_only(
             torch.Tensor, lambda x, order=order: lay_out(x, order), deepest
@@ -121,27 +130,73 @@ def find_magnitude(op, call, exact):
     return max((x.max() for x in terms), default=0) + (not get_tensors(call))
 
 
-def compare(op, call, used, got):
-    """`used` is the copy of `call` that gave `got`."""
-    args, kwargs = copy_call(call)
-    eager = op.op(*args, **kwargs)
-    try:
-        wide_args, wide_kwargs = to_float64(copy_call(call))
-        exact = op.op(*wide_args, **wide_kwargs)
-    except RuntimeError:
-        exact = eager
+def run_eager(op, calls):
+    """Returns the copies of `calls` that it passed, and the results."""
+    calls = copy_call(calls)
+    torch.manual_seed(0)
+    return calls, [op.op(*args, **kwargs) for args, kwargs in calls]
+
+
+def run_exactly(op, call, eager):
+    """The result in f64, if the op takes that type and draws no random numbers."""
+    with contextlib.suppress(RuntimeError):
+        if not is_random(op, [call]):
+            args, kwargs = to_float64(copy_call(call))
+            return op.op(*args, **kwargs)
+    return eager
+
+
+def compare_tied_indices(op, call, got, eager):
+    """Both must name distinct elements of the same values."""
+    (x, *args), kwargs = call
+    if kwargs.get("stable") or x.ndim == 0:
+        return assert_same_bits(got, eager)
+    position = 1 if op.name in ("kthvalue", "topk") else 0
+    dim = kwargs.get("dim", [*args, -1, -1][position] if len(args) > position else -1)
+    got, eager = (i if i.ndim == x.ndim else i.unsqueeze(dim) for i in (got, eager))
+    torch.testing.assert_close(x.gather(dim, got), x.gather(dim, eager), rtol=0, atol=0)
+    assert got.sort(dim).values.diff(dim=dim).all()
+    return None
+
+
+def compare(op, call, ours, eagers):
+    """`ours` and `eagers` are each a copy of `call`, and the result that it gave."""
+    got, eager = ours[1], eagers[1]
+    exact = run_exactly(op, call, eager)
     magnitude = 4 * find_magnitude(op, call, exact)
     for g, e, x in zip(*map(pytree.tree_leaves, (got, eager, exact)), strict=True):
         if not isinstance(e, torch.Tensor):
             assert g == e or e != e
+        elif "empty" in op.name:  # Its elements may hold anything.
+            assert (g.dtype, g.shape) == (e.dtype, e.shape)
         elif e.is_complex() or e.layout != torch.strided:
             torch.testing.assert_close(g, e)
+        elif op.name in BREAKS_TIES and e.dtype == torch.int64:
+            compare_tied_indices(op, call, g, e)
         else:
             x = x if x.shape == e.shape else e
             assert_as_accurate(
                 g, e, x.double(), magnitude, by_element=not INTERPOLATES.search(op.name)
             )
-    assert_same_memory((used, got), ((args, kwargs), eager))
+    assert_same_memory(ours, eagers)
+
+
+def check(op, calls, dynamic):
+    ours, eagers = (
+        zip(*run, strict=True) for run in (run_all(op, calls, dynamic), run_eager(op, calls))
+    )
+    for runs in zip(calls, ours, eagers, strict=True):
+        compare(op, *runs)
+
+
+def call_unseeded(op, *args, **kwargs):
+    return op(*args, **kwargs)
+
+
+@pytest.fixture(autouse=True)
+def seed_outside_the_graph(monkeypatch):
+    """The OpInfos of random ops set the seed in a way that Dynamo cannot trace."""
+    monkeypatch.setattr(common_methods_invocations, "wrapper_set_seed", call_unseeded)
 
 
 def call_addcdiv(*args, **kwargs):
@@ -155,6 +210,7 @@ def run_all(op, calls, dynamic):
     for x in get_tensors(calls) if dynamic else ():
         for dim in range(x.dim()):
             torch._dynamo.maybe_mark_dynamic(x, dim)
+    torch.manual_seed(0)
     return calls, compiled(lambda calls: [function(*a, **k) for a, k in calls])(calls)
 
 
@@ -171,9 +227,7 @@ def test_op(op, dtype, dynamic, request):
     if op.name == "view_copy":
         skip_on_old_torch("Dynamo cannot trace it on a transposed tensor")
     limit = ALL_SAMPLES if request.config.getoption("--all") and not dynamic else QUICK_SAMPLES
-    calls = list_calls(op, dtype, limit)
-    for call, used, got in zip(calls, *run_all(op, calls, dynamic), strict=True):
-        compare(op, call, used, got)
+    check(op, list_calls(op, dtype, limit), dynamic)
 
 
 @torch.no_grad()
@@ -181,7 +235,7 @@ def test_an_unlisted_op_is_refused_by_name(op):
     warnings.simplefilter("ignore")
     calls = list_calls(op, list_variants(op)[0][0], ALL_SAMPLES)
     if is_random(op, calls):
-        pytest.skip("it draws random numbers")
+        pytest.skip("PyTorch draws its random numbers, which is no refusal")
     with pytest.raises(TorchDynamoException) as caught:
         run_all(op, calls, dynamic=False)
     if not isinstance(cause := getattr(caught.value, "inner_exception", None), opmath.CompileError):

@@ -3,7 +3,18 @@ import copy
 import pytest
 import torch
 import torch.nn.functional as F
-from support import assert_as_accurate, assert_same_bits, bf16, compiled, f16, f32, swept, whole, with_gradients
+from support import (
+    Bound,
+    assert_as_accurate,
+    assert_same_bits,
+    bf16,
+    compiled,
+    f16,
+    f32,
+    swept,
+    whole,
+    with_gradients,
+)
 from torch import nn
 
 
@@ -148,3 +159,24 @@ def test_the_gradients_of_an_embedding_bag(mode):
     inputs = whole(7, 19, bound=2), indices, offsets, *[whole(9)] * (mode == "sum")
     got = with_gradients(compiled(program))(*inputs)
     torch.testing.assert_close(got, with_gradients(program)(*inputs))
+
+
+def test_a_backward_graph_repeats_cheap_work_and_saves_no_wide_weight():
+    def program(codes, x):
+        hidden = F.linear(x, codes.to(bf16) * 0.125)
+        return (F.silu(hidden) * hidden.float().square().mean(-1, keepdim=True)).sum()
+
+    saved = set()
+
+    def record(tensor):
+        saved.add((tensor.dtype, *tensor.shape))
+        return tensor
+
+    model = Bound(program, whole(96, 64, dtype=torch.int8))
+    x = whole(8, 64, dtype=bf16, bound=1).requires_grad_()
+    with torch.autograd.graph.saved_tensors_hooks(record, lambda tensor: tensor):
+        loss = compiled(model)(x)
+    assert saved == {(torch.int8, 96, 64), (bf16, 8, 96), (f32, 8, 1)}
+    torch.testing.assert_close(
+        *(torch.autograd.grad(y, x) for y in (loss, model(x))), rtol=0.02, atol=8
+    )

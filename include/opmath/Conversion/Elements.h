@@ -48,7 +48,8 @@ Expr decodeWeight(ArrayRef<Expr> elements, ValueRange tensors, bool wraps,
 Expr createTrue(ImplicitLocOpBuilder &b);
 
 struct TapPosition {
-  /// For a tap in the padding, the position is 0, so that it can always be read.
+  /// For a tap in the padding, the position is 0, so that it can always be
+  /// read.
   Expr position;
   Expr isInside;
 };

@@ -8,8 +8,8 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// A task is one line, or a vector of adjacent lines if the last dimension is not
-/// the scanned one. So each line is accumulated in eager's order.
+/// A task is one line, or a vector of adjacent lines if the last dimension is
+/// not the scanned one. So each line is accumulated in eager's order.
 void cpu::emitScan(Kernel &kernel, ScanOp op) {
   Sizes counts = getSizes(op);
   if (llvm::is_contained(counts, 0))

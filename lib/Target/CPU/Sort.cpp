@@ -76,11 +76,10 @@ void RowSorter::insert(const Buffer &keys, const Buffer &positions, Expr key,
     for (auto [buffer, value] :
          {std::pair(&keys, key), std::pair(&positions, toPosition(column))}) {
       Expr at = buffer->locate(first);
-      buffer->store(
-          takesLower.select(
-              buffer->load(at - 1, lanes),
-              changes.select(broadcast(value, lanes), buffer->load(at, lanes))),
-          at, lanes);
+      buffer->store(takesLower.select(buffer->load(at - 1, lanes),
+                                      changes.select(broadcast(value, lanes),
+                                                     buffer->load(at, lanes))),
+                    at, lanes);
     }
   });
 }
@@ -103,15 +102,16 @@ Buffer RowSorter::selectByInsertion() {
     Expr worst = keys.load(keys.locate(zero + (wanted - 1)), Lanes::scalar());
     return anyLane(candidates < spread(worst, candidates)) | (column < wanted);
   };
-  emitVectorLoop(zero, zero + length, length, width, [&](Expr first, Lanes part) {
-    emitIf(isWanted(readKeys(first, part), first), [&] {
-      emitLoop(first, first + part.active, 1, [&](Expr column) {
-        Expr key = readKeys(column, Lanes::scalar());
-        emitIf(isWanted(key, column),
-               [&] { insert(keys, positions, key, column); });
-      });
-    });
-  });
+  emitVectorLoop(zero, zero + length, length, width,
+                 [&](Expr first, Lanes part) {
+                   emitIf(isWanted(readKeys(first, part), first), [&] {
+                     emitLoop(first, first + part.active, 1, [&](Expr column) {
+                       Expr key = readKeys(column, Lanes::scalar());
+                       emitIf(isWanted(key, column),
+                              [&] { insert(keys, positions, key, column); });
+                     });
+                   });
+                 });
   return positions;
 }
 
@@ -128,8 +128,9 @@ Buffer RowSorter::sortByDigits() {
     // With its sign flipped, a key's digits can be compared as unsigned.
     keys.store(readKeys(column, part) ^ llvm::minIntN(bits),
                keys.locate({zero, column}), part);
-    positions.store(toPosition(broadcast(column, part) + part.getSteps(kernel.b)),
-                    positions.locate({zero, column}), part);
+    positions.store(
+        toPosition(broadcast(column, part) + part.getSteps(kernel.b)),
+        positions.locate({zero, column}), part);
   });
 
   emitLoop(zero, zero + bits / kDigitBits, 1, [&](Expr pass) {
@@ -170,13 +171,13 @@ Buffer RowSorter::sortByDigits() {
 
 void RowSorter::storeResult(const Buffer &positions) {
   Buffer result = *kernel.findBuffer(op);
-  emitVectorLoop(kernel.index(0), kernel.index(wanted), wanted, width,
-                 [&](Expr column, Lanes part) {
-                   result.store(
-                       positions.load(positions.locate(column), part).resize(64),
-                       result.locate(locate(column)), part,
-                       result.strides.back());
-                 });
+  emitVectorLoop(
+      kernel.index(0), kernel.index(wanted), wanted, width,
+      [&](Expr column, Lanes part) {
+        result.store(positions.load(positions.locate(column), part).resize(64),
+                     result.locate(locate(column)), part,
+                     result.strides.back());
+      });
 }
 
 void cpu::emitSort(Kernel &kernel, plan::SortRowsOp op) {

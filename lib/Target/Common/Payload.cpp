@@ -227,8 +227,8 @@ Expr Payload::emit(Operation *op) {
   Exprs operands = llvm::map_to_vector<4>(
       op->getOperands(), [&](Value operand) { return lookup(operand); });
   bool varies = llvm::any_of(operands, isVector);
-  // Whether a tap lies in the padding is the same in all lanes, and nearly always
-  // no. A branch costs less than a mask for each register.
+  // Whether a tap lies in the padding is the same in all lanes, and nearly
+  // always no. A branch costs less than a mask for each register.
   if (isa<arith::SelectOp>(op) && isa<scf::ForOp>(op->getParentOp()) &&
       varies && !isVector(operands[0]))
     return operands[0].select(broadcast(operands[1], lanes),

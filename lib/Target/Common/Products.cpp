@@ -53,8 +53,8 @@ WindowsOp opmath::findWindows(ProductOp op) {
              : nullptr;
 }
 
-/// The dequantize that gives the left operand of `op`. It may lie before windows
-/// that are padded with zeros, if it has one scale.
+/// The dequantize that gives the left operand of `op`. It may lie before
+/// windows that are padded with zeros, if it has one scale.
 static DequantizeOp findLeftDequantize(ProductOp op) {
   WindowsOp windows = findWindows(op);
   if (!windows)
@@ -66,14 +66,15 @@ static DequantizeOp findLeftDequantize(ProductOp op) {
              : nullptr;
 }
 
-/// The left operand of `op`, made of `codes` instead of their dequantized values.
-/// `zeroPoint` may be null.
+/// The left operand of `op`, made of `codes` instead of their dequantized
+/// values. `zeroPoint` may be null.
 static Value rebuildOnCodes(ImplicitLocOpBuilder &b, ProductOp op, Value codes,
                             Value zeroPoint) {
   WindowsOp windows = findWindows(op);
   if (!windows)
     return codes;
-  Value fill = zeroPoint ? zeroPoint : createConstantLike(b, b.getLoc(), codes, 0);
+  Value fill =
+      zeroPoint ? zeroPoint : createConstantLike(b, b.getLoc(), codes, 0);
   auto reshape = op.getLhs().getDefiningOp<ReshapeOp>();
   return ReshapeOp::create(
       b, reshape.getType().clone(getElementTypeOrSelf(codes)),

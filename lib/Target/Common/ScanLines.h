@@ -19,8 +19,8 @@ public:
 
   Expr createIdentity() const;
   Expr combine(Expr lhs, Expr rhs) const;
-  /// Combines the elements [begin, end) into `total`, and returns the new total.
-  /// With `stores`, the running totals become the op's result.
+  /// Combines the elements [begin, end) into `total`, and returns the new
+  /// total. With `stores`, the running totals become the op's result.
   Expr accumulate(Expr begin, Expr end, Expr total, bool stores) const;
 
 private:

@@ -37,7 +37,9 @@ static void generateWindows(plan::ProductOp op) {
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   plan::Generator generator(b, getSizes(op.getLhs()));
-  generator.isStored = [&](Value tensor) { return tensor == windows.getImage(); };
+  generator.isStored = [&](Value tensor) {
+    return tensor == windows.getImage();
+  };
   op.getLhsMutable().set(
       generator.finish(generator.trace(op.getLhs(), generator.coordinates),
                        getElementTypeOrSelf(op.getLhs())));

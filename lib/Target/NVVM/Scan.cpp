@@ -30,8 +30,8 @@ void nvvm::emitScan(Kernel &kernel, ScanOp op) {
       std::min({length.estimate() / kMinScanChunk,
                 kScanThreads / std::max<int64_t>(lineCount.estimate(), 1),
                 kMaxScanTeam}));
-  Team team =
-      Team::distribute(kernel, lineCount, size, /*isAdjacent=*/counts.back() == 1);
+  Team team = Team::distribute(kernel, lineCount, size,
+                               /*isAdjacent=*/counts.back() == 1);
   ScanLines line(kernel, op, delinearize(team.item, counts), Lanes::scalar());
 
   Expr chunk = kernel.index(length.ceilDiv(size)), zero = kernel.index(0);

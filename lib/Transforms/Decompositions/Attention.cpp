@@ -67,13 +67,12 @@ static SmallVector<Value> decomposeAttentionBackward(TensorBuilder &b,
   Value expected =
       SumOp::create(b, MulOp::create(b, probabilities, ofProbabilities),
                     ArrayRef<int64_t>(last));
-  Value ofScores =
-      MulOp::create(b, MulOp::create(b, probabilities, scale),
-                    SubOp::create(b, ofProbabilities, expected));
-  return {sumInto(query, multiply(ofScores, key)),
-          sumInto(op.getKey(), multiply(b.transpose(ofScores), query)),
-          sumInto(op.getValue(),
-                  multiply(b.transpose(probabilities), gradient))};
+  Value ofScores = MulOp::create(b, MulOp::create(b, probabilities, scale),
+                                 SubOp::create(b, ofProbabilities, expected));
+  return {
+      sumInto(query, multiply(ofScores, key)),
+      sumInto(op.getKey(), multiply(b.transpose(ofScores), query)),
+      sumInto(op.getValue(), multiply(b.transpose(probabilities), gradient))};
 }
 
 void opmath::populateAttentionDecompositions(RewritePatternSet &patterns) {

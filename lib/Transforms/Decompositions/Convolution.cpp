@@ -127,11 +127,11 @@ static Value decomposeConvolution(TensorBuilder &b, ConvolutionOp op) {
     SmallVector<int64_t> shape(window.getSize());
     shape.push_back(outputs);
     weight = b.transpose(b.reshape(weight, {outputs, window.countTaps()}));
-    return finishConvolution(
-        b, op,
-        createStencil(b, ScatterMode::Sum, repeatChannels(b, image, outputs),
-                      b.reshape(weight, shape), window,
-                      getComputeType(element)));
+    return finishConvolution(b, op,
+                             createStencil(b, ScatterMode::Sum,
+                                           repeatChannels(b, image, outputs),
+                                           b.reshape(weight, shape), window,
+                                           getComputeType(element)));
   }
 
   auto [matrices, pixels] = toWindowMatrices(b, image, window, groups);
@@ -167,10 +167,10 @@ static Value decomposeConvTranspose(TensorBuilder &b, ConvTransposeOp op) {
                         taps * groupOutputs);
     parts = multiplyAs(b, element, toPixelMatrices(b, image, groups), weight);
     if (groups != 1)
-      parts = b.permute(
-          b.reshape(parts, b.append({b.getIndexAttr(groups), rows},
-                                    {taps, groupOutputs})),
-          {1, 2, 0, 3});
+      parts =
+          b.permute(b.reshape(parts, b.append({b.getIndexAttr(groups), rows},
+                                              {taps, groupOutputs})),
+                    {1, 2, 0, 3});
   }
   parts = b.reshape(parts, b.append(b.append(pixels, window.getSize()),
                                     groups * groupOutputs));
@@ -200,13 +200,13 @@ static Value decomposeWeightGradient(TensorBuilder &b,
   if (isDepthwise(image, groups)) {
     Value windows = WindowsOp::create(b, repeatChannels(b, image, outputs),
                                       b.constantLike(image, 0), window);
-    Type wide = isa<FloatType>(element) ? getComputeType(element)
-                                        : b.getI64Type();
-    sums = SumOp::create(
-        b,
-        MulOp::create(b, b.convert(windows, wide),
-                      b.convert(addTapDims(b, gradient), wide)),
-        llvm::to_vector(llvm::seq(window.getRank() + 1)));
+    Type wide =
+        isa<FloatType>(element) ? getComputeType(element) : b.getI64Type();
+    sums =
+        SumOp::create(b,
+                      MulOp::create(b, b.convert(windows, wide),
+                                    b.convert(addTapDims(b, gradient), wide)),
+                      llvm::to_vector(llvm::seq(window.getRank() + 1)));
     sums = b.transpose(
         b.reshape(b.convert(sums, element), {window.countTaps(), outputs}));
   } else {

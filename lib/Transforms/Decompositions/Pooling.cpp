@@ -74,8 +74,8 @@ static Value decomposeMaxPoolIndices(TensorBuilder &b, MaxPoolIndicesOp op) {
                                 BitwiseNotOp::create(b, indices),
                                 WhereOp::create(b, isMaximum, indices, none));
   int64_t rank = window.getRank();
-  Value winner =
-      AminOp::create(b, ranks, llvm::to_vector(llvm::seq(1 + rank, 1 + 2 * rank)));
+  Value winner = AminOp::create(
+      b, ranks, llvm::to_vector(llvm::seq(1 + rank, 1 + 2 * rank)));
   winner = MaximumOp::create(b, winner, BitwiseNotOp::create(b, winner));
   return b.moveChannelsFirst(
       b.reshape(winner, getTensorType(maxima).getShape()));
@@ -118,9 +118,9 @@ static Value countAveragedTaps(TensorBuilder &b, OpTy op, Value sums) {
   for (auto [dim, size] : llvm::enumerate(getSpace(b, op.getSelf()))) {
     int64_t padding = window.getPadding()[dim],
             margin = countsPadding ? padding : 0;
-    Value start = FmaOp::create(
-        b, b.iota(windows[1 + dim], 1 + dim, std::ssize(windows)),
-        integer(window.getStride()[dim]), integer(-padding));
+    Value start =
+        FmaOp::create(b, b.iota(windows[1 + dim], 1 + dim, std::ssize(windows)),
+                      integer(window.getStride()[dim]), integer(-padding));
     Value end = MinimumOp::create(
         b, AddOp::create(b, start, integer(window.getSize()[dim])),
         AddOp::create(b, b.sizeAsTensor(size), integer(margin)));

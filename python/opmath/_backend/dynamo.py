@@ -12,7 +12,7 @@ from torch import fx
 
 from opmath._backend.options import Options
 from opmath._backend.partition import Build, partition
-from opmath._backend.widening import find_recomputed_nodes
+from opmath._backend.recomputation import find_recomputed_nodes
 from opmath._errors import FallbackWarning, StaticShapesNeededError
 from opmath._run import executable
 from opmath._torch import aot

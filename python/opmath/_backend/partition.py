@@ -26,6 +26,7 @@ from opmath._torch.guards import may_skip_weight_guards
 from opmath._torch.schemas import OpOverload, draws_random_numbers, is_collective, returns_views
 from opmath._torch.weights import Weight
 
+_ASSERT = torch.ops.aten._assert_async.msg
 _UPDATES = {
     getattr(torch.ops.aten, name).default
     for name in ("copy", "diagonal_scatter", "select_scatter", "slice_scatter")
@@ -264,6 +265,9 @@ class _Partition:
             raise UnsupportedError("as_strided reads its result, which is not dense")
         if not self._sizes.knows([get_example(x) for x in (node, *node.all_input_nodes)]):
             raise UnsupportedError("it has a size that depends on the data")
+        if node.target is _ASSERT:
+            self._importer.add_assertion(node)
+            return
         try:
             self._importer.add(node)
         except StaticShapesNeededError as reason:
@@ -330,11 +334,8 @@ class _Partition:
     def _restore_gaps(self, node: fx.Node, result: fx.Node) -> fx.Node:
         """Our results are dense. One that the caller gets must have eager's gaps."""
         layout = Layout.of(get_example(node))
-        if (
-            layout.order is not None
-            or 0 in layout.strides
-            or all(x.op != "output" for x in node.users)
-        ):
+        is_repeated = 0 in layout.strides and "empty_strided" not in str(node.target)
+        if layout.order is not None or is_repeated or all(x.op != "output" for x in node.users):
             return result
         strides = tuple(map(self._sizes.get, layout.strides))
         return self.graph.call_function(restride, (result, strides))
@@ -357,7 +358,8 @@ class _Partition:
         views: list[fx.Node] = []
         in_pytorch = {reader}
         for node in reversed(self._run):
-            if not self._leaves_run(node, in_pytorch):
+            # An assertion is a result that nothing reads, so that its check is not dead code.
+            if node.target is not _ASSERT and not self._leaves_run(node, in_pytorch):
                 continue
             if _is_view(node):
                 views.append(node)

@@ -31,9 +31,9 @@ def find_widening_nodes(graph: fx.Graph, weights: Iterable[fx.Node]) -> set[fx.N
     for node in graph.nodes:
         if node.op == "get_attr":
             sources[node] = frozenset([node])
-        if not _is_pure(node):
+        if not is_pure(node):
             continue
-        operands = [x for x in node.all_input_nodes if _count_bytes(x)]
+        operands = [x for x in node.all_input_nodes if count_bytes(x)]
         if _picks_matrices(node) and operands and operands[0] in sources:
             if not all(x in sources for x in operands) or picked.intersection(operands):
                 picked.add(node)
@@ -46,8 +46,8 @@ def find_widening_nodes(graph: fx.Graph, weights: Iterable[fx.Node]) -> set[fx.N
                 continue
             picked.add(node)
         sources[node] = frozenset().union(*(sources[x] for x in operands))
-        size, stored = _count_bytes(node), sum(map(_count_bytes, sources[node]))
-        has_grown = stored and size >= _WIDENING_RATIO * stored and not _is_view(node)
+        size, stored = count_bytes(node), sum(map(count_bytes, sources[node]))
+        has_grown = stored and size >= _WIDENING_RATIO * stored and not is_view(node)
         if has_grown or (_maps_or_moves(node) and found.intersection(operands)):
             found.add(node)
         elif size < stored and _count_elements(node) < max(map(_count_elements, operands)):
@@ -56,11 +56,11 @@ def find_widening_nodes(graph: fx.Graph, weights: Iterable[fx.Node]) -> set[fx.N
 
     for node in reversed(graph.nodes):
         if node in found:
-            found.update(x for x in node.all_input_nodes if x in sources and _is_pure(x))
+            found.update(x for x in node.all_input_nodes if x in sources and is_pure(x))
     return found
 
 
-def find_recomputed_nodes(joint: fx.Graph, weights: Iterable[fx.Node]) -> set[fx.Node]:
+def find_decoding_nodes(joint: fx.Graph, weights: Iterable[fx.Node]) -> set[fx.Node]:
     """What a backward graph decodes again. A float weight may be updated before that runs."""
     unwritten = [
         x for x in weights if all(u.target is not torch.ops.aten.copy_.default for u in x.users)
@@ -89,14 +89,14 @@ def _count_elements(node: fx.Node) -> int:
     return sum(map(_get_size, get_tensors(node)))
 
 
-def _count_bytes(node: fx.Node) -> int:
+def count_bytes(node: fx.Node) -> int:
     return sum(_get_size(x) * x.element_size() for x in get_tensors(node))
 
 
-def _is_pure(node: fx.Node) -> bool:
+def is_pure(node: fx.Node) -> bool:
     op = node.target
     if not isinstance(op, OpOverload):
-        return op is operator.getitem and _is_pure(node.all_input_nodes[0])
+        return op is operator.getitem and is_pure(node.all_input_nodes[0])
     has_effects = has_side_effects(op) or draws_random_numbers(op) or is_collective(op)
     return bool(get_tensors(node)) and not has_effects
 
@@ -105,13 +105,13 @@ def _get_name(node: fx.Node) -> str:
     return str(node.target.overloadpacket.__name__) if isinstance(node.target, OpOverload) else ""
 
 
-def _is_view(node: fx.Node) -> bool:
+def is_view(node: fx.Node) -> bool:
     return not isinstance(node.target, OpOverload) or node.target.is_view
 
 
 def _maps_or_moves(node: fx.Node) -> bool:
     is_pointwise = torch.Tag.pointwise in getattr(node.target, "tags", ())
-    return is_pointwise or _is_view(node) or _get_name(node) in _MOVING_OPS
+    return is_pointwise or is_view(node) or _get_name(node) in _MOVING_OPS
 
 
 def _picks_matrices(node: fx.Node) -> bool:

@@ -16,6 +16,7 @@ import opmath
 from opmath._errors import StaticShapesNeededError, UnsupportedError
 from opmath._import.control_flow import convert_control_flow, is_control_flow
 from opmath._import.converters import Call, find_converter, find_opaque_converter
+from opmath._import.formulas import find_formula
 from opmath._ir.builder import Builder
 from opmath._ir.function import ELEMENT_TYPES, OPAQUE_TYPES, Value
 from opmath._ir.layout import Layout, add_strided_argument
@@ -181,6 +182,15 @@ class Importer:
                 self._values.popitem()
             raise
 
+    def add_assertion(self, node: fx.Node) -> None:
+        """Takes an `_assert_async`, which then has the value of its condition, once checked."""
+        source, message = node.args
+        assert isinstance(source, fx.Node)
+        b, condition = self._builder, self.lookup(source)
+        b.location = get_location(node)
+        self._values[node] = b.check(b.cast(condition, torch.bool), condition, str(message))
+        node.meta["val"] = get_example(source)
+
     def lookup(self, node: fx.Node) -> Any:
         if node not in self._values:
             self._values[node] = self._add_input(node)
@@ -291,8 +301,8 @@ class Importer:
         lookup: Callable[[fx.Node], Any],
         within: tuple[OpOverload, ...],
     ) -> Any:
-        """Imports the graph of PyTorch's decomposition of `node`."""
-        decomposition = find_decomposition(op)
+        """Imports the graph of our formula for `node`, or of PyTorch's decomposition."""
+        decomposition = find_formula(op) or find_decomposition(op)
         if (
             decomposition is None
             or len(within) >= _MAX_DECOMPOSITION_DEPTH

@@ -1,6 +1,7 @@
 """Turns Dynamo's graph into functional ATen graphs, through AOTAutograd."""
 
 import contextlib
+import dataclasses
 import functools
 import re
 import sys
@@ -39,6 +40,9 @@ def lower_to_aten(
     pairs = zip(module.graph.find_nodes(op="placeholder"), example_inputs, strict=True)
     sources = [_describe_source(*pair) for pair in pairs]
 
+    # A weight that is saved for the backward graph has the same name in both graphs.
+    weights_by_name: dict[str, Weight] = {}
+
     def compile_forward(graph: fx.GraphModule, _: object) -> Any:
         metadata = torch._guards.TracingContext.get().fw_metadata
         assert metadata is not None
@@ -51,10 +55,17 @@ def lower_to_aten(
             i: _describe_weight(inputs[i].meta.get("desc"), sources, written[i])
             for i in metadata.static_input_indices
         }
+        weights_by_name.update({inputs[i].name: weight for i, weight in weights.items()})
         return make_boxed_func(compile_aten(graph, weights))
 
     def compile_backward(graph: fx.GraphModule, _: object) -> Any:
-        return make_boxed_func(compile_aten(graph, {}))
+        # None is frozen, since a second packed copy would double its memory.
+        weights = {
+            i: dataclasses.replace(weights_by_name[node.name], is_registered=False)
+            for i, node in enumerate(graph.graph.find_nodes(op="placeholder"))
+            if node.name in weights_by_name
+        }
+        return make_boxed_func(compile_aten(graph, weights))
 
     join_split_ops(module.graph)
     keep_strides_of_written(module.graph)
@@ -120,7 +131,7 @@ def _describe_weight(origin: Any, sources: Sequence[Weight], is_written: bool) -
 def _partition_for_backward(
     find_recomputed: NodeFinder, joint: fx.GraphModule, *args: Any, **kwargs: Any
 ) -> Any:
-    """The backward graph dequantizes weights again, so that the forward one need not save them."""
+    """The backward graph computes some nodes again, such as those that dequantize a weight."""
     from torch._functorch.partitioners import default_partition
     from torch.utils.checkpoint import CheckpointPolicy
 

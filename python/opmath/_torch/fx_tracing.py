@@ -57,6 +57,7 @@ def trace(function: Callable[..., Any], tensors: Sequence[Any], *, widen: bool) 
     from torch._dispatch.python import enable_python_dispatcher
     from torch._subclasses.fake_tensor import FakeTensorMode
     from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
+    from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
     symbolic = [x for x in tensors if is_symbolic(x)]
     shape_env = symbolic and (getattr(symbolic[0], "fake_mode", None) or symbolic[0].node).shape_env
@@ -64,7 +65,9 @@ def trace(function: Callable[..., Any], tensors: Sequence[Any], *, widen: bool) 
         outside_tracing(),
         torch._guards.tracing(None),
         refusing_guards(shape_env) if shape_env else contextlib.nullcontext(),
-        FakeTensorMode(allow_non_fake_inputs=True, shape_env=shape_env or None, static_shapes=True),
+        FakeTensorMode(
+            allow_non_fake_inputs=True, shape_env=shape_env or ShapeEnv(), static_shapes=True
+        ),
         enable_python_dispatcher(),
         torch.no_grad(),
         torch._C._DisableAutocast(),

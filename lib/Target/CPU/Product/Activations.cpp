@@ -139,7 +139,8 @@ void Activations::stageRow(Expr m, Expr row, Expr kBegin) {
   });
 }
 
-/// All windows share one scale and one zero point, so any row can speak for them.
+/// All windows share one scale and one zero point, so any row can speak for
+/// them.
 void Activations::stageWindows(Expr mBegin, Expr count, Expr kBegin) {
   int64_t width = getStagingWidth();
   Expr first = getRowNumber(mBegin),

@@ -99,9 +99,8 @@ Problem::Problem(plan::ProductOp op, const Processor &cpu)
       denseAxis(findDenseAxis(weight)),
       lhsType(getElementTypeOrSelf(op.getLhs())),
       sumType(op.getType().getElementType()), isBlockScaled(op.isBlockScaled()),
-      sizes(getSizes(op)), sizeM(sizes.end()[-2]),
-      sizeK(getSummedSize(op)), sizeN(sizes.back()),
-      hasStaticRows(!op.getPicks() && sizeM.isStatic()) {}
+      sizes(getSizes(op)), sizeM(sizes.end()[-2]), sizeK(getSummedSize(op)),
+      sizeN(sizes.back()), hasStaticRows(!op.getPicks() && sizeM.isStatic()) {}
 
 MultiplyStep Problem::chooseStep(const plan::Schedule &schedule) const {
   if (schedule.usesMatrixUnit)

@@ -149,7 +149,8 @@ static Schedule chooseStaged(const Problem &problem, const MultiplyStep &step,
   // Sums that are scaled after each short run need registers for that.
   int64_t sums = problem.isBlockScaled ? registers / 2 : registers * 3 / 4;
   // A staged row that serves only one block would not repay its copy.
-  int64_t maxRows = tasks == 1 && vectors > 1 ? Activations::kMaxRowsInPlace : 10;
+  int64_t maxRows =
+      tasks == 1 && vectors > 1 ? Activations::kMaxRowsInPlace : 10;
   for (int64_t count :
        llvm::seq_inclusive<int64_t>(2, std::min(sums / vectors, maxRows)))
     if (count <= rows.typical && cost(count) <= cost(schedule.blockM))

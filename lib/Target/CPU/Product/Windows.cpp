@@ -60,7 +60,8 @@ void WindowRows::copySegment(const Line &line, Expr number, Expr row, Expr base,
                              Range columns, int64_t width, Writer write) const {
   Expr left = line.left + number * window.getStride().back();
   Expr room = kernel.index(pixels.back()) - left;
-  Expr origin = line.start + left * kernel.index(image.strides.end()[-2]) - base;
+  Expr origin =
+      line.start + left * kernel.index(image.strides.end()[-2]) - base;
   auto read = [&](Expr begin, Expr end) {
     emitLoop(begin, end, width, [&](Expr column) {
       Lanes lanes = Lanes::full(width);
@@ -90,8 +91,8 @@ void WindowRows::copySegment(const Line &line, Expr number, Expr row, Expr base,
   });
 }
 
-/// The innermost loop runs over the windows of a line, which share nearly all of
-/// their arithmetic on positions.
+/// The innermost loop runs over the windows of a line, which share nearly all
+/// of their arithmetic on positions.
 void WindowRows::copy(Range rows, Range columns, int64_t width,
                       Writer write) const {
   int64_t length = getSegmentLength();

@@ -8,10 +8,10 @@
 
 namespace mlir::opmath::cpu {
 
-/// Reads the image of a product that has a `window`. Row `r` is the `r`th window
-/// of the whole batch, and has the channels of each tap in turn. A *segment* is
-/// a range of a row's columns that lie side by side in the image: one tap, or all
-/// taps along the last dimension.
+/// Reads the image of a product that has a `window`. Row `r` is the `r`th
+/// window of the whole batch, and has the channels of each tap in turn. A
+/// *segment* is a range of a row's columns that lie side by side in the image:
+/// one tap, or all taps along the last dimension.
 class WindowRows {
 public:
   /// Gets a vector of a row's elements, the row, and the vector's first column.
@@ -52,8 +52,8 @@ private:
   WindowAttr window;
   Buffer image;
   Expr fill;
-  /// The batch, and along each spatial dimension the image's size, or the number
-  /// of windows.
+  /// The batch, and along each spatial dimension the image's size, or the
+  /// number of windows.
   Sizes pixels, windows;
   int64_t channels, segmentTaps = 1;
 };

@@ -56,10 +56,12 @@ def attention(
     is_causal: bool,
     mask: Value | None,
     scale: float | None,
-) -> list[Value | None]:
+) -> Any:
     unused = [None] * (len(call.result) - 1)
-    if call.used - {0} or dropout:
-        raise UnsupportedError("it has dropout" if dropout else "its log-sum-exp is needed")
+    if dropout:
+        raise UnsupportedError("it has dropout")
+    if call.used - {0}:
+        return NotImplemented
     b, result = call.b, call.result[0]
     shared = _unrepeat(b, key), _unrepeat(b, value)
     if shared[0].shape == shared[1].shape:
@@ -94,7 +96,7 @@ def attention_backward(
 
 
 @converts("_scaled_dot_product_flash_attention")
-def flash_attention(call: Call, query: Value, key: Value, *rest: Any) -> list[Value | None]:
+def flash_attention(call: Call, query: Value, key: Value, *rest: Any) -> Any:
     value, dropout, is_causal, _, scale = rest
     if is_causal and query.shape[2] != key.shape[2]:
         raise UnsupportedError("its causal mask starts from the last key")
@@ -102,6 +104,6 @@ def flash_attention(call: Call, query: Value, key: Value, *rest: Any) -> list[Va
 
 
 @converts("_scaled_dot_product_efficient_attention", "_scaled_dot_product_cudnn_attention")
-def biased_attention(call: Call, *arguments: Any) -> list[Value | None]:
+def biased_attention(call: Call, *arguments: Any) -> Any:
     query, key, value, bias, _, dropout, is_causal, *_, scale = arguments
     return attention(call, query, key, value, dropout, is_causal, bias, scale)

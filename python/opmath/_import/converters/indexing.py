@@ -109,7 +109,9 @@ def flip(call: Call, x: Value, dims: Sequence[int]) -> Value:
     return _read(call, x, indices)
 
 
-def write_elements(b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand) -> Value:
+def write_elements(
+    b: Builder, mode: str, x: Value, indices: Sequence[Value], source: Operand
+) -> Value:
     """Sums and products of 16-bit floats are taken in f32, and rounded once."""
     if mode not in ("sum", "prod") or not x.dtype.is_floating_point:
         return _write_rows(b, mode, x, indices, source)
@@ -153,13 +155,17 @@ def _write_rows(
 @converts("index_put", "_unsafe_index_put")
 def index_put(
     call: Call, x: Value, indices: Sequence[Value | None], source: Value, accumulate: bool
-) -> Value:
+) -> Any:
     b = call.b
     mask = indices[0] if len(indices) == 1 else None
     if mask and mask.dtype == torch.bool and math.prod(source.shape) == 1 and not accumulate:
         mask = b.reshape(mask, mask.shape + (1,) * (x.rank - mask.rank))
         return call.emit("where", mask, b.reshape(b.cast(source, x.dtype), []), x)
-    return write_elements(b, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source)
+    if mask and mask.dtype == torch.bool:
+        return NotImplemented
+    return write_elements(
+        b, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source
+    )
 
 
 def _scatter(call: Call, mode: str, x: Value, dim: int, index: Value, source: Operand) -> Value:
@@ -190,9 +196,9 @@ def scatter_add(call: Call, x: Value, dim: int, index: Value, source: Value) -> 
 @converts("scatter_reduce.two")
 def scatter_reduce(
     call: Call, x: Value, dim: int, index: Value, source: Value, mode: str, include_self: bool
-) -> Value:
+) -> Any:
     if mode == "mean":
-        raise UnsupportedError("it takes the mean")
+        return NotImplemented
     if not include_self:
         identity = {"sum": 0, "prod": 1}.get(mode, source)
         x = _scatter(call, "replace", x, dim, index, identity)

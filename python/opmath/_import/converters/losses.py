@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import torch
+
 from opmath._import.converters.registry import Call, converts
 from opmath._ir.builder import broadcast_shapes
 from opmath._ir.function import Operand, Value
@@ -52,3 +54,24 @@ def binary_cross_entropy(
 def binary_cross_entropy_backward(call: Call, *arguments: Any) -> Value:
     *operands, weight, reduction = arguments
     return _gradient(call, "binary_cross_entropy", *operands, reduction, weight or 1)
+
+
+@converts("nll_loss_backward")
+def nll_loss_backward(call: Call, gradient: Value, x: Value, target: Value, *rest: Any) -> Value:
+    """Compares each class with the target, which fuses. A scatter would store all its zeros."""
+    weight, reduction, ignored, total_weight = rest
+    b, dim = call.b, x.rank - 1
+    dtype = torch.promote_types(call.dtype, torch.float32)
+    target = b.reshape(b.cast(target, torch.int64), (*x.shape[:dim], 1))
+    is_ignored = b.pointwise("eq", target, ignored)
+    target = b.check_range(
+        b.pointwise("where", is_ignored, 0, target), 0, x.shape[dim] - 1, "target is out of bounds"
+    )
+    gradient = b.cast(b.reshape(gradient, (*gradient.shape, 1)[-x.rank :]), dtype)
+    if reduction == _MEAN:
+        gradient = b.pointwise("div", gradient, b.cast(total_weight, dtype))
+    if weight:
+        gradient = b.pointwise("mul", gradient, b.cast(b.gather(weight, [target]), dtype))
+    gradient = b.pointwise("where", is_ignored, 0, b.pointwise("neg", gradient))
+    is_target = b.pointwise("eq", b.iota(x.shape[dim], dim, x.rank), target)
+    return b.cast(b.pointwise("where", is_target, gradient, 0), call.dtype)

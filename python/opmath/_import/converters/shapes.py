@@ -139,3 +139,12 @@ def as_strided(
     if order is None or not 0 <= offset <= math.prod(base.shape) - get_span(shape, strides):
         raise UnsupportedError("its operand is not dense, or it reads outside it")
     return call.b.window(call.b.permute(x, order), call.shape, strides, offset)
+
+
+@converts("as_strided_scatter")
+def as_strided_scatter(call: Call, *_: Any) -> Any:
+    """A formula does the writing, but cannot see how the operand lies in its storage."""
+    base = Layout.of(call.examples[0])
+    if base.order is None or base.offset != 0:
+        raise UnsupportedError("its operand is not dense, or is a view with an offset")
+    return NotImplemented
