@@ -1501,7 +1501,7 @@ func.func @f(%a: tensor<4x2x4xf32>, %b: tensor<4x3x4xf32>, %c: tensor<4x3x5xf32>
 // -----
 
 func.func @f(%a: tensor<2x4xf32>, %b: tensor<3x4xf32>, %c: tensor<3x5xf32>) {
-  // expected-error @below {{and the result LxD}}
+  // expected-error @below {{needs one rank of 2 or more}}
   %r = opmath.attention %a, %b, %c {scale = 1.0}
       : (tensor<2x4xf32>, tensor<3x4xf32>, tensor<3x5xf32>) -> tensor<1x2x5xf32>
   return

@@ -33,3 +33,37 @@ func.func @slice(%start: index, %x: tensor<16xf32>) -> tensor<4xf32> {
 func.func @range(%n: index {opmath.range = array<i64: 3, 9>}) {
   return
 }
+
+#window = #opmath.window<size = [3], stride = [2], padding = [1], dilation = [3]>
+
+// The window spans 7 elements, of which 2 may be padding.
+// CHECK-LABEL: @windows
+// CHECK-SAME:  [affine_map<()[s0] -> (5, s0)>, "<=", "{{[^"]*}}the input is smaller than the window"]
+func.func @windows(%n: index, %x: tensor<1x?x4xf32> {opmath.sizes = affine_map<()[n] -> (1, n, 4)>},
+                   %fill: tensor<f32>) -> tensor<1x?x3x4xf32> {
+  %0 = opmath.windows %x, %fill {window = #window} : (tensor<1x?x4xf32>, tensor<f32>) -> tensor<1x?x3x4xf32>
+  return %0 : tensor<1x?x3x4xf32>
+}
+
+// Padding alone makes no window.
+// CHECK-LABEL: @stencil
+// CHECK-SAME:  [affine_map<()[s0] -> (1, s0)>, "<=", "{{[^"]*}}the input is smaller than the window"]
+func.func @stencil(%n: index, %x: tensor<1x?x4xf32> {opmath.sizes = affine_map<()[n] -> (1, n, 4)>})
+    -> tensor<1x?x4xf32> {
+  %0 = opmath.stencil sum %x {window = #opmath.window<size = [3], stride = [1], padding = [2], dilation = [1]>}
+      : (tensor<1x?x4xf32>) -> tensor<1x?x4xf32>
+  return %0 : tensor<1x?x4xf32>
+}
+
+// The batch and the channels must match, and neither side may be without pixels.
+// CHECK-LABEL: @overlap_add
+// CHECK-SAME:  -> (s0, s3)>, "==", "{{[^"]*}} 'opmath.overlap_add' do not match"]
+// CHECK-SAME:  -> (s2, s5)>, "==",
+// CHECK-SAME:  -> (1, s1)>, "<=",
+// CHECK-SAME:  -> (1, s4)>, "<=",
+func.func @overlap_add(%n: index, %w: index, %c: index, %batch: index, %size: index, %channels: index,
+    %parts: tensor<?x?x3x?xf32> {opmath.sizes = affine_map<()[n, w, c] -> (n, w, 3, c)>}) -> tensor<?x?x?xf32> {
+  %0 = opmath.overlap_add %parts, %batch, %size, %channels {window = #window}
+      : (tensor<?x?x3x?xf32>, index, index, index) -> tensor<?x?x?xf32>
+  return %0 : tensor<?x?x?xf32>
+}

@@ -67,3 +67,30 @@ func.func @old_value_is_read(%cache: tensor<9x4xf32>, %at: tensor<1xi64>, %new: 
 func.func @scalar_argument(%x: f64) {
   return
 }
+
+// -----
+
+#window = #opmath.window<size = [3], stride = [2], padding = [1], dilation = [1]>
+
+// A stencil reads each element once for each tap, so a copy with adjacent channels pays.
+// CHECK-LABEL: @stencil_of_a_permutation
+// CHECK:         %[[VIEW:.*]] = opmath_plan.view %arg0
+// CHECK:         %[[COPY:.*]] = linalg.generic {{.*}} ins(%[[VIEW]] :
+// CHECK:         scf.for
+// CHECK:           tensor.extract %[[COPY]][
+func.func @stencil_of_a_permutation(%x: tensor<2x4x10xf32>) -> tensor<2x5x4xf32> {
+  %0 = opmath.permute %x {dims = array<i64: 0, 2, 1>} : (tensor<2x4x10xf32>) -> tensor<2x10x4xf32>
+  %1 = opmath.stencil amax %0 {window = #window} : (tensor<2x10x4xf32>) -> tensor<2x5x4xf32>
+  return %1 : tensor<2x5x4xf32>
+}
+
+// The channels of a slice are still adjacent.
+// CHECK-LABEL: @stencil_of_a_slice
+// CHECK:         %[[VIEW:.*]] = opmath_plan.view %arg0
+// CHECK:         scf.for
+// CHECK:           tensor.extract %[[VIEW]][
+func.func @stencil_of_a_slice(%x: tensor<2x10x8xf32>) -> tensor<2x5x4xf32> {
+  %0 = opmath.slice %x {dim = 2, start = 0, end = 4, step = 1} : (tensor<2x10x8xf32>) -> tensor<2x10x4xf32>
+  %1 = opmath.stencil amax %0 {window = #window} : (tensor<2x10x4xf32>) -> tensor<2x5x4xf32>
+  return %1 : tensor<2x5x4xf32>
+}

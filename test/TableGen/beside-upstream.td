@@ -3,7 +3,6 @@
 // Linalg defines AddOp, ExpOp, MatmulOp and the like without a prefix.
 include "mlir/Dialect/Linalg/IR/LinalgStructuredOps.td"
 include "mlir/Dialect/Math/IR/MathOps.td"
-include "mlir/Dialect/SCF/IR/SCFOps.td"
 include "opmath/Dialect/IR/Ops.td"
 include "opmath/Dialect/IR/PatternBase.td"
 

@@ -46,3 +46,16 @@ func.func @neither_holds_the_other(%x: tensor<8xf16>) -> tensor<8xf16> {
   %1 = opmath.cast %0 : tensor<8xbf16> to tensor<8xf16>
   return %1 : tensor<8xf16>
 }
+
+// The narrow value is stored anyway. A reader of the wide one might have both stored.
+// CHECK-LABEL: @narrow_value_is_needed
+// CHECK:         %[[NEG:.*]] = opmath.neg
+// CHECK-NEXT:    %[[ROUNDED:.*]] = opmath.narrow %[[NEG]]
+// EAGER-NEXT:    %[[WIDE:.*]] = opmath.widen %[[ROUNDED]]
+// EAGER-NEXT:    opmath.exp %[[WIDE]]
+// FUSED-NEXT:    opmath.exp %[[NEG]]
+func.func @narrow_value_is_needed(%x: tensor<8xbf16>) -> (tensor<8xbf16>, tensor<8xbf16>) {
+  %0 = opmath.neg %x : (tensor<8xbf16>) -> tensor<8xbf16>
+  %1 = opmath.exp %0 : (tensor<8xbf16>) -> tensor<8xbf16>
+  return %0, %1 : tensor<8xbf16>, tensor<8xbf16>
+}
