@@ -31,8 +31,9 @@ createWindowCounts(ImplicitLocOpBuilder &b, Value image, WindowAttr window) {
     if (known && known->isStatic() == isa<Attribute>(size))
       size = (*known + window.getSurplus(dim)).ceilDiv(stride).emitOrFold(b);
     else
-      size = Value((Expr(b, cast<Value>(size)) + window.getSurplus(dim))
-                       .apply<arith::CeilDivSIOp>(stride));
+      size = Value(
+          (Expr(b, cast<Value>(size)) + (window.getSurplus(dim) + stride - 1))
+              .apply<arith::DivUIOp>(stride));
   }
   return sizes;
 }

@@ -21,15 +21,6 @@ FailureOr<Shape> opmath::detail::inferShapeAlong(std::optional<Location> loc,
   return shape;
 }
 
-FailureOr<Shape>
-opmath::detail::inferSortedShape(std::optional<Location> loc, Value tensor,
-                                 int64_t dim, std::optional<int64_t> count) {
-  FailureOr<Shape> shape = inferShapeAlong(loc, tensor, dim, count);
-  if (succeeded(shape) && getTensorType(tensor).isDynamicDim(dim))
-    return emitOptionalError(loc, "the sorted dimension must be static");
-  return shape;
-}
-
 LogicalResult ScanOp::verify() {
   if (getMode() == ScatterMode::Replace)
     return emitOpError("cannot replace");

@@ -53,6 +53,15 @@ static FailureOr<SmallVector<int64_t>> getWindowMatrices(ProductOp op) {
     return op.emitOpError("takes a window only for an image with static "
                           "channels and one scale, and without picks");
   SmallVector<int64_t> shape(op.getType().getShape());
+  if (ShapedType::isStaticShape(image) && op.getType().hasStaticShape()) {
+    int64_t windows = image.front();
+    for (int64_t dim : llvm::seq(window.getRank()))
+      windows *= llvm::divideCeilSigned(image[1 + dim] + window.getSurplus(dim),
+                                        window.getStride()[dim]);
+    if (windows != ShapedType::getNumElements(ArrayRef(shape).drop_back()))
+      return op.emitOpError("needs a row for each of its ")
+             << windows << " windows";
+  }
   shape.back() = window.countTaps() * image.back();
   return shape;
 }

@@ -23,6 +23,11 @@ static bool computesChannelsLast(Operation *op) {
              MaxPoolBackwardOp, AvgPoolOp, AvgPoolBackwardOp>(op);
 }
 
+/// The attribute `dim` that `op` itself defines, or null.
+static Attribute getDims(Operation *op) {
+  return op->getInherentAttr("dim").value_or(nullptr);
+}
+
 /// Whether `op` gives a permuted result for permuted operands, if its attribute
 /// `dim` is renumbered.
 static bool commutesWithPermute(Operation *op) {
@@ -30,7 +35,7 @@ static bool commutesWithPermute(Operation *op) {
     return false;
   return isPointwise(op) || isa<QuantizeOp, DequantizeOp, CatOp, SliceOp>(op) ||
          (isa<OpmathOpInterface>(op) &&
-          op->hasAttrOfType<DenseI64ArrayAttr>("dim"));
+          isa_and_nonnull<DenseI64ArrayAttr>(getDims(op)));
 }
 
 /// Whether `operand` has the rank of the result of `op`, and is not broadcast.
@@ -53,9 +58,9 @@ static Value moveChannelsLast(Operation *op) {
 
   SmallVector<int64_t> order = getChannelsLastOrder(type.getRank()),
                        places = invertPermutationVector(order);
-  if (auto dim = op->getAttrOfType<IntegerAttr>("dim"))
+  if (auto dim = dyn_cast_or_null<IntegerAttr>(getDims(op)))
     op->setAttr("dim", b.getI64IntegerAttr(places[dim.getInt()]));
-  if (auto dims = op->getAttrOfType<DenseI64ArrayAttr>("dim"))
+  if (auto dims = dyn_cast_or_null<DenseI64ArrayAttr>(getDims(op)))
     op->setAttr("dim", b.getDenseI64ArrayAttr(llvm::map_to_vector(
                            dims.asArrayRef(),
                            [&](int64_t dim) { return places[dim]; })));

@@ -848,3 +848,13 @@ func.func @scale_of_another_shape(%x: tensor<1x8xf32>, %w: tensor<8x4xi8>, %s: t
   %0 = opmath_plan.product %x, %w scale %s : (tensor<1x8xf32>, tensor<8x4xi8>, tensor<3x4xf32>) -> tensor<1x4xf32>
   return
 }
+
+// -----
+
+func.func @a_row_for_each_window(%x: tensor<1x8x4xf32>, %w: tensor<12x6xf32>) {
+  // expected-error @+1 {{needs a row for each of its 4 windows}}
+  %0 = opmath_plan.product %x, %w
+      {window = #opmath.window<size = [3], stride = [2], padding = [1], dilation = [1]>}
+      : (tensor<1x8x4xf32>, tensor<12x6xf32>) -> tensor<9x6xf32>
+  return
+}

@@ -34,6 +34,15 @@ def compiled(function, dynamic=False, **options):
     )
 
 
+@torch.library.custom_op("test::sort", mutates_args=())
+def foreign_sort(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """An op that opmath does not know, and so leaves to PyTorch."""
+    return tuple(y.contiguous() for y in x.sort())
+
+
+foreign_sort.register_fake(lambda x: (x.new_empty(x.shape), x.new_empty(x.shape, dtype=torch.long)))
+
+
 def run_tool(name, *arguments, text=None):
     command = [TOOLS / name, *map(str, arguments)]
     return subprocess.run(command, input=text, capture_output=True, text=True, check=False)

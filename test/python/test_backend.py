@@ -9,7 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from opmath._run import compiler
-from support import assert_exact, assert_same_bits, compiled
+from support import assert_exact, assert_same_bits, compiled, foreign_sort
 
 
 def test_backend_is_found_without_an_import(tmp_path):
@@ -44,13 +44,13 @@ def test_an_unknown_mode_is_refused():
 
 def with_unsupported_op(x):
     y = (x + 1).T
-    values, positions = torch.sort(y)
-    return (values * 2 + y).T, positions, torch.sort(x)[0]
+    values, positions = foreign_sort(y)
+    return (values * 2 + y).T, positions, foreign_sort(x)[0]
 
 
 def test_unsupported_op_is_an_error_that_names_it_and_its_line():
     line = with_unsupported_op.__code__.co_firstlineno + 2
-    message = f"test_backend.py:{line}: opmath does not support aten.sort"
+    message = f"test_backend.py:{line}: opmath does not support test.sort"
     with pytest.raises(Exception, match=message):
         compiled(with_unsupported_op)(torch.randn(3, 4))
     with pytest.raises(opmath.CompileError, match=message):
@@ -61,7 +61,7 @@ def test_fallback_warns_once():
     with pytest.warns(opmath.FallbackWarning) as caught:
         assert_exact(with_unsupported_op, torch.randn(3, 4), fallback=True)
     ours = [str(w.message) for w in caught if w.category is opmath.FallbackWarning]
-    assert [message.count("aten.sort") for message in ours] == [1]
+    assert [message.count("test.sort") for message in ours] == [1]
 
 
 def test_compiler_crash_is_an_exception_with_a_reproducer(tmp_path, monkeypatch):

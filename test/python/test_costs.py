@@ -9,7 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from opmath._run import compiler, runtime
-from support import Bound, assert_same_bits, bf16, compiled, whole
+from support import Bound, assert_same_bits, bf16, compiled, foreign_sort, whole
 
 
 def test_rows_assigned_in_a_loop():
@@ -37,7 +37,7 @@ def test_the_pieces_of_a_graph_share_a_workspace():
 
     def program(x):
         for _ in range(8):
-            x = ((x @ up).relu() @ down).sort(-1)[0]
+            x = foreign_sort((x @ up).relu() @ down)[0]
         return x
 
     up, down, x = torch.randn(8, 2048), torch.randn(2048, 8) / 99, torch.randn(5000, 8)

@@ -256,4 +256,4 @@ def test_rows_that_the_data_decides():
             gate = (torch.randperm(8) < count).int()
             assert_same_bits(run(x, gate), route(x, gate))
     said = "".join(str(x.message) for x in caught if x.category is opmath.FallbackWarning)
-    assert re.findall(r"support aten\.(\w+)", said) == ["nonzero", "cumsum"]
+    assert re.findall(r"support aten\.(\w+)", said) == ["nonzero"]

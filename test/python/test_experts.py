@@ -1,10 +1,8 @@
 """Mixtures of experts."""
 
 import copy
-import re
 
 import models
-import opmath
 import pytest
 import torch
 from support import Bound, assert_exact, assert_same_bits, bf16, compiled, f32, f64, whole
@@ -69,7 +67,7 @@ def test_histc():
 @pytest.mark.parametrize("dtype", [f32, bf16])
 @pytest.mark.filterwarnings("ignore:Dynamo detected a call")
 @torch.no_grad()
-def test_only_mixtrals_routing_is_left_to_pytorch(dtype):
+def test_mixtral_compiles_with_its_routing(dtype):
     sizes = models.SMALL | {"num_hidden_layers": 1, "num_key_value_heads": 2}
     config = models.hf.MixtralConfig(vocab_size=99, num_local_experts=4, **sizes)
     model = models.hf.MixtralForCausalLM(config).eval().to(dtype)
@@ -78,12 +76,7 @@ def test_only_mixtrals_routing_is_left_to_pytorch(dtype):
         weight.mul_(16)  # Or they would hardly reach the logits.
     wide = copy.deepcopy(model).to(f64)
     wide.set_experts_implementation("eager")
-    run, prompts = compiled(model, fallback=True), torch.randint(3, 99, (2, 1, 6))
-    with pytest.warns(opmath.FallbackWarning) as caught:
-        got = torch.cat([run(prompt).logits for prompt in prompts])
-    assert re.findall(r"support (\S+)", "".join(str(w.message) for w in caught)) == [
-        "aten.topk.default",
-        "aten.sort.default",
-    ]
+    run, prompts = compiled(model), torch.randint(3, 99, (2, 1, 6))
+    got = torch.cat([run(prompt).logits for prompt in prompts])
     eager, exact = (torch.cat([m(prompt).logits for prompt in prompts]) for m in (model, wide))
     assert (got - exact).norm() <= 2 * (eager - exact).norm()

@@ -5,7 +5,16 @@ import opmath
 import pytest
 import torch
 import torch.nn.functional as F
-from support import Bound, assert_exact, assert_same_bits, bf16, compiled, run_tool, whole
+from support import (
+    Bound,
+    assert_exact,
+    assert_same_bits,
+    bf16,
+    compiled,
+    foreign_sort,
+    run_tool,
+    whole,
+)
 
 
 def make(function, dtype=torch.float32):
@@ -23,11 +32,11 @@ def scattered(q, s, x):
 
 
 def test_a_fused_weight_its_roundings_and_a_fallback():
-    model = make(lambda q, s, x: linear(q, s, x).relu().sort()[0], bf16)
+    model = make(lambda q, s, x: foreign_sort(linear(q, s, x).relu())[0], bf16)
     report = opmath.explain(model, whole(2, 512, dtype=bf16))
     assert "weights.0: i8[256, 512], 131072 bytes: fused into kernel_0, a matmul" in report
     assert re.search(r"kernel_0: .*test_explain.py:\d+: matmul .* roundings: \d to bf16", report)
-    assert re.search(r"Fallbacks:\n .*test_explain.py:\d+: .*aten.sort", report)
+    assert re.search(r"Fallbacks:\n .*test_explain.py:\d+: .*test.sort", report)
 
 
 def test_the_command_line_gives_the_same_report():

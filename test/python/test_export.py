@@ -12,7 +12,7 @@ import safetensors.torch
 import torch
 import torchao.quantization as ao
 from opmath._run import compiler
-from support import Bound, assert_same_bits, bf16, run_tool, skip_on_old_torch, whole
+from support import Bound, assert_same_bits, bf16, foreign_sort, run_tool, skip_on_old_torch, whole
 from test_formats import FORMATS
 from torch import nn
 
@@ -153,7 +153,7 @@ def test_odd_names_stay_text_and_tied_weights_are_stored_once(path):
     ("model", "message"),
     [
         (lambda x: x.view(torch.float8_e8m0fnu), "cannot return .*e8m0fnu: view it as uint8"),
-        (lambda x: x.sort()[0], r"test_export.py:\d+: opmath does not support aten.sort"),
+        (lambda x: foreign_sort(x)[0], r"test_export.py:\d+: opmath does not support test.sort"),
     ],
 )
 def test_a_refusal_leaves_the_old_file(model, message, path):

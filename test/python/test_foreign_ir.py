@@ -48,7 +48,8 @@ def multiply(weight, resource=None):
     """`weight` defines %w, which is stored as N by K."""
     body = f"""{weight}
       %empty_t = tensor.empty() : {tensor("f32", K, N)}
-      %t = linalg.transpose ins(%w : {W}) outs(%empty_t : {tensor("f32", K, N)}) permutation = [1, 0]
+      %t = linalg.transpose ins(%w : {W}) outs(%empty_t : {tensor("f32", K, N)})
+          permutation = [1, 0]
       %zero = arith.constant 0.0 : f32
       %empty_y = tensor.empty() : {OUT}
       %zeros = linalg.fill ins(%zero : f32) outs(%empty_y : {OUT}) -> {OUT}

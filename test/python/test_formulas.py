@@ -34,7 +34,7 @@ def test_special_functions_are_rounded_from_f64():
     def program(x):
         bessels = special.i0(x), special.i0e(x), special.i1(x), special.i1e(x)
         # Eager misses the poles of order 1, and the limits of the higher orders.
-        polygammas = x.abs().polygamma(1), x.clamp(-1e30, 1e30).polygamma(3)
+        polygammas = x.abs().polygamma(1), x.clamp(-1e30, 1e30).polygamma(2)
         return x.lgamma(), x.digamma(), x.erfinv(), *polygammas, *bessels
 
     near_one = 1 + torch.arange(-9, 10) * 2.0**-23
@@ -74,6 +74,7 @@ def test_the_gradients_of_adaptive_pools():
         (lambda i: F.one_hot(i, 3), "Class values must be smaller"),
         (lambda i: i.masked_scatter(i > 0, i[:2]), "out of range"),
         (lambda i: i.index_put([i > 0], i[:2]), "out of range"),
+        (lambda i: torch.segment_reduce(torch.ones(3), "amin", lengths=i), "out of range"),
     ],
 )
 def test_what_eager_refuses_fails_the_call(function, message):

@@ -119,7 +119,8 @@ def exact_ops(x, y, index):
         torch.cat([second, first], 1), torch.stack(x.unbind(1), -1), x.split([1, 5], 2)[1],
         F.embedding(index, x[0]), x.index_select(-1, index[0]), torch.arange(2, 9, 3) + index[0, 0],
         torch.full((2,), 1.5) * torch.ones_like(x).sum(), x.sum((0, -1), keepdim=True),
-        x.amax(1), (x > 5).any(-1), (x != 0).all(), index.int().sum(1), F.dropout(x, training=False),
+        x.amax(1), (x > 5).any(-1), (x != 0).all(), index.int().sum(1),
+        F.dropout(x, training=False),
         F.linear(x, y[0], y[1, :, 0]), x @ y[:1].mT, x[0, 0] @ y.mT, x @ y[0, 0],
         torch.baddbmm(x[..., :4], x, y.mT, beta=2),
     )  # fmt: skip

@@ -185,11 +185,9 @@ def test_other_architectures(model_type, fields):
     assert_generates_alike(compile_copy(eager), eager, PROMPT)
 
 
-def test_a_mixture_leaves_its_routing_to_pytorch():
+def test_a_mixture_compiles_with_its_routing():
     eager = make("mixtral", **EXPERTS)
-    with pytest.warns(opmath.FallbackWarning, match="topk"):
-        model = compile_copy(eager, fallback=True)
-    assert_generates_alike(model, eager, PROMPT)
+    assert_generates_alike(compile_copy(eager), eager, PROMPT)
 
 
 def test_a_quantized_model_keeps_one_packed_copy(tmp_path):

@@ -32,6 +32,12 @@ def test_averages(dtype):
     assert_accurate(program, torch.randn(2, 19, 11, 14).to(dtype))
 
 
+def test_bytes_of_dynamic_sizes():
+    assert_exact(
+        lambda x: F.max_pool2d(x, 2), torch.randint(256, (2, 3, 7, 9)).byte(), dynamic=True
+    )
+
+
 def check_indices_and_gradients():
     def find_indices(x):
         options = {"return_indices": True, "ceil_mode": True}

@@ -44,6 +44,19 @@ def test_sorts_on_a_gpu(length, dtype, gpu):
     check_sorts(length, dtype)
 
 
+def test_a_router_serves_every_number_of_tokens():
+    def route(scores):
+        best = scores.topk(2, dim=0)
+        return best, scores.topk(2).indices.flatten().sort(stable=True)
+
+    run = compiled(route)
+    torch._dynamo.mark_dynamic(first := torch.randn(5, 8), 0)
+    run(first)
+    with torch.compiler.set_stance("fail_on_recompile"):
+        for x in torch.randn(3, 8), torch.randn(301, 8):
+            assert_same_bits(run(x), route(x))
+
+
 def test_nucleus_sampling_keeps_eagers_tokens():
     def keep_nucleus(logits):
         ordered, tokens = logits.sort(descending=True)
@@ -61,6 +74,10 @@ def test_order_statistics_take_nan_as_eager_does():
     x = whole(4, 11)
     x[1, 3], x[2, 1:] = torch.nan, torch.nan
     assert_exact(program, x)
+
+
+def test_a_search_for_one_number_converts_it_to_the_type_of_the_bounds():
+    assert_exact(torch.searchsorted, torch.tensor([1, 2, 3]).half(), torch.tensor(1.0001))
 
 
 def check_scans():

@@ -5,7 +5,7 @@ import re
 import pytest
 import torch
 import torch.nn.functional as F
-from support import Bound, assert_same_bits, compiled, whole
+from support import Bound, assert_same_bits, compiled, foreign_sort, whole
 
 N, K = 48, 64
 pytestmark = pytest.mark.filterwarnings("ignore::opmath.FallbackWarning")
@@ -43,8 +43,8 @@ def test_each_run_decodes_the_weight_again(decode, compilations):
     def function(codes, scale, x):
         w = decode(codes, scale)
         first, second = w.chunk(2)
-        y = F.linear(x, w).sort()[0]
-        return y, F.linear(F.dropout(x, 0.5), first), F.linear(x.sort()[0], second)
+        y = foreign_sort(F.linear(x, w))[0]
+        return y, F.linear(F.dropout(x, 0.5), first), F.linear(foreign_sort(x)[0], second)
 
     model, x, results = Bound(function, *make_weights(decode)), whole(2, K), []
     for run in (compiled(model, fallback=True), model):
@@ -59,7 +59,7 @@ def test_picked_experts_are_decoded_after_a_fallback(compilations):
     def function(codes, scale, x, chosen):
         chosen = chosen + 1
         w = codes[chosen] * scale[chosen]
-        return w @ x.sort()[0][..., None]
+        return w @ foreign_sort(x)[0][..., None]
 
     model = Bound(function, whole(4, N, K, dtype=torch.int8), torch.full((4, N, 1), 0.5))
     inputs = whole(2, K), torch.tensor([2, 0])
@@ -70,8 +70,8 @@ def test_picked_experts_are_decoded_after_a_fallback(compilations):
 @torch.no_grad()
 def test_a_fallback_within_the_decode_runs_once(compilations):
     def function(codes, scale, order, x):
-        w = (codes * scale)[:, order.argsort()]
-        return F.linear(x, w), F.linear(x.sort()[0], w)
+        w = (codes * scale)[:, foreign_sort(order)[1]]
+        return F.linear(x, w), F.linear(foreign_sort(x)[0], w)
 
     model, x = Bound(function, *make_weights(decode_bytes), torch.randperm(K)), whole(2, K)
     run = compiled(model, fallback=True)
@@ -88,9 +88,17 @@ def test_pytorch_may_read_or_return_the_wide_weight():
     def function(codes, scale, x):
         w = codes * scale
         rows = w[1:].as_strided((2, 3), (1, 2))
-        y = F.linear(x, w).sort()[0]
+        y = foreign_sort(F.linear(x, w))[0]
         other = codes.float()
-        return y, w.T.sort()[0], w[:5].sort()[0], rows + 1, other, other[2], F.linear(x, other)
+        return (
+            y,
+            foreign_sort(w.T)[0],
+            foreign_sort(w[:5])[0],
+            rows + 1,
+            other,
+            other[2],
+            F.linear(x, other),
+        )
 
     model, x = Bound(function, *make_weights(decode_bytes)), whole(2, K)
     got = compiled(model, fallback=True)(x)

@@ -72,9 +72,6 @@ FailureOr<Shape> inferAddmmShape(std::optional<Location> loc,
 FailureOr<Shape> inferShapeAlong(std::optional<Location> loc, Value tensor,
                                  int64_t dim,
                                  std::optional<int64_t> size = std::nullopt);
-/// For the first `count` elements along `dim`, or for all.
-FailureOr<Shape> inferSortedShape(std::optional<Location> loc, Value tensor,
-                                  int64_t dim, std::optional<int64_t> count);
 
 FailureOr<Shape> inferConvolutionShape(std::optional<Location> loc,
                                        ValueRange operands, WindowAttr window,

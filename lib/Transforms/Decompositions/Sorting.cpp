@@ -3,6 +3,7 @@
 #include "../Views.h"
 #include "Decompositions.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -40,10 +41,40 @@ static Value createSortKeys(TensorBuilder &b, Value values) {
                          b.constant(llvm::maxIntN(width), integer), keys);
 }
 
+/// As opmath.argsort, for rows of a dynamic length. The rank of a key is the
+/// number of keys that come before it.
+static Value sortByCounting(TensorBuilder &b, Value keys, OpFoldResult count) {
+  SmallVector<int64_t> shape(getTensorType(keys).getShape());
+  int64_t rank = std::ssize(shape) + 1, last = rank - 1;
+  OpFoldResult length = b.getShape(keys).back();
+  auto addUnitDim = [&](Value tensor, int64_t dim) {
+    SmallVector<int64_t> sizes = shape;
+    sizes.insert(sizes.begin() + dim, 1);
+    return b.reshape(tensor, sizes);
+  };
+  Value own = addUnitDim(keys, last), other = addUnitDim(keys, last - 1),
+        otherPlace = b.iota(length, last, rank);
+  Value comesFirst = WhereOp::create(
+      b, LtOp::create(b, otherPlace, b.iota(length, last - 1, rank)),
+      LeOp::create(b, other, own), LtOp::create(b, other, own));
+  Value ranks = SumOp::create(b, b.convert(comesFirst, b.getI64Type()),
+                              ArrayRef<int64_t>(last));
+
+  Value isWanted =
+      EqOp::create(b, b.transpose(ranks), b.iota(count, last - 1, rank));
+  Value positions = AmaxOp::create(
+      b, WhereOp::create(b, isWanted, otherPlace, b.constantLike(ranks, -1)),
+      ArrayRef<int64_t>(last));
+  positions = CheckOp::create(
+      b, GeOp::create(b, positions, b.constantLike(positions, 0)), positions,
+      "k is greater than the size of the sorted dimension");
+  return b.reshape(positions, getTensorType(positions).getShape().drop_back());
+}
+
 /// The first `count` elements of `self` in order along `dim`, and their
 /// positions.
 static SmallVector<Value> createSort(TensorBuilder &b, Value self, int64_t dim,
-                                     int64_t count, bool isDescending) {
+                                     OpFoldResult count, bool isDescending) {
   int64_t rank = getTensorType(self).getRank();
   auto order = llvm::to_vector(llvm::seq(rank));
   std::rotate(order.begin() + dim, order.begin() + dim + 1, order.end());
@@ -51,10 +82,15 @@ static SmallVector<Value> createSort(TensorBuilder &b, Value self, int64_t dim,
   if (isDescending)
     keys = BitwiseNotOp::create(b, keys);
   SmallVector<int64_t> shape(getTensorType(keys).getShape());
-  shape.back() = count;
-  Value positions = b.permute(
-      ArgsortOp::create(b, RankedTensorType::get(shape, b.getI64Type()), keys),
-      invertPermutationVector(order));
+  Value positions;
+  if (ShapedType::isDynamic(shape.back())) {
+    positions = sortByCounting(b, keys, count);
+  } else {
+    shape.back() = *getConstantIntValue(count);
+    positions = ArgsortOp::create(
+        b, RankedTensorType::get(shape, b.getI64Type()), keys);
+  }
+  positions = b.permute(positions, invertPermutationVector(order));
 
   SmallVector<Value> indices;
   for (auto [other, size] : llvm::zip(llvm::seq(rank), b.getShape(self)))
@@ -66,12 +102,12 @@ static SmallVector<Value> createSort(TensorBuilder &b, Value self, int64_t dim,
 
 static SmallVector<Value> decomposeSort(TensorBuilder &b, SortOp op) {
   return createSort(b, op.getSelf(), op.getDim(),
-                    op.getSelf().getType().getDimSize(op.getDim()),
-                    op.getDescending());
+                    b.getShape(op.getSelf())[op.getDim()], op.getDescending());
 }
 
 static SmallVector<Value> decomposeTopk(TensorBuilder &b, TopkOp op) {
-  return createSort(b, op.getSelf(), op.getDim(), op.getK(), !op.getSmallest());
+  return createSort(b, op.getSelf(), op.getDim(), b.getIndexAttr(op.getK()),
+                    !op.getSmallest());
 }
 
 void opmath::populateSortingDecompositions(RewritePatternSet &patterns) {

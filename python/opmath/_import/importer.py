@@ -187,6 +187,8 @@ class Importer:
         source, message = node.args
         assert isinstance(source, fx.Node)
         b, condition = self._builder, self.lookup(source)
+        if any(size != 1 for size in condition.shape):
+            raise RuntimeError(f"the truth of a tensor of shape {condition.shape} is ambiguous")
         b.location = get_location(node)
         self._values[node] = b.check(b.cast(condition, torch.bool), condition, str(message))
         node.meta["val"] = get_example(source)

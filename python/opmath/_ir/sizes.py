@@ -145,6 +145,11 @@ def get_example_value(size: object) -> int:
     return cast(int, size)
 
 
+def is_short(size: object) -> bool:
+    """Whether it is dynamic, and at most a long sequence. Dynamo traces again when that changes."""
+    return isinstance(size, Size) and symbolic.guard(size.shape_env, size.expr <= 8192)
+
+
 def has_value(size: object, value: int) -> bool:
     """For a dynamic size, Dynamo traces again when the answer changes."""
     if isinstance(size, Size):

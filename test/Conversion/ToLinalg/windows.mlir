@@ -50,8 +50,8 @@ func.func @stencil(%image: tensor<2x15x6xbf16>, %weights: tensor<3x6xbf16>) -> t
 // There are ceil((size - 6) / 2) windows. The padding of a maximum is -inf.
 // CHECK-LABEL: @stencil_dynamic(
 // CHECK:         %[[SIZE:.*]] = tensor.dim %arg0, %c1 :
-// CHECK:         %[[STARTS:.*]] = arith.addi %[[SIZE]], %c-6 :
-// CHECK:         %[[COUNT:.*]] = arith.ceildivsi %[[STARTS]], %c2 :
+// CHECK:         %[[STARTS:.*]] = arith.addi %[[SIZE]], %c-5 :
+// CHECK:         %[[COUNT:.*]] = arith.divui %[[STARTS]], %c2 :
 // CHECK-NEXT:    tensor.empty(%[[COUNT]])
 // CHECK:           %[[LEAST:.*]] = arith.constant 0xFF800000 : f32
 // CHECK:           scf.for {{.*}} iter_args(%[[ACC:[a-z0-9_]+]] = %[[LEAST]])

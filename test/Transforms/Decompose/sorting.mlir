@@ -80,3 +80,15 @@ func.func @topk_smallest(%x: tensor<8xi32>) -> tensor<2xi64> {
   %0:2 = opmath.topk %x {dim = 0, k = 2, smallest} : (tensor<8xi32>) -> (tensor<2xi32>, tensor<2xi64>)
   return %0#1 : tensor<2xi64>
 }
+
+// With a dynamic length, each key counts the keys that come before it.
+// CHECK-LABEL: @topk_dynamic(
+// CHECK-NOT:     opmath.argsort
+// CHECK:         opmath.sum {{.*}} (tensor<?x?xi64>) -> tensor<?x1xi64>
+// CHECK:         opmath.amax {{.*}} (tensor<2x?xi64>) -> tensor<2x1xi64>
+// CHECK:         opmath.check {{.*}}"k is greater than the size of the sorted dimension"
+// CHECK:         opmath.gather %arg0
+func.func @topk_dynamic(%x: tensor<?xi32>) -> (tensor<2xi32>, tensor<2xi64>) {
+  %0:2 = opmath.topk %x {dim = 0, k = 2} : (tensor<?xi32>) -> (tensor<2xi32>, tensor<2xi64>)
+  return %0#0, %0#1 : tensor<2xi32>, tensor<2xi64>
+}

@@ -49,9 +49,9 @@ def _find_maximal_rows(
 ) -> Value:
     """For each bag and column, the first of the bag's rows that has the maximum."""
     length = indices.shape[0]
-    is_maximum = b.pointwise(
-        "eq", _take_rows(b, table, indices), _take_rows(b, maxima, members.bags)
-    )
+    rows = _take_rows(b, table, indices)
+    is_maximum = b.pointwise("eq", rows, _take_rows(b, maxima, members.bags))
+    is_maximum = b.pointwise("bitwise_or", is_maximum, b.pointwise("ne", rows, rows))
     is_maximum = b.pointwise("bitwise_and", is_maximum, _as_column(b, members.counts))
     none = b.full(length, maxima.shape, torch.int64)
     places = b.pointwise("where", is_maximum, b.iota(length, 0, 2), length)

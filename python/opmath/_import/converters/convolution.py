@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import torch
 
@@ -50,6 +51,15 @@ def convolution(
         groups=groups,
         output_padding=extra if transposed else None,
     )
+
+
+@converts("conv1d.default", "conv2d.default", "conv3d.default")
+def exported_convolution(call: Call, x: Value, weight: Value, *arguments: Any) -> Any:
+    """PyTorch's decomposition chooses a kernel by the sizes, which would fix dynamic ones."""
+    bias, stride, padding, dilation, groups = arguments
+    if x.rank != weight.rank:
+        return NotImplemented
+    return convolution(call, x, weight, bias, stride, padding, dilation, False, [0], groups)
 
 
 def _find_overhangs(window: Window, image: Shape, counts: Shape) -> list[int]:

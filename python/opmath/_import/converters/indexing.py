@@ -158,6 +158,10 @@ def index_put(
 ) -> Any:
     b = call.b
     mask = indices[0] if len(indices) == 1 else None
+    if mask and mask.dtype == torch.bool:
+        sizes = zip(mask.shape, x.shape, strict=False)
+        if any(ours == 1 != size for ours, size in sizes):
+            raise IndexError(f"the mask's shape {mask.shape} does not match the tensor's {x.shape}")
     if mask and mask.dtype == torch.bool and math.prod(source.shape) == 1 and not accumulate:
         mask = b.reshape(mask, mask.shape + (1,) * (x.rank - mask.rank))
         return call.emit("where", mask, b.reshape(b.cast(source, x.dtype), []), x)

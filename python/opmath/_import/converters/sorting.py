@@ -9,6 +9,7 @@ import torch
 from opmath._import.converters.registry import Call, converts, wrap_dim
 from opmath._ir.builder import Builder
 from opmath._ir.function import Operand, Value
+from opmath._ir.sizes import is_short
 
 
 def _as_lines(b: Builder, x: Value, dim: int | None) -> tuple[Value, int]:
@@ -37,7 +38,8 @@ for _name in ("max", "min"):
 
 def _sort(b: Builder, x: Value, dim: int, descending: bool, k: int | None = None) -> list[Value]:
     """The first `k` elements in order, or all of them, and their positions."""
-    length = int(x.shape[dim])
+    # A sort of a dynamic length takes quadratic time.
+    length = x.shape[dim] if is_short(x.shape[dim]) else int(x.shape[dim])
     shape = (*x.shape[:dim], length if k is None else int(k), *x.shape[dim + 1 :])
     models = [Value("", shape, x.dtype), Value("", shape, torch.int64)]
     if k is None:
@@ -52,7 +54,9 @@ def sort(call: Call, x: Value, *arguments: Any) -> list[Value]:
 
 
 @converts("topk")
-def topk(call: Call, x: Value, k: int, dim: int, largest: bool, _: bool) -> list[Value]:
+def topk(call: Call, x: Value, k: int, dim: int, largest: bool, _: bool) -> Any:
+    if x.dtype == torch.bool or (x.rank == 0 and k == 0):
+        return NotImplemented
     return _shape_as_results(call, _sort(call.b, *_as_lines(call.b, x, dim), largest, k))
 
 
@@ -101,6 +105,13 @@ def mode(call: Call, x: Value, dim: int, _: bool) -> list[Value]:
 def _count_before(call: Call, bounds: Value, x: Operand, right: bool) -> Value:
     """A binary search in the last dimension of `bounds`, one bit of the result at a time."""
     b, length, dim = call.b, int(bounds.shape[-1]), bounds.rank - 1
+    if isinstance(x, Value) and x.rank == 0:
+        # The bound that is read has no dimensions either, and so would promote in another way.
+        dtype = torch.result_type(
+            torch.empty(1, dtype=bounds.dtype, device="meta"),
+            torch.empty((), dtype=x.dtype, device="meta"),
+        )
+        bounds, x = b.cast(bounds, dtype), b.cast(x, dtype)
     count = b.full(0, call.shape, torch.int64)
     for bit in reversed(range(length.bit_length())):
         more = b.pointwise("add", count, 2**bit)
@@ -123,6 +134,8 @@ def searchsorted(
     side: str | None,
     sorter: Value | None,
 ) -> Value:
+    if side not in (None, "left", "right") or (right and side == "left"):
+        raise ValueError(f"searchsorted cannot take side={side!r} with right={right}")
     if sorter:
         bounds = call.b.take_along(bounds, bounds.rank - 1, sorter)
     return _count_before(call, bounds, x, right or side == "right")

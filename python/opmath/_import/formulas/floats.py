@@ -1,6 +1,7 @@
 """Ops on the parts of a float."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -29,9 +30,11 @@ def frexp(x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @expands("nextafter")
-def nextafter(x: Tensor, toward: Tensor) -> Tensor:
+def nextafter(x: Tensor, toward: Tensor) -> Any:
     """The bits of a float count up with its magnitude."""
     dtype = torch.result_type(x, toward)
+    if not dtype.is_floating_point:
+        return NotImplemented
     x, toward = x.to(dtype), toward.to(dtype)
     bits = x.abs().view(_INTEGERS[dtype.itemsize])
     grows = (x == 0) | ((x > 0) == (toward > x))

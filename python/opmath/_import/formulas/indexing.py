@@ -21,7 +21,7 @@ def _count_before(mask: Tensor) -> Tensor:
 def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Any:
     if source.numel() == 0:
         return NotImplemented
-    x, mask = torch.broadcast_tensors(x, mask)  # type: ignore[no-untyped-call]
+    x, mask = torch.broadcast_tensors(x, mask)
     return torch.where(mask, source.take(_count_before(mask)), x)
 
 
@@ -32,6 +32,8 @@ def put_by_mask(
     """The converter takes all other indices."""
     mask, *others = indices
     if mask is None or others or (values.numel() == 0 and x.numel() != 0):
+        return NotImplemented
+    if mask.shape != x.shape[: mask.ndim] or values.dtype != x.dtype:
         return NotImplemented
     mask, rest = mask.bool(), x.shape[mask.ndim :]
     values = values.reshape(((1,) * x.ndim + values.shape)[-1 - len(rest) :])
@@ -46,7 +48,9 @@ def put_by_mask(
 
 
 @expands("put")
-def put(x: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
+def put(x: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Any:
+    if (index.numel(), index.dtype, source.dtype) != (source.numel(), torch.int64, x.dtype):
+        return NotImplemented
     return x.flatten().index_put([index.flatten()], source.flatten(), accumulate).view(x.shape)
 
 
@@ -98,7 +102,10 @@ def scatter_mean(
 @expands("index_reduce")
 def index_reduce(
     x: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, *, include_self: bool = True
-) -> Tensor:
+) -> Any:
+    expected = [index.numel() if d == dim % x.ndim else size for d, size in enumerate(x.shape)]
+    if list(source.shape) != expected or index.is_floating_point() or reduce == "sum":
+        return NotImplemented
     shape = [-1 if d == dim % source.ndim else 1 for d in range(source.ndim)]
     index = index.long().view(shape).expand(source.shape)
     return x.scatter_reduce(dim, index, source, reduce, include_self=include_self)
@@ -112,6 +119,7 @@ def segment_reduce(
     lengths: Tensor | None = None,
     offsets: Tensor | None = None,
     axis: int = 0,
+    unsafe: bool = False,
     initial: float | None = None,
     **_: Any,
 ) -> Any:
@@ -120,6 +128,12 @@ def segment_reduce(
     if offsets is None:
         return NotImplemented
     axis, offsets, length = axis % data.ndim, offsets.long(), data.shape[axis]
+    is_valid = (offsets.diff() >= 0).all()
+    if lengths is not None and not unsafe:
+        is_valid = is_valid & (offsets[..., -1] == length).all()
+    # An index out of range reports segments that are not valid.
+    offsets = torch.where(is_valid, offsets, -1)
+    reduce = reduce.removeprefix("a")
     starts = offsets.new_zeros(*offsets.shape[:-1], length + 1)
     starts = starts.scatter_add(-1, offsets, torch.ones_like(offsets))
     # Segment 0 has the elements before the first offset, and the last one those after the last.

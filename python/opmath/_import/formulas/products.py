@@ -19,7 +19,7 @@ def addbmm(x: Tensor, lhs: Tensor, rhs: Tensor, *, beta: Any = 1, alpha: Any = 1
 
 
 @expands("linalg_matrix_exp")
-def matrix_exp(a: Tensor) -> Tensor:
+def matrix_exp(a: Tensor) -> Any:
     """A Taylor series of each matrix scaled to a norm below 1/2, which is then squared back."""
     a = a.double()
     norms = a.abs().sum(-2, keepdim=True).amax(-1, keepdim=True)

@@ -9,7 +9,7 @@ from torch import Tensor
 from opmath._torch.schemas import OpOverload
 
 Formula = Callable[..., Any]
-"""Takes the op's own arguments. NotImplemented declines the call."""
+"""Takes the op's own arguments. NotImplemented declines the call, as for one that eager refuses."""
 
 _Function = TypeVar("_Function", bound=Formula)
 FORMULAS: dict[str, Formula] = {}

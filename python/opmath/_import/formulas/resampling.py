@@ -20,8 +20,10 @@ def _count_adaptive_taps(size: int, count: int) -> int:
 
 
 @expands("_adaptive_avg_pool3d")
-def adaptive_average(x: Tensor, counts: Sequence[int]) -> Tensor:
+def adaptive_average(x: Tensor, counts: Sequence[int]) -> Any:
     """Each turn averages along one dimension, and moves it to the end."""
+    if not x.is_floating_point():
+        return NotImplemented
     x = widen(x)
     for count in counts:
         x = x.movedim(-len(counts), -1)
@@ -150,8 +152,10 @@ def _find_neighbors(
 
 
 @expands("grid_sampler_3d")
-def sample_volume(x: Tensor, grid: Tensor, *options: Any) -> Tensor:
+def sample_volume(x: Tensor, grid: Tensor, *options: Any) -> Any:
     """The terms have the shape of the result, and a dimension for the neighbors along each axis."""
+    if x.dtype != grid.dtype:
+        return NotImplemented
     indices = [
         torch.arange(x.shape[dim], device=x.device).view(-1, *[1] * (7 - dim)) for dim in (0, 1)
     ]

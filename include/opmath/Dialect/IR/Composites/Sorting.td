@@ -22,7 +22,7 @@ def Opmath_ArgminOp
 class Opmath_SortingOp<string mnemonic, string summary, dag attributes, string count>
     : Opmath_ComputeOp<mnemonic, summary, Opmath_OnAll, Opmath_OneTensor,
           !con((ins I64Attr:$dim), attributes),
-          "detail::inferSortedShape(loc, operands[0], adaptor.getDim(), " # count # ")",
+          "detail::inferShapeAlong(loc, operands[0], adaptor.getDim(), " # count # ")",
           [Opmath_IsComposite], "*common", [Opmath_IndexElement]> {
   let aten = [];
   let results = (outs Opmath_Tensor:$values, Opmath_IndexTensor:$indices);
@@ -31,7 +31,8 @@ class Opmath_SortingOp<string mnemonic, string summary, dag attributes, string c
 def Opmath_SortOp : Opmath_SortingOp<"sort", "The elements along dim in order, and their positions",
     (ins UnitAttr:$descending), "std::nullopt"> {
   let description = [{
-    Equal elements keep their order, and NaN is the greatest. The size of `dim` must be static.
+    Equal elements keep their order, and NaN is the greatest. If the size of `dim` is dynamic,
+    all pairs of elements are compared, so the time grows with the square of that size.
 
     ```mlir
     %y:2 = opmath.sort %x {dim = 1} : (tensor<4x8xf16>) -> (tensor<4x8xf16>, tensor<4x8xi64>)
