@@ -15,8 +15,11 @@ struct ProductModel
     : KernelOpInterface::ExternalModel<ProductModel, ProductOp> {
   bool canGenerate(Operation *op, OpOperand &operand) const {
     auto product = cast<ProductOp>(op);
+    // Only a GPU's convolution computes its left operand, and marks it so.
+    auto left = product.getLhs().getDefiningOp<GenerateOp>();
     return operand == product.getRhsMutable() ||
-           (operand == product.getLhsMutable() && !product.getWindow());
+           (operand == product.getLhsMutable() && left &&
+            left->hasAttr(product.getWindowAttrName()));
   }
   SmallVector<int64_t> getDenseDims(Operation *op, OpOperand &operand) const {
     auto product = cast<ProductOp>(op);

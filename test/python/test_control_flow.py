@@ -122,9 +122,9 @@ def test_gradients_of_a_branch():
 
 def test_a_refusal_names_the_op_in_the_branch():
     def refuse(x):
-        return torch.cond(x.sum() > 0, torch.linalg.matrix_exp, torch.clone, (x,))
+        return torch.cond(x.sum() > 0, torch.special.bessel_j0, torch.clone, (x,))
 
-    with pytest.raises(Exception, match=r"does not support cond: .*linalg_matrix_exp"):
+    with pytest.raises(Exception, match=r"does not support cond: .*bessel_j0"):
         compiled(refuse)(torch.ones(2, 2))
 
 

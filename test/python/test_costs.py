@@ -51,7 +51,7 @@ def test_the_pieces_of_a_graph_share_a_workspace():
 @torch.no_grad()
 def test_the_shapes_of_a_graph_share_packed_weights(compilations):
     codes, scale = whole(192, 320, dtype=torch.int8), torch.ones(192, 1)
-    model = Bound(lambda q, s, x: F.linear(x, q * s).cumsum(0), codes, scale)
+    model = Bound(lambda q, s, x: F.linear(x, q * s).median(0).values, codes, scale)
     run = compiled(model, dynamic=True, freeze=True)
     for rows in (16, 17, 18, 16):
         assert_same_bits(run(x := whole(rows, 320)), model(x))

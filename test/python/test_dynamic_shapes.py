@@ -177,11 +177,11 @@ def test_strided_inputs_and_gradients(compilations):
 
 
 def test_what_needs_a_size_is_compiled_for_each(compilations, caplog):
-    run = compiled(lambda x: x.cumprod(1), dynamic=True)
+    run = compiled(lambda x: x.median(1), dynamic=True)
     with caplog.at_level(logging.INFO, "opmath"):
         for sizes in [(3, 5), (3, 6), (3, 5)]:
             x = whole(*sizes)
-            assert_same_bits(run(x), x.cumprod(1))
+            assert_same_bits(run(x), x.median(1))
     assert len(compilations) == 2
     assert "compiled for each shape: it needs the value of" in caplog.text
 

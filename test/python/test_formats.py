@@ -60,7 +60,7 @@ def test_pt2e(is_dynamic, freeze):
     want = model(x)
     # A sum that differs in its last place can move a code of the next layer by one.
     assert (compiled(model, freeze=freeze)(x) - want).norm() <= 2**-9 * want.norm()
-    assert opmath.explain(model, x).count("in integers") == (2 if is_dynamic else 3)
+    assert opmath.explain(model, x).count("in integers") == 3
 
 
 PEAK_MEMORY = """

@@ -40,7 +40,7 @@ BREAKS_TIES = {"argsort", "kthvalue", "mode", "sort", "topk"}
 # These sum with weights that are computed from rounded coordinates or scores. Eager is right at one
 # element only by luck, so its worst error is the measure.
 INTERPOLATES = re.compile("grid_sampl|interpolate|upsample|scaled_dot_product")
-QUICK_SHARE = 12
+QUICK_SHARE = 16
 # Samples are taken evenly. A few ops have more than a thousand.
 QUICK_SAMPLES, ALL_SAMPLES = 4, 12
 

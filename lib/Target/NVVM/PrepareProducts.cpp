@@ -40,9 +40,11 @@ static void generateWindows(plan::ProductOp op) {
   generator.isStored = [&](Value tensor) {
     return tensor == windows.getImage();
   };
-  op.getLhsMutable().set(
+  plan::GenerateOp rows =
       generator.finish(generator.trace(op.getLhs(), generator.coordinates),
-                       getElementTypeOrSelf(op.getLhs())));
+                       getElementTypeOrSelf(op.getLhs()));
+  rows->setAttr(op.getWindowAttrName(), windows.getWindow());
+  op.getLhsMutable().set(rows);
 }
 
 namespace {

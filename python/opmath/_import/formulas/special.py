@@ -85,7 +85,7 @@ def polygamma(n: int, x: Tensor) -> Any:
         return NotImplemented
     # For a negative x, the terms on either side of zero are summed apart.
     sign, fraction = (-1) ** (n + 1), x - x.floor()
-    rest = x.floor() + 1 - x
+    rest = torch.where(fraction == 0, 1, x.ceil() - x)
     from_zero = _sum_inverse_powers(n, torch.where(x < 0, fraction, x.abs()))
     before_zero = _sum_inverse_powers(n, rest) - _sum_inverse_powers(n, 1 + x.abs())
     total = from_zero + torch.where(x < 0, sign * before_zero, 0)
