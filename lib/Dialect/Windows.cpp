@@ -47,9 +47,11 @@ LogicalResult WindowAttr::verify(function_ref<InFlightDiagnostic()> emitError,
         return emitError() << "a window's " << name << " must be from "
                            << minimum << " to 2^30, not " << number;
   int64_t taps = 1;
-  for (int64_t count : size)
-    if ((taps *= count) > kMaxNumber)
+  for (int64_t count : size) {
+    taps *= count;
+    if (taps > kMaxNumber)
       return emitError() << "a window may have at most 2^30 taps";
+  }
   return success();
 }
 

@@ -56,7 +56,7 @@ static std::optional<LoopList> findLoops(linalg::LinalgOp op,
   for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(&operand))) {
     auto loop = dyn_cast<AffineDimExpr>(expr);
     if (loop ? llvm::is_contained(loops, loop.getPosition())
-             : !(expr == 0 && size == 1))
+             : expr != 0 || size != 1)
       return std::nullopt;
     loops.push_back(loop ? int64_t{loop.getPosition()} : -1);
   }

@@ -127,9 +127,11 @@ private:
       std::tuple<std::decay_t<Arguments>...> arguments;
       unsigned position = 0;
       auto decodeNext = [&](auto &argument) {
-        return position < call.op->getNumOperands() &&
-               decode(call.op, call.op->getOperand(position), argument) &&
-               ++position;
+        if (position == call.op->getNumOperands() ||
+            !decode(call.op, call.op->getOperand(position), argument))
+          return false;
+        ++position;
+        return true;
       };
       if (!std::apply([&](auto &...each) { return (decodeNext(each) && ...); },
                       arguments))
