@@ -71,8 +71,7 @@ def list_variants(op):
     """Each is a type, and whether sizes are dynamic."""
     supported = op.supported_dtypes("cpu")
     first = [x for x in (f32, torch.int64) if x in supported][:1]
-    narrow = () if op.name == "histc" else (f16, bf16)  # Eager would count in 16 bits.
-    static = [(x, False) for x in (*first, *narrow) if x in supported]
+    static = [(x, False) for x in (*first, f16, bf16) if x in supported]
     return static + [(x, True) for x in first]
 
 
