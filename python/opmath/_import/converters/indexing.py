@@ -162,11 +162,10 @@ def index_put(
         sizes = zip(mask.shape, x.shape, strict=False)
         if any(ours == 1 != size for ours, size in sizes):
             raise IndexError(f"the mask's shape {mask.shape} does not match the tensor's {x.shape}")
-    if mask and mask.dtype == torch.bool and math.prod(source.shape) == 1 and not accumulate:
+        if accumulate or math.prod(source.shape) != 1:
+            return NotImplemented
         mask = b.reshape(mask, mask.shape + (1,) * (x.rank - mask.rank))
         return call.emit("where", mask, b.reshape(b.cast(source, x.dtype), []), x)
-    if mask and mask.dtype == torch.bool:
-        return NotImplemented
     return write_elements(
         b, "sum" if accumulate else "replace", x, _advanced(b, x, indices), source
     )

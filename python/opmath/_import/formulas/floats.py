@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 
 from opmath._import.formulas.registry import expands
-
-_INTEGERS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
+from opmath._ir.function import BIT_TYPES
 
 
 @expands("angle")
@@ -36,7 +35,7 @@ def nextafter(x: Tensor, toward: Tensor) -> Any:
     if not dtype.is_floating_point:
         return NotImplemented
     x, toward = x.to(dtype), toward.to(dtype)
-    bits = x.abs().view(_INTEGERS[dtype.itemsize])
+    bits = x.abs().view(BIT_TYPES[dtype.itemsize])
     grows = (x == 0) | ((x > 0) == (toward > x))
     moved = torch.where(grows, bits + 1, bits - 1).view(dtype)
     moved = moved.copysign(torch.where(x == 0, toward, x))
