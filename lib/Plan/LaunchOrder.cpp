@@ -71,14 +71,19 @@ static bool dependsOn(func::CallOp call, ArrayRef<Value> updated,
   });
 }
 
-/// The memory that the product in `kernel` reads as its left operand, if any.
+/// The memory that the product in `kernel` takes its left operand from, if any.
+/// A prologue computes that operand from the kernel's first argument.
 static Value findMultiplied(func::CallOp call, func::FuncOp kernel) {
   auto core = llvm::find_if(
       kernel.front(), [](Operation &op) { return plan::takesEpilogue(&op); });
-  auto lhs = core == kernel.front().end()
-                 ? nullptr
-                 : dyn_cast<BlockArgument>(core->getOperand(0));
-  return lhs ? Layout::of(call.getOperand(lhs.getArgNumber())).owner : nullptr;
+  if (core == kernel.front().end())
+    return nullptr;
+  Value lhs = Layout::of(core->getOperand(0)).owner;
+  if (lhs.getDefiningOp<linalg::GenericOp>())
+    lhs = kernel.getArgument(0);
+  auto argument = dyn_cast<BlockArgument>(lhs);
+  return argument ? Layout::of(call.getOperand(argument.getArgNumber())).owner
+                  : nullptr;
 }
 
 SmallVector<LaunchGroup>

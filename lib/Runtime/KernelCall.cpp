@@ -22,7 +22,8 @@ void KernelCall::addTensorMaps(std::span<const int64_t> sizes,
       std::ranges::fill(counts, 1);
       address = spare;
     }
-    // Rows of 32, 64 and 128 bytes have the swizzles 1, 2 and 3.
+    // Rows of 32, 64 and 128 bytes have the swizzles 1, 2 and 3. Odd multiples
+    // of 16 bytes have none.
     int swizzle = std::countr_zero(map.box.front()) - 4;
     std::vector<uint32_t> steps(counts.size(), 1);
     if (Driver::Result result = driver.encodeTensorMap(

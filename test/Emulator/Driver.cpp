@@ -342,8 +342,9 @@ CUresult cuTensorMapEncodeTiled(
     CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   return serve("cuTensorMapEncodeTiled", [&] {
     static const std::map<unsigned, CUtensorMapSwizzle> swizzles = {
-        {32, CU_TENSOR_MAP_SWIZZLE_32B},
-        {64, CU_TENSOR_MAP_SWIZZLE_64B},
+        {16, CU_TENSOR_MAP_SWIZZLE_NONE}, {48, CU_TENSOR_MAP_SWIZZLE_NONE},
+        {80, CU_TENSOR_MAP_SWIZZLE_NONE}, {112, CU_TENSOR_MAP_SWIZZLE_NONE},
+        {32, CU_TENSOR_MAP_SWIZZLE_32B},  {64, CU_TENSOR_MAP_SWIZZLE_64B},
         {128, CU_TENSOR_MAP_SWIZZLE_128B}};
     *result = {};
     auto &map = *reinterpret_cast<TensorMap *>(result);

@@ -132,9 +132,11 @@ struct TensorMap {
   std::array<uint64_t, 5> strides;
 };
 
-/// Where a swizzled tile with rows of `width` bytes has the byte `address`.
+/// Where a tile with rows of `width` bytes has the byte `address`. Only even
+/// multiples of 16 bytes are swizzled.
 inline uint64_t swizzle(uint64_t address, uint64_t width) {
-  return address ^ (address >> 7 << 4 & (width - 16));
+  return width % 32 == 0 ? address ^ (address >> 7 << 4 & (width - 16))
+                         : address;
 }
 
 /// The mbarriers of a cluster, and the bulk copies that report to them.

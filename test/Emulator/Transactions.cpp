@@ -37,7 +37,8 @@ void Transactions::copyTensor(const Instruction &op, Thread &thread) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto &map = *reinterpret_cast<const TensorMap *>(address);
   uint64_t destination = thread.getAddress(op, 0), width = map.box[0];
-  if (op.operands.size() != 6 + map.rank || destination % (8 * width) != 0)
+  uint64_t alignment = width % 32 == 0 ? 8 * width : 128;
+  if (op.operands.size() != 6 + map.rank || destination % alignment != 0)
     throw Fault("a bulk copy has the wrong rank, or a misaligned tile");
   auto getCoordinate = [&](size_t dim) -> uint64_t {
     return static_cast<uint32_t>(thread[op.operands[4 + dim]]);

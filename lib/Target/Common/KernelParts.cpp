@@ -40,3 +40,12 @@ FailureOr<KernelParts> KernelParts::of(func::FuncOp kernel) {
     return kernel.emitOpError("is a kernel with nothing to compute");
   return parts;
 }
+
+ArrayRef<linalg::GenericOp> KernelParts::getPrologue() const {
+  return ArrayRef(generics).take_while(
+      [&](linalg::GenericOp op) { return op->isBeforeInBlock(core); });
+}
+
+linalg::GenericOp KernelParts::getEpilogue() const {
+  return getPrologue().size() < generics.size() ? generics.back() : nullptr;
+}

@@ -20,6 +20,11 @@ struct KernelParts {
   /// Reports a kernel that is empty, or whose loops no target can emit.
   static FailureOr<KernelParts> of(func::FuncOp kernel);
 
+  /// The generics before the core.
+  ArrayRef<linalg::GenericOp> getPrologue() const;
+  /// The generic after the core, or null.
+  linalg::GenericOp getEpilogue() const;
+
   /// The kernel's main op, such as a product or attention. Null if the kernel
   /// has only linalg ops.
   Operation *core;

@@ -7,11 +7,14 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
+Expr opmath::shiftScore(Expr score, Expr maxScore) {
+  return score - maxScore.equals(-INFINITY).select(0, maxScore);
+}
+
 Expr opmath::weighScore(Expr score, Expr maxScore, Type element) {
   ImplicitLocOpBuilder &b = score.getBuilder();
-  Expr shifted = score - maxScore.equals(-INFINITY).select(0, maxScore);
   bool isRounded = element != score.getElementType();
-  return {b, math::ExpOp::create(b, shifted,
+  return {b, math::ExpOp::create(b, shiftScore(score, maxScore),
                                  isRounded ? arith::FastMathFlags::afn
                                            : arith::FastMathFlags::none)};
 }

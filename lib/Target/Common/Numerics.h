@@ -7,9 +7,11 @@
 
 namespace mlir::opmath {
 
-/// Computes exp(score - maxScore) for an online softmax whose result has
-/// `element`s. Returns zero while no key has been seen, and `maxScore` is still
-/// -infinity.
+/// Computes score - maxScore for an online softmax. Returns -infinity, and not
+/// NaN, while no key has been seen and `maxScore` is still -infinity.
+Expr shiftScore(Expr score, Expr maxScore);
+
+/// The exponential of `shiftScore`, for a result that has `element`s.
 Expr weighScore(Expr score, Expr maxScore, Type element);
 
 /// Normalizes the sums at the end of an online softmax. A query that saw no key

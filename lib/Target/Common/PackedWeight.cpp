@@ -138,26 +138,32 @@ Expr PackedWeight::extractBytes(ArrayRef<Expr> unit, int64_t row) const {
   return reinterpret(codes, codes.getBuilder().getI8Type());
 }
 
-Parameters PackedWeight::loadParameters(StripRow row) const {
-  Type f32 = row.k.getBuilder().getF32Type();
-  auto loadStored = [&](Parameter which) {
-    return format[which] ? load(locate(which, row), format.lanes, format[which])
-                         : Expr();
+Parameters Parameters::combine(const plan::Format &format,
+                               function_ref<Expr(Parameter)> getStored) {
+  auto get = [&](Parameter which) {
+    return format[which] ? getStored(which) : Expr();
   };
-  auto loadWide = [&](Parameter which) {
-    return convertElement(loadStored(which), format[which], f32);
+  auto getWide = [&](Parameter which) {
+    return convertElement(get(which), format[which],
+                          Float32Type::get(format.code.getContext()));
   };
   Parameters parameters;
   parameters.scale =
       format[Parameter::BlockScale]
-          ? loadWide(Parameter::Scale) * loadWide(Parameter::BlockScale)
-          : loadStored(Parameter::Scale);
-  parameters.zeroPoint = loadStored(Parameter::ZeroPoint);
+          ? getWide(Parameter::Scale) * getWide(Parameter::BlockScale)
+          : get(Parameter::Scale);
+  parameters.zeroPoint = get(Parameter::ZeroPoint);
   if (format[Parameter::Offset])
-    parameters.offset = loadWide(Parameter::Offset);
+    parameters.offset = getWide(Parameter::Offset);
   if (format[Parameter::BlockOffset])
-    parameters.offset = parameters.offset * loadWide(Parameter::BlockOffset);
+    parameters.offset = parameters.offset * getWide(Parameter::BlockOffset);
   return parameters;
+}
+
+Parameters PackedWeight::loadParameters(StripRow row) const {
+  return Parameters::combine(format, [&](Parameter which) {
+    return load(locate(which, row), format.lanes, format[which]);
+  });
 }
 
 Expr PackedWeight::lookUp(Expr codes, Expr matrix) const {

@@ -12,6 +12,11 @@ namespace mlir::opmath {
 /// null, a scalar that all lanes share, or a vector. The offset is an f32, and
 /// the others have the types that the Weight names.
 struct Parameters {
+  /// Multiplies the parameters of a group by those of its block. `getStored` is
+  /// called for each one that `format` has.
+  static Parameters combine(const plan::Format &format,
+                            function_ref<Expr(plan::Parameter)> getStored);
+
   Expr scale, zeroPoint, offset;
 };
 

@@ -56,6 +56,13 @@ int64_t Attention::countRowLanes() const {
       kWarpLanes);
 }
 
+Sizes Attention::countTiles(int64_t tileQueries) const {
+  Sizes counts = getSizes(op->getResult(0));
+  counts.pop_back();
+  counts.back() = counts.back().ceilDiv(tileQueries);
+  return counts;
+}
+
 void Attention::setBatch(ArrayRef<Expr> batch) {
   for (Matrix *matrix : {&queries, &keys, &values})
     matrix->setBatch(batch);
@@ -91,21 +98,11 @@ Expr Attention::weigh(Expr score, Expr maxScore) const {
     return weighScore(score, maxScore, element);
   // The approximate instruction is accurate enough for a result that is rounded
   // to 16 bits.
-  Expr exponent = (score - maxScore.equals(-INFINITY).select(0, maxScore)) *
-                  (deferredScale * std::numbers::log2e);
+  Expr exponent =
+      shiftScore(score, maxScore) * (deferredScale * std::numbers::log2e);
   return emitAssembly(kernel.b, "ex2.approx.ftz.f32 $0, $1;", "=f,f", type,
                       exponent, /*isPure=*/true)
       .front();
-}
-
-/// Combines `scalars` as a balanced tree, so that the operations are
-/// independent.
-static Expr combineAll(ArrayRef<Expr> scalars,
-                       function_ref<Expr(Expr, Expr)> combine) {
-  size_t half = scalars.size() / 2;
-  return half == 0 ? scalars.front()
-                   : combine(combineAll(scalars.take_front(half), combine),
-                             combineAll(scalars.drop_front(half), combine));
 }
 
 Expr Attention::advance(RunningSoftmax &softmax, MutableArrayRef<Expr> scores,
@@ -114,13 +111,14 @@ Expr Attention::advance(RunningSoftmax &softmax, MutableArrayRef<Expr> scores,
     return lhs.apply<arith::MaximumFOp>(rhs);
   };
   Expr maxScore = kernel.combineLanes(
-      takeGreater(softmax.maxScore, combineAll(scores, takeGreater)), lanes,
-      takeGreater);
+      takeGreater(softmax.maxScore,
+                  reduceLanes(makeVector(scores), takeGreater)),
+      lanes, takeGreater);
   Expr decay = weigh(softmax.maxScore, maxScore);
   for (Expr &score : scores)
     score = weigh(score, maxScore);
-  softmax = {maxScore,
-             softmax.total.fma(decay, combineAll(scores, std::plus()))};
+  softmax = {maxScore, softmax.total.fma(decay, reduceLanes(makeVector(scores),
+                                                            std::plus()))};
   return decay;
 }
 

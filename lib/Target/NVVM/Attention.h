@@ -50,6 +50,9 @@ public:
   /// The threads that share one key, without tensor cores.
   int64_t countRowLanes() const;
 
+  /// The batch's sizes, and then the tiles of `tileQueries` queries.
+  Sizes countTiles(int64_t tileQueries) const;
+
   void setBatch(ArrayRef<Expr> batch);
   /// The keys that queries before `end` may see.
   Expr countKeys(Expr end) const;

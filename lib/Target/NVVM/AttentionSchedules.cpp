@@ -74,9 +74,8 @@ static Schedule chooseForQueries(const Attention &attention, int64_t queries) {
           .stages = 2};
 }
 
-plan::Schedules nvvm::chooseSchedules(Kernel &kernel, AttentionOp op) {
+plan::Schedules nvvm::chooseSchedules(const Attention &attention) {
   constexpr int64_t kManyQueries = 512;
-  Attention attention(kernel, op);
   const Size &queries = attention.queries.rows;
   if (queries.isStatic() || !attention.suitsTensorCores())
     return {chooseForQueries(attention, queries.estimate())};
@@ -85,9 +84,8 @@ plan::Schedules nvvm::chooseSchedules(Kernel &kernel, AttentionOp op) {
   return {few, chooseForQueries(attention, kManyQueries)};
 }
 
-const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
+const char *nvvm::findMisfit(const Attention &attention,
                              const Schedule &schedule) {
-  Attention attention(kernel, op);
   auto isWarps = [](int64_t count) {
     return llvm::isPowerOf2_64(count) && count <= kMaxWarps;
   };
@@ -119,8 +117,7 @@ const char *nvvm::findMisfit(Kernel &kernel, AttentionOp op,
                    schedule.kStep != kStagedKeys || schedule.stages < 2 ||
                    schedule.stages > 3
                ? "tensor cores take 16, 32, 64 or 128 queries, and 64 keys in "
-                 "2 "
-                 "or 3 stages"
+                 "2 or 3 stages"
                : nullptr;
   if (!suitsWgmma(attention))
     return "a specialized schedule needs sm_90a, and dense and aligned rows";

@@ -78,7 +78,9 @@ BulkStage::BulkStage(Kernel &kernel, const Matrix &matrix, int64_t rows,
                      int64_t kStep, int64_t slots)
     : kernel(kernel), matrix(matrix), rows(rows) {
   int64_t rowBytes = kStep * matrix.getCodeBits() / 8;
-  planeWidth = std::min(rowBytes, kMaxPlaneWidth);
+  planeWidth = std::gcd(rowBytes, kMaxPlaneWidth);
+  if (!isSwizzled())
+    planeWidth = rowBytes;
   planes = rowBytes / planeWidth;
   memory =
       kernel.allocateShared(kernel.b.getI8Type(), {slots * getSlotBytes()});
@@ -91,9 +93,7 @@ void BulkStage::fill(Expr slot, Expr barrier, Expr firstRow,
   Expr firstByte = (firstK >> 3) * matrix.getCodeBits();
   for (int64_t plane : llvm::seq(planes)) {
     Value destination = LLVM::AddrSpaceCastOp::create(
-        b,
-        b.getType<LLVM::LLVMPointerType>(
-            static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)),
+        b, getPointerType(b, NVVM::NVVMMemorySpace::SharedCluster),
         toSharedPointer(kernel.getAddress(
             memory, slot * getSlotBytes() + plane * rows * planeWidth)));
     SmallVector<Value> coordinates;
@@ -108,13 +108,14 @@ void BulkStage::fill(Expr slot, Expr barrier, Expr firstRow,
   }
 }
 
-Expr BulkStage::load(Expr slot, Expr row, int64_t lateRows, int64_t k,
+Expr BulkStage::load(Expr slot, Expr row, int64_t lateRows, int64_t byte,
                      Expr within, Type type, int64_t count) const {
-  int64_t byte = k * matrix.getCodeBits() / 8, bytes = getElementBytes(type);
+  int64_t bytes = getElementBytes(type);
   Expr start = row * planeWidth;
+  Expr piece = start.like(byte % planeWidth / 16 * 16);
   // The swizzle XORs the address bits from 7 up into the bits from 4 up.
-  Expr piece =
-      (((start >> 7) << 4) ^ (byte % planeWidth / 16 * 16)) & (planeWidth - 16);
+  if (isSwizzled())
+    piece = (((start >> 7) << 4) ^ piece) & (planeWidth - 16);
   Expr position =
       slot * getSlotBytes() + (start + piece + within) +
       ((byte / planeWidth * rows + lateRows) * planeWidth + byte % 16);

@@ -45,7 +45,8 @@ private:
 ///
 /// A slot is a series of *planes*, each with up to 128 bytes of every row. TMA
 /// swizzles the 16-byte pieces of a row, so that reading the same piece of
-/// eight rows has no bank conflict.
+/// eight rows has no bank conflict. Rows of an odd number of pieces have none
+/// anyway, so they form one plane, with no swizzle.
 class BulkStage {
 public:
   /// Stages must be allocated before all other shared memory.
@@ -59,14 +60,16 @@ public:
 
   /// Loads `count` elements of `type` from row `row + lateRows`, where
   /// `lateRows` is a multiple of eight. The load starts `within` bytes after
-  /// code `k`, and must stay in that code's 16-byte piece.
-  Expr load(Expr slot, Expr row, int64_t lateRows, int64_t k, Expr within,
+  /// the row's `byte`, and must stay in that byte's 16-byte piece.
+  Expr load(Expr slot, Expr row, int64_t lateRows, int64_t byte, Expr within,
             Type type, int64_t count) const;
   /// Returns the wgmma matrix descriptor of the tile that starts at `row` and
   /// code `k`.
   Expr describe(Expr slot, Expr row, int64_t k) const;
 
 private:
+  bool isSwizzled() const { return planeWidth % 32 == 0; }
+
   Kernel &kernel;
   const Matrix &matrix;
   int64_t rows, planeWidth, planes;

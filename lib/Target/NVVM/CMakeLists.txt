@@ -9,10 +9,12 @@ opmath_library(OpmathNVVM
   CoreMultiplier.cpp
   Emit.cpp
   EmitKernels.cpp
+  FuseKernels.cpp
   Kernel.cpp
   LaneMultiplier.cpp
   Libdevice.cpp
   Matrix.cpp
+  MatrixDecoding.cpp
   MergeLaunches.cpp
   Packing.cpp
   PairDecoder.cpp
@@ -21,6 +23,7 @@ opmath_library(OpmathNVVM
   Product.cpp
   ProductOperands.cpp
   ProductSchedules.cpp
+  Prologue.cpp
   Scan.cpp
   Scatter.cpp
   SpecializedAttention.cpp

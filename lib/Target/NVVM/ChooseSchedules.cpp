@@ -1,6 +1,7 @@
 //===- ChooseSchedules.cpp - Write each kernel's schedules into the IR ----===//
 
-#include "../Common/KernelParts.h"
+#include "Attention.h"
+#include "ProductOperands.h"
 #include "Schedules.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -42,6 +43,22 @@ static const char *findClusterMisfit(const plan::Schedule &schedule,
   return nullptr;
 }
 
+/// `view` is the ProductKernel or the Attention of `core`.
+template <typename View>
+static LogicalResult chooseAndCheck(Operation *core, const View &view,
+                                    Chip chip) {
+  if (!core->hasAttr(plan::kSchedulesAttrName))
+    plan::setSchedules(core, chooseSchedules(view));
+  for (const plan::Schedule &schedule : plan::getSchedules(core)) {
+    const char *reason = findClusterMisfit(schedule, chip);
+    if (!reason)
+      reason = findMisfit(view, schedule);
+    if (reason)
+      return plan::emitMisfit(core, schedule) << reason;
+  }
+  return success();
+}
+
 LogicalResult nvvm::completeSchedules(func::FuncOp function, Chip chip) {
   FailureOr<KernelParts> original = KernelParts::of(function);
   if (failed(original) || !original->core)
@@ -58,26 +75,9 @@ LogicalResult nvvm::completeSchedules(func::FuncOp function, Chip chip) {
   OwningOpRef<func::FuncOp> copy = function.clone();
   KernelParts parts = *KernelParts::of(*copy);
   Kernel kernel(*copy, chip);
-  auto product = dyn_cast<plan::ProductOp>(parts.core);
-  auto attention = dyn_cast<AttentionOp>(parts.core);
-  linalg::GenericOp epilogue =
-      parts.generics.empty() ? nullptr : parts.generics.front();
-
-  if (!core->hasAttr(plan::kSchedulesAttrName)) {
-    plan::setSchedules(core, product
-                                 ? chooseSchedules(kernel, product, epilogue)
-                                 : chooseSchedules(kernel, attention));
-    plan::setSchedules(parts.core, plan::getSchedules(core));
-  }
-  for (const plan::Schedule &schedule : plan::getSchedules(core)) {
-    const char *reason = findClusterMisfit(schedule, chip);
-    if (!reason)
-      reason = product ? findMisfit(kernel, product, epilogue, schedule)
-                       : findMisfit(kernel, attention, schedule);
-    if (reason)
-      return plan::emitMisfit(core, schedule) << reason;
-  }
-  return success();
+  if (auto attention = dyn_cast<AttentionOp>(parts.core))
+    return chooseAndCheck(core, Attention(kernel, attention), chip);
+  return chooseAndCheck(core, ProductKernel(kernel, parts), chip);
 }
 
 namespace {

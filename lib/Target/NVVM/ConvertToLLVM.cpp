@@ -66,9 +66,7 @@ struct LowerPrefetch : ConvertOpToLLVMPattern<memref::PrefetchOp> {
       return failure();
     ImplicitLocOpBuilder b(op.getLoc(), rewriter);
     Value pointer = LLVM::AddrSpaceCastOp::create(
-        b,
-        b.getType<LLVM::LLVMPointerType>(
-            static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
+        b, getPointerType(b, NVVM::NVVMMemorySpace::Global),
         getStridedElementPtr(rewriter, op.getLoc(), op.getMemRefType(),
                              adaptor.getMemref(), adaptor.getIndices()));
     rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkPrefetchOp>(
@@ -87,8 +85,10 @@ static void describeLaunch(LLVM::LLVMFuncOp kernel, int64_t threads) {
   kernel->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
   kernel->setAttr(NVVMDialect::getMaxntidAttrName(),
                   b.getDenseI32ArrayAttr(threads));
-  // Without this bound, ptxas would spill registers to fit more blocks.
-  kernel->setAttr(NVVMDialect::getMinctasmAttrName(), b.getI32IntegerAttr(1));
+  // Without any bound, ptxas would spill registers to fit more blocks.
+  auto resident = kernel->getAttrOfType<IntegerAttr>(kResidentAttrName);
+  kernel->setAttr(NVVMDialect::getMinctasmAttrName(),
+                  b.getI32IntegerAttr(resident ? resident.getInt() : 1));
   if (auto blocks = kernel->getAttrOfType<IntegerAttr>(kClusterAttrName))
     kernel->setAttr(
         NVVMDialect::getClusterDimAttrName(),

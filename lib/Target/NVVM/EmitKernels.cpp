@@ -34,10 +34,7 @@ static LogicalResult emitKernel(func::FuncOp function, Chip chip) {
     kernel.awaitPrevious();
   if (core)
     TypeSwitch<Operation *>(core)
-        .Case([&](plan::ProductOp op) {
-          emitProduct(kernel, op,
-                      generics.empty() ? nullptr : generics.front());
-        })
+        .Case([&](plan::ProductOp) { emitProducts(kernel, *parts); })
         .Case([&](AttentionOp op) { emitAttention(kernel, op); })
         .Case([&](plan::PackOp op) { emitPack(kernel, op); })
         .Case([&](EmbeddingBagOp op) { emitBags(kernel, op); })

@@ -76,8 +76,22 @@ void Kernel::awaitPrevious() {
   emitAssembly(b, "griddepcontrol.wait;", "");
 }
 
+void Kernel::prefetch(const Buffer &buffer, Expr position, int64_t bytes) {
+  if (!chip.hasClusters() || buffer.vectorAlignment < kVectorAlignment ||
+      bytes % kVectorAlignment != 0 || bytes == 0)
+    return;
+  memref::PrefetchOp::create(b, buffer.memref, ValueRange(position),
+                             /*isWrite=*/false, /*localityHint=*/2,
+                             /*isDataCache=*/true)
+      ->setAttr(kBytesAttrName, b.getI64IntegerAttr(bytes));
+}
+
 void Kernel::makePersistent() {
   function->setAttr(plan::kPersistentAttrName, b.getUnitAttr());
+}
+
+void Kernel::keepResident(int64_t blocks) {
+  function->setAttr(kResidentAttrName, b.getI64IntegerAttr(blocks));
 }
 
 Expr Kernel::getBlock() {
@@ -118,13 +132,19 @@ Expr Kernel::getAddress(const Buffer &shared, Expr position) {
       .to<arith::IndexCastOp>(b.getI32Type());
 }
 
+Type nvvm::getPointerType(Builder &b, NVVM::NVVMMemorySpace space) {
+  return b.getType<LLVM::LLVMPointerType>(llvm::to_underlying(space));
+}
+
+bool nvvm::isShared(const Buffer &buffer) {
+  return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
+      cast<MemRefType>(buffer.memref.getType()));
+}
+
 Value nvvm::toSharedPointer(Expr address) {
   ImplicitLocOpBuilder &b = address.getBuilder();
   return LLVM::IntToPtrOp::create(
-      b,
-      b.getType<LLVM::LLVMPointerType>(
-          static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared)),
-      Value(address));
+      b, getPointerType(b, NVVM::NVVMMemorySpace::Shared), Value(address));
 }
 
 Expr Kernel::loadFromBlock(const Buffer &shared, Expr position, Lanes lanes,
@@ -132,9 +152,7 @@ Expr Kernel::loadFromBlock(const Buffer &shared, Expr position, Lanes lanes,
   if (clusterBlocks == 1)
     return shared.load(position, lanes);
   Value pointer = NVVM::MapaOp::create(
-      b,
-      b.getType<LLVM::LLVMPointerType>(
-          static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)),
+      b, getPointerType(b, NVVM::NVVMMemorySpace::SharedCluster),
       toSharedPointer(getAddress(shared, position)),
       Expr::constant(b, b.getI32Type(), rank));
   int64_t bytes =
@@ -185,6 +203,13 @@ static Expr exchange(Expr value, int32_t distance) {
   if (value.getWidth() == 64)
     bits = bits | (shuffle(value.bits() >> 32) << 32);
   return bits.bitcast(value.getType());
+}
+
+Expr nvvm::vote(Expr holds) {
+  ImplicitLocOpBuilder &b = holds.getBuilder();
+  Expr all = Expr::constant(b, b.getI32Type(), -1);
+  return {b, NVVM::VoteSyncOp::create(b, all.getType(), all, holds,
+                                      NVVM::VoteSyncKind::ballot)};
 }
 
 Expr Kernel::combineLanes(Expr value, int64_t count,

@@ -5,6 +5,7 @@
 
 #include "../Common/KernelBuilder.h"
 #include "Chip.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "opmath/Runtime/Format.h"
 
 namespace mlir::opmath::nvvm {
@@ -47,17 +48,25 @@ public:
   /// may start early, and waits here for the previous kernel to end. Code
   /// before this point may only prefetch.
   void awaitPrevious();
+  /// Brings `bytes` bytes from `position` on into the second-level cache, if
+  /// the chip can and they are whole vectors. A prefetch is harmless even while
+  /// another kernel writes the data.
+  void prefetch(const Buffer &buffer, Expr position, int64_t bytes);
   /// Lets the runtime launch fewer blocks than tasks.
   void makePersistent();
+  /// Limits the registers so that `blocks` blocks fit on a multiprocessor.
+  void keepResident(int64_t blocks);
 
   /// Like `findBuffer`, but allocates shared memory for a tensor.empty, which
   /// has no buffer.
   Buffer getBuffer(Value tensor);
   /// Dense memory that the threads of a block share.
   Buffer allocateShared(Type element, ArrayRef<int64_t> shape);
-  /// Lets later allocations reuse all shared memory allocated so far. A barrier
-  /// must separate the old uses from the new.
-  void releaseShared() { usedBytes = 0; }
+  /// Lets later allocations reuse the shared memory that was allocated after
+  /// `markShared` returned `mark`. A barrier must separate the old uses from
+  /// the new.
+  int64_t markShared() const { return usedBytes; }
+  void releaseShared(int64_t mark) { usedBytes = mark; }
 
   /// The i32 address of an element in shared memory.
   Expr getAddress(const Buffer &shared, Expr position);
@@ -101,6 +110,8 @@ private:
 constexpr StringLiteral kNarrowIndexAttrName = "opmath_plan.narrow_index";
 /// On a kernel: the blocks of each cluster, if there are several.
 constexpr StringLiteral kClusterAttrName = "opmath_plan.cluster";
+/// On a kernel: the blocks that must fit on a multiprocessor, if several must.
+constexpr StringLiteral kResidentAttrName = "opmath_plan.resident";
 /// On a memref.prefetch: how many bytes it brings into the second-level cache.
 constexpr StringLiteral kBytesAttrName = "opmath_plan.bytes";
 /// Swizzled tiles in shared memory start at multiples of this.
@@ -115,8 +126,13 @@ unsigned countTensorMaps(Operation *kernel);
 Exprs emitAssembly(ImplicitLocOpBuilder &b, const Twine &text,
                    const Twine &constraints, ArrayRef<Type> results = {},
                    ArrayRef<Expr> operands = {}, bool isPure = false);
+/// A warp ballot: returns an i32 with a bit set for each lane in which `holds`
+/// is true. All lanes of the warp must reach it.
+Expr vote(Expr holds);
+Type getPointerType(Builder &b, NVVM::NVVMMemorySpace space);
 /// `address` is an i32.
 Value toSharedPointer(Expr address);
+bool isShared(const Buffer &buffer);
 
 /// Halves `width` until it divides `size`, and each of `buffers` is aligned for
 /// vectors of that width.

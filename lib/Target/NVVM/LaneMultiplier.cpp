@@ -11,6 +11,9 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
+/// The codes of a row that a lane holds decoded at a time.
+constexpr int64_t kMaxDecoded = 8;
+
 namespace {
 /// The lanes form a grid over the tile's rows, its columns and the chunk.
 class LaneMultiplier : public Multiplier {
@@ -21,9 +24,9 @@ public:
     return Exprs(rows / rowLanes * (columns / columnLanes),
                  Expr::constant(kernel.b, type, 0));
   }
-  Exprs loadWeights(const Window &right, Expr k) const override;
-  Exprs multiply(ArrayRef<Expr> sums, const Window &left, const Window &right,
-                 ArrayRef<Expr> loaded, Expr k) const override;
+  Fragments loadWeights(const Window &right, Expr k) const override;
+  Exprs multiply(ArrayRef<Expr> sums, const Window &left,
+                 ArrayRef<Fragment> loaded, Expr k) const override;
   void forEachSum(ArrayRef<Expr> sums,
                   function_ref<void(Expr, Expr, Expr)> visit) const override;
 
@@ -32,23 +35,22 @@ private:
     return delinearize(kernel.getLane(), {rowLanes, columnLanes, termLanes});
   }
 
+  Problem problem;
   Kernel &kernel;
   Type type;
   int64_t rowLanes = 4, columnLanes = 8, termLanes = 1;
-  /// The adjacent codes of a row that one lane takes.
-  int64_t span;
 };
 } // namespace
 
 LaneMultiplier::LaneMultiplier(const Problem &problem)
-    : kernel(problem.kernel),
-      type(plan::ProductOp(problem.op).getType().getElementType()) {
+    : problem(problem), kernel(problem.kernel), type(problem.sumType) {
   const Matrix &right = problem.right;
   sumsInSteps = isa<FloatType>(type);
-  minKStep = 32;
+  minKStep = std::max<int64_t>(32, right.countCodesFilling(kVectorAlignment));
   if (problem.isStreamed) {
-    span = fitWidth(std::min<int64_t>(128 / right.getCodeBits(), 8),
-                    right.sizeK, {});
+    span = std::max(fitWidth(std::min(128 / right.getCodeBits(), kMaxDecoded),
+                             right.sizeK, {}),
+                    right.getGranule());
     rowLanes = 1;
     termLanes = std::min(ceilToPowerOfTwo(right.sizeK / span), kWarpLanes);
     columnLanes = kWarpLanes / termLanes;
@@ -64,38 +66,41 @@ LaneMultiplier::LaneMultiplier(const Problem &problem)
   chunk = termLanes * span;
 }
 
-Exprs LaneMultiplier::loadWeights(const Window &right, Expr) const {
-  Exprs place = getPlace(), loaded;
+Fragments LaneMultiplier::loadWeights(const Window &right, Expr k) const {
+  Exprs place = getPlace();
+  Fragments loaded;
   for (int64_t column = 0; column < columns; column += columnLanes)
-    loaded.push_back(right.load(place[1] + column, place[2] * span, span));
+    loaded.push_back(
+        right.loadFragment(place[1] + column, k, place[2] * span, span));
   return loaded;
 }
 
 Exprs LaneMultiplier::multiply(ArrayRef<Expr> sums, const Window &left,
-                               const Window &right, ArrayRef<Expr> loaded,
-                               Expr k) const {
-  Exprs place = getPlace();
-  Expr offset = place[2] * span, own = k + offset;
-  auto decode = [&](const Window &window, Expr row, Expr units) {
-    const Matrix &matrix = window.matrix;
-    row = window.firstRow + row;
-    Expr values = matrix.hasGroups() ? matrix.decode(units, row, own, type)
-                                     : matrix.subtract(units, row, own, type);
-    return matrix.sizeK % std::max(minKStep, chunk) == 0
-               ? values
-               : matrix.maskTail(values, own);
-  };
-  Exprs weights, results;
-  for (auto [number, units] : llvm::enumerate(loaded))
-    weights.push_back(decode(right, place[1] + number * columnLanes, units));
-  for (int64_t row = 0; row < rows; row += rowLanes) {
-    Expr activations =
-        decode(left, place[0] + row, left.load(place[0] + row, offset, span));
-    for (Expr weight : weights) {
-      Expr sum = sums[results.size()];
-      for (int64_t lane : llvm::seq(span))
-        sum = getLaneOf(activations, lane).fma(getLaneOf(weight, lane), sum);
-      results.push_back(sum);
+                               ArrayRef<Fragment> loaded, Expr k) const {
+  Exprs place = getPlace(), results(sums);
+  int64_t count = std::min(span, kMaxDecoded);
+  bool hasTail = problem.right.sizeK % std::max(problem.kStep, chunk) != 0;
+  for (int64_t first = 0; first < span; first += count) {
+    Expr offset = place[2] * span + first;
+    auto decode = [&](const Matrix &matrix, const Fragment &fragment,
+                      int64_t code) {
+      Expr values =
+          matrix.decode(fragment.units, fragment.parameters, type, code, count);
+      return hasTail ? matrix.maskTail(values, k + offset) : values;
+    };
+    Exprs weights = llvm::map_to_vector<4>(loaded, [&](const Fragment &own) {
+      return decode(problem.right, own, first);
+    });
+    Expr *sum = results.begin();
+    for (int64_t row = 0; row < rows; row += rowLanes) {
+      Expr activations = decode(
+          left.matrix, left.loadFragment(place[0] + row, k, offset, count), 0);
+      for (Expr weight : weights) {
+        for (int64_t lane : llvm::seq(count))
+          *sum =
+              getLaneOf(activations, lane).fma(getLaneOf(weight, lane), *sum);
+        ++sum;
+      }
     }
   }
   return results;

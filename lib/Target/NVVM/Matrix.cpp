@@ -2,8 +2,7 @@
 
 #include "Matrix.h"
 
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "TensorCores.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
 
@@ -11,38 +10,10 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-using plan::kNibbleRows;
 using plan::Parameter;
 
-/// Whether the multipliers take the codes of `op` as they are packed: bytes or
-/// nibbles, with a scale and a zero point for the group that they lie in.
-static bool takesPackedCodes(plan::ProductOp op, const Weight &weight) {
-  return (weight.hasNibbles() || !weight.hasFields()) && !weight.hasOffset() &&
-         weight.format->block == 0 && !op.getGroups();
-}
-
-/// The weight of `op` as the multipliers see it.
-static Weight getVisibleWeight(plan::ProductOp op) {
-  Weight weight = Weight::of(op);
-  if (!weight.format || takesPackedCodes(op, weight))
-    return weight;
-  Type lhs = getElementTypeOrSelf(op.getLhs());
-  weight.codeType = op.getMayRound() && lhs.getIntOrFloatBitWidth() == 16
-                        ? lhs
-                        : op.getType().getElementType();
-  weight.format = std::nullopt;
-  weight.codes = nullptr;
-  weight.scaleType = weight.zeroPointType = nullptr;
-  weight.blocks = weight.shape;
-  return weight;
-}
-
 Matrix::Matrix(Kernel &kernel, plan::ProductOp op)
-    : Matrix(kernel, getVisibleWeight(op), /*isRight=*/true) {
-  if (weight.codes)
-    return;
-  packed.emplace(plan::Format::of(op.getFormat()),
-                 kernel.getBuffer(op.getRhs()).along(0));
+    : Matrix(kernel, Weight::of(op), /*isRight=*/true) {
   groups = op.getGroups();
 }
 
@@ -53,8 +24,7 @@ Matrix::Matrix(Kernel &kernel, const Weight &source, bool isRight)
     if (isRight && list.size() >= 2)
       std::swap(list.end()[-1], list.end()[-2]);
   };
-  bool hasTensors = weight.codes && !weight.format;
-  sizes = hasTensors ? getSizes(weight.codes) : toSizes(shape);
+  sizes = weight.format ? toSizes(shape) : getSizes(weight.codes);
   orient(sizes);
   orient(shape);
   orient(blocks);
@@ -63,7 +33,7 @@ Matrix::Matrix(Kernel &kernel, const Weight &source, bool isRight)
 
   if (weight.format) {
     placePlanes();
-  } else if (hasTensors && !weight.isGenerated()) {
+  } else if (!weight.isGenerated()) {
     whole = kernel.getBuffer(weight.codes);
     orient(whole.strides);
   } else {
@@ -76,12 +46,16 @@ Matrix::Matrix(Kernel &kernel, const Weight &source, bool isRight)
   units = whole.along(sizes.size() - (isAcross ? 2 : 1));
   units.strides.assign(whole.strides.end() - 2, whole.strides.end());
 
-  for (auto [tensor, grid] : {std::pair(weight.scale, &scale),
-                              std::pair(weight.zeroPoint, &zeroPoint)}) {
+  for (auto [which, tensor] :
+       {std::pair(Parameter::Scale, weight.scale),
+        std::pair(Parameter::ZeroPoint, weight.zeroPoint)}) {
     if (!tensor)
       continue;
-    *grid = kernel.getBuffer(tensor);
-    orient((*grid)->strides);
+    Buffer buffer = kernel.getBuffer(tensor);
+    orient(buffer.strides);
+    grids[llvm::to_underlying(which)] = {
+        buffer.along(sizes.size() - 1),
+        buffer.strides.empty() ? sizeK : getGroupSize()};
   }
 }
 
@@ -94,15 +68,15 @@ void Matrix::placePlanes() {
     counts.back() = rowLength;
     Buffer plane = bytes.viewAs(element, start, multiplyAll(counts).get());
     plane.strides = getDenseStrides(counts);
-    return plane;
+    return plane.along(sizes.size() - 1);
   };
-  whole =
-      view(format.code, format.placeCodes().start, sizeK / getCodesPerUnit());
-  for (auto [which, grid] : {std::pair(Parameter::Scale, &scale),
-                             std::pair(Parameter::ZeroPoint, &zeroPoint)})
-    if (format[which])
-      *grid =
-          view(format[which], format.place(which).start, sizeK / format.group);
+  whole = view(format.hasFields() ? bytes.element : format.code,
+               format.placeCodes().start, countUnits(sizeK));
+  for (Parameter which : format.getParameters()) {
+    int64_t codes = format.getRowsOf(which);
+    grids[llvm::to_underlying(which)] = {
+        view(format[which], format.place(which).start, sizeK / codes), codes};
+  }
 }
 
 void Matrix::setBatch(ArrayRef<Expr> coordinates) {
@@ -115,7 +89,8 @@ void Matrix::setBatch(ArrayRef<Expr> coordinates) {
 }
 
 int64_t Matrix::getCodeBits() const {
-  return 8 * getElementBytes(units.element) / getCodesPerUnit();
+  return weight.hasFields() ? weight.format->bits
+                            : 8 * getElementBytes(units.element);
 }
 
 SmallVector<unsigned> Matrix::getStridedBatchDims() const {
@@ -126,9 +101,8 @@ SmallVector<unsigned> Matrix::getStridedBatchDims() const {
 
 bool Matrix::suitsBulkCopies() const {
   constexpr size_t kMaxBatchDims = 3;
-  return !isComputed() && isa<BlockArgument>(weight.codes) && sizeK > 0 &&
-         rows != 0 && units.strides[1] == 1 &&
-         (rows == 1 || units.strides[0] != 0) &&
+  return isa<BlockArgument>(weight.codes) && sizeK > 0 && rows != 0 &&
+         units.strides[1] == 1 && (rows == 1 || units.strides[0] != 0) &&
          units.vectorAlignment >= kVectorAlignment &&
          getStridedBatchDims().size() <= kMaxBatchDims;
 }
@@ -157,159 +131,117 @@ Exprs Matrix::getMapCoordinates(Expr row, Expr byte) const {
 }
 
 void Matrix::prefetch(Expr row, int64_t bytes, Expr part) const {
-  auto request = [&](const Buffer &buffer, Expr position, int64_t count) {
-    memref::PrefetchOp::create(kernel.b, buffer.memref, ValueRange(position),
-                               /*isWrite=*/false, /*localityHint=*/2,
-                               /*isDataCache=*/true)
-        ->setAttr(kBytesAttrName, kernel.b.getI64IntegerAttr(count));
-  };
   bytes -= bytes % kVectorAlignment;
-  bool isAligned =
-      packed ? packed->bytes.alignment >= kVectorAlignment &&
-                   packed->format.placeCodes().strip % kVectorAlignment == 0
-             : suitsBulkCopies();
-  if (!kernel.chip.hasClusters() || !isAligned || bytes == 0)
+  if (!kernel.chip.hasClusters() || !suitsBulkCopies() || bytes == 0)
     return;
   emitIf(row < kernel.index(rows), [&] {
-    if (packed)
-      return request(packed->bytes,
-                     packed->locateUnit({getMatrixNumber(), row.like(0), row}) +
-                         part * bytes,
-                     bytes);
-    request(units, locate(row, part * (bytes * 8 / getCodeBits())), bytes);
-    if (!scale || !hasGroups() || scale->strides.back() != 1)
-      return;
-    int64_t count = sizeK / getGroupSize() * getElementBytes(scale->element);
-    if (count % kVectorAlignment == 0 &&
-        scale->along(sizes.size() - 1).vectorAlignment >= kVectorAlignment)
-      emitIf(part.equals(0), [&] {
-        request(*scale, locateParameter(*scale, row, kernel.index(0)), count);
-      });
+    kernel.prefetch(
+        units, locate(row, part * (bytes / getElementBytes(units.element))),
+        bytes);
+    emitIf(part.equals(0), [&] {
+      for (const std::optional<Grid> &grid : grids)
+        if (grid && grid->codes != sizeK && grid->buffer.strides.back() == 1)
+          kernel.prefetch(
+              grid->buffer, locateParameter(*grid, row, kernel.index(0)),
+              sizeK / grid->codes * getElementBytes(grid->buffer.element));
+    });
   });
 }
 
-Expr Matrix::locate(Expr row, Expr k) const {
-  return units.locate(
-      {row.atMost(kernel.index(rows - 1)), k >> (getCodesPerUnit() - 1)});
+Expr Matrix::locate(Expr row, Expr unit) const {
+  return units.locate({row.atMost(kernel.index(rows - 1)), unit});
 }
 
-Expr Matrix::getMatrixNumber() const {
-  Expr number = kernel.index(0);
-  for (auto [coordinate, size] : llvm::zip(batch, shape))
-    number = number * size + coordinate;
-  return number;
-}
-
-Expr Matrix::decodePacked(Expr row, Expr k, int64_t count) const {
-  const plan::Format &format = packed->format;
-  Expr matrix = getMatrixNumber();
-  int64_t unitRows = format.getUnitRows();
-  Exprs values, unit;
-  Parameters parameters;
-  for (int64_t lane : llvm::seq(count)) {
-    // A vector starts at a multiple of its width, and so shares its units.
-    Expr rowInUnit = count >= unitRows ? kernel.index(lane % unitRows)
-                                       : (k & (unitRows - 1)) + lane;
-    if (lane % unitRows == 0)
-      unit = packed->loadUnit(
-          packed->locateUnit({matrix, k + lane - rowInUnit, row}));
-    if (groups)
-      parameters = packed->loadParameters(
-          {matrix,
-           kernel.read(groups, k + lane, 0, Lanes::scalar())
-                   .to<arith::IndexCastOp>(k.getType()) *
-               format.group,
-           row});
-    else if (lane % std::gcd(format.group, count) == 0)
-      parameters = packed->loadParameters({matrix, k + lane, row});
-    values.push_back(packed->decode(unit, rowInUnit, matrix, parameters));
-  }
-  return convertElement(concatenate(values), kernel.b.getF32Type(),
-                        weight.codeType);
+Expr nvvm::loadAdjacent(const Buffer &buffer, Expr position, int64_t count) {
+  if (llvm::isPowerOf2_64(count))
+    return buffer.load(position, Lanes::full(count));
+  int64_t piece = std::gcd(count, kVectorAlignment);
+  Exprs words;
+  for (int64_t first = 0; first < count; first += piece)
+    words.append(toWords(buffer.load(position + first, Lanes::full(piece))));
+  return makeVector(words);
 }
 
 Expr Matrix::load(Expr row, Expr k, int64_t count) const {
-  Lanes lanes = Lanes::full(count / getCodesPerUnit());
-  if (isComputed())
-    row = row.atMost(kernel.index(rows - 1));
-  if (packed)
-    return decodePacked(row, k, count);
-  if (isComputed()) {
-    Exprs coordinates = batch;
-    coordinates.append({isRight ? k : row, isRight ? row : k});
-    return kernel.read(weight.codes, coordinates,
-                       batch.size() + (isRight ? 0 : 1), lanes);
-  }
-  return broadcast(units.load(locate(row, k), lanes,
-                              lanes.width == 1 ? 0 : units.strides[1]),
-                   lanes);
-}
-
-Expr nvvm::permuteBytes(Expr low, Expr::Operand high, Expr::Operand selector) {
-  ImplicitLocOpBuilder &b = low.getBuilder();
-  return {b, NVVM::PermuteOp::create(b, low.getType(), low, low.like(high),
-                                     low.like(selector),
-                                     NVVM::PermuteMode::DEFAULT)};
-}
-
-/// Where each code of a packed word lies in it.
-static Expr getNibbleShifts(ImplicitLocOpBuilder &b) {
-  return {b, arith::ConstantOp::create(
-                 b, b.getI32VectorAttr({0, 16, 4, 20, 8, 24, 12, 28}))};
-}
-
-Expr Matrix::unpack(Expr units) const {
-  if (getCodesPerUnit() == 1)
-    return units;
-  ImplicitLocOpBuilder &b = kernel.b;
-  Exprs parts;
-  Expr words = reinterpret(units, b.getI32Type());
-  for (int64_t word : llvm::seq(words.getLanes())) {
-    Expr copies = broadcast(getLaneOf(words, word), Lanes::full(kNibbleRows));
-    parts.push_back(
-        (((copies >> getNibbleShifts(b)) & 15) + weight.format->least)
-            .resize(8));
-  }
-  return concatenate(parts);
-}
-
-Expr Matrix::locateParameter(const Buffer &grid, Expr row, Expr k) const {
+  Lanes lanes = Lanes::full(count);
+  if (weight.hasFields())
+    return loadAdjacent(units, locate(row, countUnits(k)), countUnits(count));
+  if (!isComputed())
+    return broadcast(
+        units.load(locate(row, k), lanes, count == 1 ? 0 : units.strides[1]),
+        lanes);
+  row = row.atMost(kernel.index(rows - 1));
   Exprs coordinates = batch;
-  coordinates.append({row.atMost(kernel.index(rows - 1)), k.atMost(sizeK - 1)});
-  for (auto [coordinate, size, block] : llvm::zip(coordinates, shape, blocks))
+  coordinates.append({isRight ? k : row, isRight ? row : k});
+  return kernel.read(weight.codes, coordinates,
+                     batch.size() + (isRight ? 0 : 1), lanes);
+}
+
+Expr Matrix::locateParameter(const Grid &grid, Expr row, Expr k) const {
+  Exprs coordinates = batch;
+  coordinates.append({row.atMost(kernel.index(rows - 1)), k});
+  SmallVector<int64_t> sharing = blocks;
+  sharing.back() = grid.codes;
+  for (auto [coordinate, size, block] : llvm::zip(coordinates, shape, sharing))
     coordinate = block == size ? kernel.index(0)
                                : coordinate.apply<arith::DivUIOp>(block);
-  coordinates.truncate(grid.strides.size());
-  return grid.locate(coordinates);
+  coordinates.truncate(grid.buffer.strides.size());
+  return grid.buffer.locate(coordinates);
 }
 
-Expr Matrix::loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
-                           int64_t count, Type type) const {
-  if (!grid)
+/// Codes past the end of the row get the parameters of earlier ones.
+Expr Matrix::loadParameter(const Grid &grid, Expr row, Expr k,
+                           int64_t count) const {
+  int64_t step = grid.codes == sizeK ? count : std::gcd(grid.codes, count);
+  if (step < count && step == grid.codes && sizeK % count == 0 &&
+      grid.buffer.strides.back() == 1)
+    return grid.buffer
+        .load(locateParameter(grid, row, k.atMost(sizeK - count)),
+              Lanes::full(count / step))
+        .bits();
+  Exprs values;
+  for (int64_t first = 0; first < count; first += step)
+    values.push_back(
+        grid.buffer
+            .load(locateParameter(grid, row, (k + first).atMost(sizeK - 1)),
+                  Lanes::scalar())
+            .bits());
+  return makeVector(values);
+}
+
+RunParameters Matrix::loadAllParameters(Expr row, Expr k, int64_t count) const {
+  RunParameters run{count};
+  for (auto [vector, grid] : llvm::zip(run.vectors, grids))
+    if (grid)
+      vector = loadParameter(*grid, row, k, count);
+  return run;
+}
+
+RunParameters Matrix::loadParameters(Expr row, Expr k, int64_t count) const {
+  RunParameters run = loadAllParameters(row, k, count);
+  return defersScale() ? run.keepZeroPoint() : run;
+}
+
+Expr Matrix::loadDeferredScale(Expr row, Type type) const {
+  if (!weight.scaleType || !defersScale())
     return {};
-  Lanes lanes = Lanes::full(count);
-  if (hasGroups() && getGroupSize() % count != 0)
-    k = broadcast(k, lanes) + lanes.getSteps(kernel.b);
-  return convertElement(grid->gather(locateParameter(*grid, row, k), lanes),
-                        grid->element, type);
+  return convertElement(
+      getParameters(loadAllParameters(row, kernel.index(0), 1), 0).scale,
+      weight.scaleType, type);
 }
 
-Expr Matrix::subtract(Expr units, Expr row, Expr k, Type type) const {
-  Type codeType = weight.codeType, difference = weight.wraps ? codeType : type;
-  Expr values = convertElement(unpack(units), codeType, difference);
-  if (Expr zero = loadZeroPoint(row, k, values.getLanes(), difference))
-    values = values - spread(zero, values);
-  return convertElement(values, difference, type);
+Expr Matrix::loadTableEntry(Expr code) const {
+  const plan::Format &format = *weight.format;
+  Expr matrix = kernel.index(0);
+  for (auto [coordinate, size] : llvm::zip(batch, shape))
+    matrix = matrix * size + coordinate;
+  return getLaneOf(PackedWeight(format, kernel.getBuffer(weight.codes))
+                       .lookUp(code & (format.countTableEntries() - 1), matrix),
+                   0);
 }
 
-Expr Matrix::decode(Expr units, Expr row, Expr k, Type type) const {
-  Expr values = subtract(units, row, k, type);
-  Expr factor = loadScale(row, k, values.getLanes(), type);
-  return factor ? values * spread(factor, values) : values;
-}
-
-Expr Matrix::maskTail(Expr values, Expr k) const {
-  Lanes lanes = Lanes::full(values.getLanes());
-  return (broadcast(k, lanes) + lanes.getSteps(kernel.b) < sizeK)
-      .select(values, 0);
+void Matrix::spreadTableOverLanes() {
+  if (weight.hasTable() && weight.format->countTableEntries() <= kWarpLanes)
+    ownTableEntry = loadTableEntry(
+        kernel.getLane().to<arith::IndexCastOp>(kernel.b.getI32Type()));
 }

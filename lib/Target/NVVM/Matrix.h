@@ -9,6 +9,21 @@
 
 namespace mlir::opmath::nvvm {
 
+/// The parameters of a *run* of adjacent codes in one row, as they are stored.
+/// They are converted only when they are used, so that no instruction waits for
+/// the loads before then.
+struct RunParameters {
+  /// Returns the parameters with no scale and no offset.
+  RunParameters keepZeroPoint() const;
+  /// The adjacent codes that share all their parameters.
+  int64_t countSharingCodes() const;
+
+  int64_t codes = 0;
+  /// For each plan::Parameter, null or a vector of its bits. Each lane serves
+  /// an equal share of the run.
+  std::array<Expr, 5> vectors = {};
+};
+
 /// One matrix of a batch, as `rows` by `sizeK` codes. A row always runs along
 /// K, the dimension that a product reduces, so a right operand is seen
 /// transposed. In attention, a row is one query, key or value.
@@ -22,19 +37,20 @@ public:
   /// A dimension of size 1 is shared by the whole batch.
   void setBatch(ArrayRef<Expr> coordinates);
 
-  /// A *unit* is one element in memory: a code, or a byte that holds two
-  /// four-bit codes.
-  int64_t getCodesPerUnit() const { return weight.hasNibbles() ? 2 : 1; }
   int64_t getCodeBits() const;
-  /// The bits of a code in memory. They are fewer than `getCodeBits()` if
-  /// `load` decodes a format.
-  int64_t getStoredBits() const {
-    return packed ? packed->format.bits : getCodeBits();
+  /// A *unit* is one element in memory: a code, or a byte of bit fields.
+  template <typename Integer>
+  Integer countUnits(Integer codes) const {
+    return weight.hasFields() ? (codes >> 3) * getCodeBits() : codes;
   }
-  int64_t getRowBytes() const { return sizeK * getStoredBits() / 8; }
+  int64_t getRowBytes() const { return sizeK * getCodeBits() / 8; }
   /// The fewest codes that can be read at once.
   int64_t getGranule() const {
-    return weight.hasNibbles() ? plan::kNibbleRows : 1;
+    return weight.hasFields() ? weight.format->getUnitRows() : 1;
+  }
+  /// The fewest codes that fill a whole number of pieces of `bytes` bytes.
+  int64_t countCodesFilling(int64_t bytes) const {
+    return 8 * bytes / std::gcd(8 * bytes, getCodeBits());
   }
   /// Whether all matrices along `dim` of the batch are the same one.
   bool isSharedAlong(unsigned dim) const { return whole.strides[dim] == 0; }
@@ -44,6 +60,11 @@ public:
   /// How many codes of a row share their scale and zero point.
   int64_t getGroupSize() const { return blocks.back(); }
   bool hasGroups() const { return getGroupSize() != sizeK; }
+  /// Whether a row's scale, if it has one, is left to be applied to its
+  /// finished sums.
+  bool defersScale() const {
+    return !hasGroups() && !weight.hasOffset() && !weight.hasTable();
+  }
 
   /// Whether TMA can copy the matrix's tiles.
   bool suitsBulkCopies() const;
@@ -51,47 +72,49 @@ public:
   Value createTensorMap(int64_t boxRows, int64_t boxBytes) const;
   /// The coordinates of a tile's corner in that tensor map.
   Exprs getMapCoordinates(Expr row, Expr byte) const;
-  /// Prefetches the `part`th piece of `bytes` bytes of `row` into the
-  /// second-level cache, if the chip can. Part 0 also prefetches the row's
-  /// scales. A prefetch is harmless even while another kernel writes the data.
+  /// Prefetches the `part`th piece of `bytes` bytes of `row`. Part 0 also
+  /// prefetches the row's parameters.
   void prefetch(Expr row, int64_t bytes, Expr part) const;
 
-  /// The position of code `k` of `row` in `units`. A row index past the end
-  /// gives the last row.
-  Expr locate(Expr row, Expr k) const;
+  /// The position in `units` of a row's `unit`. A row index past the end gives
+  /// the last row.
+  Expr locate(Expr row, Expr unit) const;
   /// Loads the units that hold `count` codes. `k` must be a multiple of
-  /// `count`.
+  /// `count`, here and below.
   Expr load(Expr row, Expr k, int64_t count) const;
-  /// Splits `units` into one lane for each code.
-  Expr unpack(Expr units) const;
+  /// Loads all parameters of those codes but a deferred scale.
+  RunParameters loadParameters(Expr row, Expr k, int64_t count) const;
+  /// The deferred scale of `row` as a `type`, or null if there is none.
+  Expr loadDeferredScale(Expr row, Type type) const;
+  /// Has each lane of the warp load one entry of a short lookup table. All
+  /// lanes must then decode together, since they look codes up by shuffles.
+  void spreadTableOverLanes();
 
-  /// The scale and the zero point of `count` codes, as elements of `type`: a
-  /// scalar if they share it, and null if there is none.
-  Expr loadScale(Expr row, Expr k, int64_t count, Type type) const {
-    return loadParameter(scale, row, k, count, type);
+  // MatrixDecoding.cpp defines the functions below.
+
+  /// The parameters of one code of `run`.
+  Parameters getParameters(const RunParameters &run, int64_t code) const;
+  /// Applies the zero point, the scale and the offset to a vector of numbers.
+  Expr applyParameters(Expr values, const Parameters &parameters) const;
+  /// Splits `units`, which hold nibbles or whole elements, into one lane for
+  /// each code.
+  Expr unpack(Expr units) const;
+  /// Decodes `count` codes from `first` on, of the run that `units` hold.
+  Expr decode(Expr units, const RunParameters &run, Type type, int64_t first,
+              int64_t count) const;
+  Expr decode(Expr units, const RunParameters &run, Type type) const {
+    return decode(units, run, type, 0, run.codes);
   }
-  Expr loadZeroPoint(Expr row, Expr k, int64_t count, Type type) const {
-    return loadParameter(zeroPoint, row, k, count, type);
-  }
-  /// Loads the scale and the zero point of one code, in their stored types.
-  Parameters loadParameters(Expr row, Expr k) const {
-    return {loadScale(row, k, 1, weight.scaleType),
-            loadZeroPoint(row, k, 1, weight.zeroPointType), Expr()};
-  }
-  /// Subtracts the zero point from `units`, which were loaded at (row, k). The
-  /// scale is not applied.
-  Expr subtract(Expr units, Expr row, Expr k, Type type) const;
-  /// Like `subtract`, but also applies the scale.
-  Expr decode(Expr units, Expr row, Expr k, Type type) const;
-  /// Reads and decodes.
-  Expr read(Expr row, Expr k, int64_t count, Type type) const {
-    return decode(load(row, k, count), row, k, type);
-  }
+  /// Decodes to f32 `count` codes from `first` on, of the bit fields in
+  /// `words`.
+  Expr decodeFields(ArrayRef<Expr> words, int64_t first, int64_t count,
+                    Parameters parameters) const;
+  /// Loads and decodes, with every parameter. A single lane may call this, and
+  /// a product's `groups` may be irregular.
+  Expr read(Expr row, Expr k, int64_t count, Type type) const;
   /// `values`, from `k` on, with zeros past the end of the row.
   Expr maskTail(Expr values, Expr k) const;
 
-  /// The operand as the multipliers see it. If `load` decodes a packed format,
-  /// this describes the decoded floats.
   Weight weight;
   Size rows;
   int64_t sizeK;
@@ -99,31 +122,40 @@ public:
   Buffer units;
 
 private:
-  Expr locateParameter(const Buffer &grid, Expr row, Expr k) const;
-  Expr loadParameter(const std::optional<Buffer> &grid, Expr row, Expr k,
-                     int64_t count, Type type) const;
+  /// The values of one parameter.
+  struct Grid {
+    Buffer buffer;
+    /// The codes of a row that share a value.
+    int64_t codes;
+  };
+
   void placePlanes();
   /// The dimensions of the batch along which matrices differ, innermost first.
   SmallVector<unsigned> getStridedBatchDims() const;
-  /// The number of the matrix within the batch.
-  Expr getMatrixNumber() const;
-  Expr decodePacked(Expr row, Expr k, int64_t count) const;
+  Expr locateParameter(const Grid &grid, Expr row, Expr k) const;
+  Expr loadParameter(const Grid &grid, Expr row, Expr k, int64_t count) const;
+  RunParameters loadAllParameters(Expr row, Expr k, int64_t count) const;
+  /// The entry of the current matrix's table for the low bits of `code`.
+  Expr loadTableEntry(Expr code) const;
 
   Kernel &kernel;
   /// The batch, then rows and codes.
   SmallVector<int64_t> shape, blocks;
   Sizes sizes;
   Buffer whole;
-  std::optional<Buffer> scale, zeroPoint;
+  /// Indexed by plan::Parameter.
+  std::array<std::optional<Grid>, 5> grids;
   Exprs batch;
   bool isRight;
-  /// Set if `load` decodes a packed format.
-  std::optional<PackedWeight> packed;
+  /// The product's `groups`, or null.
   Value groups;
+  /// Set by `spreadTableOverLanes`.
+  Expr ownTableEntry;
 };
 
-/// Bytes of the words `low` and `high`, each chosen by a nibble of `selector`.
-Expr permuteBytes(Expr low, Expr::Operand high, Expr::Operand selector);
+/// Loads `count` adjacent elements of `buffer`, from a multiple of `count` on.
+/// If that is no power of two, they must be bytes, and are returned as words.
+Expr loadAdjacent(const Buffer &buffer, Expr position, int64_t count);
 
 } // namespace mlir::opmath::nvvm
 

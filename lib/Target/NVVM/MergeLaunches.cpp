@@ -103,6 +103,8 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
     });
     blocks += count;
     checks += std::ssize(launches[index].getChecks());
+    if (!part->hasAttr(kResidentAttrName))
+      merged->removeAttr(kResidentAttrName);
     sharedBytes =
         std::max(sharedBytes, getNumber(part, plan::kScratchAttrName));
   }

@@ -17,17 +17,6 @@ bool nvvm::holdsExactly(Type type, const Weight &weight) {
   return code == type || code.getIntOrFloatBitWidth() == 8;
 }
 
-/// Computes `(word & mask)
-///
-/// bits` as one lop3. With constant operands, ptxas would emit two
-/// instructions.
-static Expr maskAndSet(Expr word, int64_t mask, Expr bits) {
-  return emitAssembly(word.getBuilder(), "lop3.b32 $0, $1, $2, $3, 0xea;",
-                      "=r,r,r,r", word.getType(), {word, word.like(mask), bits},
-                      /*isPure=*/true)
-      .front();
-}
-
 Expr PairDecoder::repeat(Expr scalar) const {
   return toWords(broadcast(scalar, Lanes::full(2))).front();
 }
@@ -102,21 +91,39 @@ Expr PairDecoder::fromBytes(Expr word, bool isUpper) const {
                                            : fromFloats(apart);
 }
 
+Exprs PairDecoder::narrow(Expr values) const {
+  return toWords(convertElement(values, b.getF32Type(), type));
+}
+
 Expr PairDecoder::apply(Expr pair, const Parameters &parameters) const {
   if (Expr zero = parameters.zeroPoint)
     pair = compute<LLVM::FSubOp>(
         pair, repeat(convertElement(zero, weight.zeroPointType, type)));
   if (!parameters.scale)
     return pair;
-  if (weight.scaleType == type)
+  if (appliesNarrowly(parameters))
     return compute<LLVM::FMulOp>(pair, repeat(parameters.scale));
-  Type f32 = b.getF32Type();
-  Expr wide = convertElement(toPair(pair, type), type, f32);
-  Expr scale = convertElement(parameters.scale, weight.scaleType, f32);
-  return toWords(convertElement(wide * spread(scale, wide), f32, type)).front();
+  Expr wide = convertElement(toPair(pair, type), type, b.getF32Type());
+  return narrow(matrix.applyParameters(
+                    wide, {parameters.scale, Expr(), parameters.offset}))
+      .front();
 }
 
-Exprs PairDecoder::decode(Expr units, const Parameters &parameters) const {
+bool PairDecoder::makesPairsFirst(const Parameters &parameters) const {
+  return holdsExactly(type, weight) &&
+         (!weight.hasFields() || weight.hasNibbles()) &&
+         (appliesNarrowly(parameters) || isa<FloatType>(weight.codeType));
+}
+
+Expr PairDecoder::decodeFields(Expr word, const Parameters &parameters) const {
+  return makesPairsFirst(parameters)
+             ? apply(fromNibbles(word), parameters)
+             : narrow(matrix.decodeFields(word, 0, 2, parameters)).front();
+}
+
+Exprs PairDecoder::decode(Expr units, const RunParameters &run) const {
+  if (!makesPairsFirst(matrix.getParameters(run, 0)))
+    return narrow(matrix.decode(units, run, b.getF32Type()));
   Exprs pairs;
   for (Expr word : toWords(units)) {
     if (weight.codeType == type)
@@ -128,7 +135,11 @@ Exprs PairDecoder::decode(Expr units, const Parameters &parameters) const {
       for (bool isUpper : {false, true})
         pairs.push_back(fromBytes(word, isUpper));
   }
-  for (Expr &pair : pairs)
-    pair = apply(pair, parameters);
+  int64_t sharing = run.countSharingCodes();
+  for (int64_t first = 0; first < run.codes; first += sharing) {
+    Parameters parameters = matrix.getParameters(run, first);
+    for (Expr &pair : MutableArrayRef(pairs).slice(first / 2, sharing / 2))
+      pair = apply(pair, parameters);
+  }
   return pairs;
 }

@@ -14,6 +14,7 @@ using namespace mlir::opmath::nvvm;
 
 void nvvm::buildCodegenPipeline(OpPassManager &manager, StringRef chip,
                                 bool isAligned) {
+  manager.addPass(createNVVMFuseKernelsPass({chip.str()}));
   // A GPU runs all kernels of a call, whatever their checks find.
   manager.addPass(createPlanMemoryPass(
       {isAligned ? runtime::kVectorAlignment : 1, /*ordersChecks=*/false}));

@@ -8,6 +8,7 @@
 
 #include "Schedules.h"
 #include "Stage.h"
+#include "TensorCores.h"
 #include "TileWriter.h"
 
 using namespace mlir;
@@ -15,22 +16,31 @@ using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
 namespace {
-class Product : ProductOperands {
+/// Sums one product over the block's tile.
+class Product {
 public:
-  Product(const ProductOperands &operands, const plan::Schedule &schedule)
-      : ProductOperands(operands), schedule(schedule) {}
+  Product(const ProductOperands &operands, const plan::Schedule &schedule,
+          Expr firstM, Expr firstN)
+      : kernel(operands.kernel), left(operands.left), right(operands.right),
+        multiplier(operands.createMultiplier(schedule)), schedule(schedule),
+        firstM(firstM), firstN(firstN) {}
 
-  void emit();
+  /// Returns this lane's sums. A stream may have a `prologue`, which is emitted
+  /// before the activations are read.
+  Exprs sum(ArrayRef<Expr> warp, const Prologue *prologue);
 
 private:
-  Exprs addChunks(const Multiplier &multiplier, ArrayRef<Expr> sums,
-                  int64_t count,
+  Exprs addChunks(ArrayRef<Expr> sums, int64_t count,
                   function_ref<Exprs(ArrayRef<Expr>, int64_t)> addChunk) const;
-  Exprs streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
-                   Expr first, int64_t stride, Expr turns, int64_t count);
-  Exprs stream(const Multiplier &multiplier, Expr part);
-  Exprs stage(const Multiplier &multiplier, ArrayRef<Expr> warp);
+  Exprs addRun(ArrayRef<Expr> sums, Expr first, int64_t count,
+               const Prologue *prologue = nullptr);
+  int64_t chooseRunLength() const;
+  Exprs stream(Expr part, const Prologue *prologue);
+  Exprs stage(ArrayRef<Expr> warp);
 
+  Kernel &kernel;
+  const Matrix &left, &right;
+  std::unique_ptr<Multiplier> multiplier;
   plan::Schedule schedule;
   /// The corner of the block's tile.
   Expr firstM, firstN;
@@ -38,24 +48,23 @@ private:
 } // namespace
 
 Exprs Product::addChunks(
-    const Multiplier &multiplier, ArrayRef<Expr> sums, int64_t count,
+    ArrayRef<Expr> sums, int64_t count,
     function_ref<Exprs(ArrayRef<Expr>, int64_t)> addChunk) const {
   Exprs results =
-      multiplier.sumsInSteps ? multiplier.createSums() : Exprs(sums);
+      multiplier->sumsInSteps ? multiplier->createSums() : Exprs(sums);
   for (int64_t chunk : llvm::seq(count))
     results = addChunk(results, chunk);
-  if (multiplier.sumsInSteps)
+  if (multiplier->sumsInSteps)
     for (auto [result, sum] : llvm::zip(results, sums))
       result = sum + result;
   return results;
 }
 
-/// Sums `turns` runs of `count` chunks, which start `stride` apart from `first`
-/// on.
-Exprs Product::streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
-                          Expr first, int64_t stride, Expr turns,
-                          int64_t count) {
-  int64_t chunk = multiplier.chunk;
+/// Adds a run of `count` chunks from `first` on. A `prologue` runs while their
+/// weights are on the way.
+Exprs Product::addRun(ArrayRef<Expr> sums, Expr first, int64_t count,
+                      const Prologue *prologue) {
+  int64_t chunk = multiplier->chunk;
   auto getLoader = [&](const Matrix &matrix, Expr firstRow, Expr k) {
     return [&, firstRow, k](Expr row, Expr offset, int64_t codes) {
       Expr at = matrix.sizeK % chunk == 0
@@ -64,64 +73,81 @@ Exprs Product::streamRuns(const Multiplier &multiplier, ArrayRef<Expr> initial,
       return matrix.load(firstRow + row, at, codes);
     };
   };
-  auto addRun = [&](Expr turn, ArrayRef<Expr> sums) {
-    Exprs starts;
-    SmallVector<Exprs> weights;
-    for (int64_t number : llvm::seq(count)) {
-      Expr k = starts.emplace_back(first + turn * stride + number * chunk);
-      weights.push_back(multiplier.loadWeights(
-          {right, firstN, getLoader(right, firstN, k)}, k));
-    }
-    kernel.issueLoads();
-    return addChunks(multiplier, sums, count,
-                     [&](ArrayRef<Expr> before, int64_t number) {
-                       Expr k = starts[number];
-                       return multiplier.multiply(
-                           before, {left, firstM, getLoader(left, firstM, k)},
-                           {right, firstN, nullptr}, weights[number], k);
-                     });
-  };
-  return emitLoop(kernel.index(0), turns, 1, initial, addRun);
+  SmallVector<Fragments, 0> weights;
+  for (int64_t number : llvm::seq(count)) {
+    Expr k = first + number * chunk;
+    weights.push_back(multiplier->loadWeights(
+        {right, firstN, getLoader(right, firstN, k)}, k));
+  }
+  kernel.issueLoads();
+  if (prologue)
+    prologue->emit();
+  return addChunks(sums, count, [&](ArrayRef<Expr> before, int64_t number) {
+    Expr k = first + number * chunk;
+    return multiplier->multiply(
+        before, {left, firstM, getLoader(left, firstM, k)}, weights[number], k);
+  });
+}
+
+/// The chunks that a streaming warp reads at once.
+int64_t Product::chooseRunLength() const {
+  int64_t terms = schedule.splits * schedule.countBlocks() * multiplier->chunk;
+  // With many rows, the activations of `kChunksInFlight` chunks would fill the
+  // registers. The narrowest codes wait for their decoding, not for memory.
+  bool isShort =
+      multiplier->rows * multiplier->chunk * left.getCodeBits() > 16384 ||
+      right.getCodeBits() < 4;
+  int64_t count = isShort ? kChunksInFlight / 2 : kChunksInFlight;
+  // Prefer shorter runs to a remainder, which is read one chunk at a time.
+  while (count > 1 && right.sizeK % (count * terms) != 0 &&
+         right.sizeK % (count / 2 * terms) == 0)
+    count /= 2;
+  return count;
 }
 
 /// For few rows: each warp reads its chunks from global memory into registers.
-Exprs Product::stream(const Multiplier &multiplier, Expr part) {
-  int64_t chunk = multiplier.chunk,
+Exprs Product::stream(Expr part, const Prologue *prologue) {
+  int64_t chunk = multiplier->chunk, count = chooseRunLength(),
           parts = schedule.splits * schedule.countBlocks();
   part = part + kernel.getClusterRank() * schedule.splits;
-  // With many rows, the activations of `kChunksInFlight` chunks would fill the
-  // registers.
-  int64_t count =
-      multiplier.rows * multiplier.chunk * left.getCodeBits() > 16384
-          ? kChunksInFlight / 2
-          : kChunksInFlight;
-  // Prefer shorter runs to a remainder, which is read one chunk at a time.
-  while (count > 1 && right.sizeK % (parts * count * chunk) != 0 &&
-         right.sizeK % (parts * count / 2 * chunk) == 0)
-    count /= 2;
+  auto addRuns = [&](ArrayRef<Expr> sums, Expr first, Expr turns,
+                     int64_t length) {
+    return emitLoop(
+        kernel.index(0), turns, 1, sums, [&](Expr turn, ArrayRef<Expr> before) {
+          return addRun(before, first + turn * (parts * length * chunk),
+                        length);
+        });
+  };
   auto [turns, rest] = std::lldiv(right.sizeK, parts * count * chunk);
-  Exprs sums =
-      streamRuns(multiplier, multiplier.createSums(), part * (count * chunk),
-                 parts * count * chunk, kernel.index(turns), count);
+  Exprs sums = multiplier->createSums();
+  Expr first = part * (count * chunk);
+  if (prologue && turns > 0) {
+    sums = addRun(sums, first, count, prologue);
+    first = first + parts * count * chunk;
+    --turns;
+  } else if (prologue) {
+    prologue->emit();
+  }
+  sums = addRuns(sums, first, kernel.index(turns), count);
   if (rest == 0)
     return sums;
   int64_t chunks = llvm::divideCeil(static_cast<int64_t>(rest), chunk);
-  return streamRuns(multiplier, sums, part * chunk + (right.sizeK - rest),
-                    parts * chunk,
-                    (kernel.index(chunks + parts - 1) - part) / parts, 1);
+  return addRuns(sums, part * chunk + (right.sizeK - rest),
+                 (kernel.index(chunks + parts - 1) - part) / parts, 1);
 }
 
 /// For many rows: the block brings both operands into shared memory, several
 /// steps ahead. The weight stays narrow there.
-Exprs Product::stage(const Multiplier &multiplier, ArrayRef<Expr> warp) {
-  int64_t chunk = multiplier.chunk, kStep = schedule.kStep,
-          slots = schedule.stages;
+Exprs Product::stage(ArrayRef<Expr> warp) {
+  int64_t chunk = multiplier->chunk, span = multiplier->span,
+          kStep = schedule.kStep, slots = schedule.stages;
   int64_t steps = llvm::divideCeil(right.sizeK, kStep);
   if (steps == 0)
-    return multiplier.createSums();
-  Stage leftStage(kernel, left, schedule.tileM, kStep, chunk, slots);
-  Stage rightStage(kernel, right, schedule.tileN, kStep, chunk, slots);
-  Expr ownM = warp[1] * multiplier.rows, ownN = warp[2] * multiplier.columns;
+    return multiplier->createSums();
+  int64_t mark = kernel.markShared();
+  Stage leftStage(kernel, left, schedule.tileM, kStep, chunk, span, slots);
+  Stage rightStage(kernel, right, schedule.tileN, kStep, chunk, span, slots);
+  Expr ownM = warp[1] * multiplier->rows, ownN = warp[2] * multiplier->columns;
 
   auto fill = [&](Expr slot, Expr step) {
     leftStage.fill(slot, firstM, kernel.getOwnStep(step) * kStep);
@@ -129,7 +155,7 @@ Exprs Product::stage(const Multiplier &multiplier, ArrayRef<Expr> warp) {
   };
   auto consume = [&](Expr slot, Expr step, ArrayRef<Expr> sums) {
     return addChunks(
-        multiplier, sums, kStep / chunk / schedule.splits,
+        sums, kStep / chunk / schedule.splits,
         [&](ArrayRef<Expr> before, int64_t number) {
           Expr k = (warp[0] + number * schedule.splits) * chunk;
           auto getLoader = [&](const Stage &stage, Expr firstRow) {
@@ -137,66 +163,88 @@ Exprs Product::stage(const Multiplier &multiplier, ArrayRef<Expr> warp) {
               return stage.load(slot, firstRow + row, k + offset, codes);
             };
           };
-          auto loadRight = getLoader(rightStage, ownN);
-          Window window{right, firstN + ownN, loadRight};
           Expr firstK = kernel.getOwnStep(step) * kStep + k;
-          return multiplier.multiply(
-              before, {left, firstM + ownM, getLoader(leftStage, ownM)}, window,
-              multiplier.loadWeights(window, firstK), firstK);
+          Fragments weights = multiplier->loadWeights(
+              {right, firstN + ownN, getLoader(rightStage, ownN)}, firstK);
+          return multiplier->multiply(
+              before, {left, firstM + ownM, getLoader(leftStage, ownM)},
+              weights, firstK);
         });
   };
   Exprs sums = emitPipeline(kernel, kernel.countOwnSteps(steps), slots,
-                            multiplier.createSums(), fill, consume);
+                            multiplier->createSums(), fill, consume);
   kernel.barrier();
-  kernel.releaseShared();
+  kernel.releaseShared(mark);
   return sums;
 }
 
-void Product::emit() {
-  Sizes counts = countTiles(schedule, left.rows);
+Exprs Product::sum(ArrayRef<Expr> warp, const Prologue *prologue) {
+  return schedule.kind == plan::ScheduleKind::Stream ? stream(warp[0], prologue)
+                                                     : stage(warp);
+}
+
+static void emitTile(ProductKernel &whole, const plan::Schedule &schedule) {
+  ProductOperands &first = whole.products.front();
+  Kernel &kernel = first.kernel;
+  Sizes counts = first.countTiles(schedule, first.left.rows);
   kernel.setGrid(multiplyAll(counts), countWarps(schedule) * kWarpLanes,
                  schedule.countBlocks());
-  Exprs tile = delinearize(kernel.getTask(), counts);
-  firstM = tile.pop_back_val() * schedule.tileM;
-  firstN = tile.pop_back_val() * schedule.tileN;
-  prefetchAndWait(schedule, tile, firstN);
-  setBatch(tile);
+  Exprs batch = delinearize(kernel.getTask(), counts);
+  Expr firstM = batch.pop_back_val() * schedule.tileM;
+  Expr firstN = batch.pop_back_val() * schedule.tileN;
+  whole.prologue.prefetch();
+  first.prefetch(schedule, batch, firstN);
+  kernel.awaitPrevious();
+  for (ProductOperands &operands : whole.products)
+    operands.setBatch(batch);
 
-  std::unique_ptr<Multiplier> owner = createMultiplier(schedule);
-  const Multiplier &multiplier = *owner;
+  // The products have the same types, so one's multiplier describes them all.
+  std::unique_ptr<Multiplier> multiplier = first.createMultiplier(schedule);
+  // One block loads while another decodes. A larger tile, or wider activations,
+  // would spill.
+  if (schedule.kind == plan::ScheduleKind::Stream && schedule.usesMatrixUnit &&
+      schedule.tileM * schedule.tileN == kMmaN * kMmaM &&
+      first.left.getCodeBits() <= 16)
+    kernel.keepResident(2);
+  TileWriter writer(whole.products, schedule, multiplier->losesInfinities);
   Exprs warp = delinearize(kernel.getWarp(), arrangeWarps(schedule));
-  Exprs sums = schedule.kind == plan::ScheduleKind::Stream
-                   ? stream(multiplier, warp[0])
-                   : stage(multiplier, warp);
+  const Prologue *prologue =
+      whole.prologue.isEmpty() ? nullptr : &whole.prologue;
+  SmallVector<Exprs> sums;
+  for (const ProductOperands &operands : whole.products)
+    sums.push_back(Product(operands, schedule, firstM, firstN)
+                       .sum(warp, std::exchange(prologue, nullptr)));
 
-  Buffer shared = kernel
-                      .allocateShared(sums.front().getElementType(),
-                                      {schedule.splits, schedule.tileM,
-                                       schedule.tileN + kSpareColumns})
-                      .along(2);
-  multiplier.forEachSum(sums, [&](Expr row, Expr column, Expr sum) {
-    shared.store(sum,
-                 shared.locate({warp[0], warp[1] * multiplier.rows + row,
-                                warp[2] * multiplier.columns + column}),
-                 Lanes::scalar());
-  });
+  Buffer shared =
+      kernel
+          .allocateShared(sums.front().front().getElementType(),
+                          {std::ssize(sums) * schedule.splits, schedule.tileM,
+                           schedule.tileN + kSpareColumns})
+          .along(2);
+  for (auto [number, own] : llvm::enumerate(sums)) {
+    Expr part = warp[0] + number * schedule.splits;
+    multiplier->forEachSum(own, [&](Expr row, Expr column, Expr sum) {
+      shared.store(sum,
+                   shared.locate({part, warp[1] * multiplier->rows + row,
+                                  warp[2] * multiplier->columns + column}),
+                   Lanes::scalar());
+    });
+  }
   kernel.clusterBarrier();
-  TileWriter(*this, schedule, multiplier.losesInfinities)
-      .write(shared, {schedule.splits, schedule.tileM, schedule.tileN}, firstM,
-             firstN, kernel.getThread(), kernel.countThreads());
+  writer.write(shared, {schedule.splits, schedule.tileM, schedule.tileN},
+               firstM, firstN, kernel.getThread(), kernel.countThreads());
   // A block must not end while others read its sums.
   if (schedule.cluster)
     kernel.releaseCluster();
 }
 
-void nvvm::emitProduct(Kernel &kernel, plan::ProductOp op,
-                       linalg::GenericOp epilogue) {
-  if (llvm::is_contained(op.getType().getShape(), 0))
+void nvvm::emitProducts(Kernel &kernel, const KernelParts &parts) {
+  if (llvm::is_contained(getTensorType(parts.core->getResult(0)).getShape(), 0))
     return;
-  ProductOperands operands(kernel, op, epilogue);
-  plan::Schedule schedule = plan::getSchedules(op).back();
+  ProductKernel whole(kernel, parts);
+  plan::Schedule schedule = plan::getSchedules(parts.core).back();
   if (schedule.kind == plan::ScheduleKind::Specialized)
-    emitSpecializedProduct(operands, schedule);
+    emitSpecializedProducts(whole.products, schedule);
   else
-    Product(operands, schedule).emit();
+    emitTile(whole, schedule);
 }

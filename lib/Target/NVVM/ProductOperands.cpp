@@ -12,10 +12,19 @@ using plan::Schedule;
 using plan::ScheduleKind;
 
 ProductOperands::ProductOperands(Kernel &kernel, plan::ProductOp op,
-                                 linalg::GenericOp epilogue)
-    : kernel(kernel), op(op), epilogue(epilogue), sizes(getSizes(op)),
+                                 linalg::GenericOp epilogue,
+                                 int64_t kernelProducts)
+    : kernel(kernel), op(op), epilogue(epilogue),
+      kernelProducts(kernelProducts), sizes(getSizes(op)),
       left(kernel, Weight(op.getLhs(), op.getLhsScale(), op.getLhsZeroPoint())),
       right(kernel, op) {}
+
+ProductKernel::ProductKernel(Kernel &kernel, const KernelParts &parts)
+    : prologue(kernel, parts.getPrologue()) {
+  auto ops = llvm::to_vector(parts.core->getBlock()->getOps<plan::ProductOp>());
+  for (plan::ProductOp op : ops)
+    products.emplace_back(kernel, op, parts.getEpilogue(), std::ssize(ops));
+}
 
 static bool roundsResult(linalg::GenericOp epilogue) {
   return epilogue && llvm::all_of(epilogue.getResultTypes(), [](Type result) {
@@ -28,14 +37,16 @@ ProductOperands::createMultiplier(const Schedule &schedule) const {
   int64_t rows = schedule.blockM;
   if (left.rows.isStatic())
     rows = std::min(rows, left.rows.get());
-  Problem problem{kernel,
-                  op,
-                  left,
-                  right,
-                  rows,
-                  schedule.kStep,
-                  schedule.kind == ScheduleKind::Stream,
-                  roundsResult(epilogue)};
+  plan::ProductOp product = op;
+  Problem problem{.kernel = kernel,
+                  .left = left,
+                  .right = right,
+                  .sumType = product.getType().getElementType(),
+                  .rows = rows,
+                  .kStep = schedule.kStep,
+                  .isStreamed = schedule.kind == ScheduleKind::Stream,
+                  .isRounded = roundsResult(epilogue),
+                  .mayRound = product.getMayRound()};
   if (problem.isStreamed && (!right.isDense() || right.sizeK == 0))
     return nullptr;
   return schedule.usesMatrixUnit ? createCoreMultiplier(problem)
@@ -55,16 +66,13 @@ Sizes nvvm::arrangeWarps(const Schedule &schedule) {
           schedule.tileN / schedule.blockN};
 }
 
-/// Whether wgmma can sum the products of these codes into a `sum`.
-static bool canUseWgmma(const Matrix &left, const Matrix &right, Type sum,
-                        bool isRounded) {
+/// Whether wgmma can sum the products of these 8-bit codes into a `sum`.
+static bool canMultiplyBytes(const Matrix &left, const Matrix &right, Type sum,
+                             bool isRounded) {
   Type element = left.weight.codeType, code = right.weight.codeType;
-  if (left.weight.zeroPointType)
-    return false;
-  if (element.isF16() || element.isBF16())
-    return sum.isF32() && holdsExactly(element, right.weight);
   if (left.getCodeBits() != 8 || right.getCodeBits() != 8 ||
-      right.weight.zeroPointType)
+      left.weight.zeroPointType || right.weight.zeroPointType ||
+      right.weight.hasTable())
     return false;
   // An fp8 wgmma keeps only about 14 bits of its sums.
   if (isa<FloatType>(element))
@@ -75,23 +83,37 @@ static bool canUseWgmma(const Matrix &left, const Matrix &right, Type sum,
 }
 
 std::optional<WgmmaMethod> ProductOperands::findWgmmaMethod() const {
-  constexpr int64_t kPromotionTerms = 128, kMinGroup = 32;
+  constexpr int64_t kPromotionTerms = 128;
   plan::ProductOp product = op;
-  bool isRounded = roundsResult(epilogue);
-  int64_t group = right.getGroupSize();
   if (!kernel.chip.hasWarpgroups() || product.getPicks() ||
-      !left.suitsBulkCopies() || !right.suitsBulkCopies() ||
-      !canUseWgmma(left, right, product.getType().getElementType(),
-                   isRounded) ||
-      (right.hasGroups() && (group < kMinGroup || !llvm::isPowerOf2_64(group))))
+      !left.suitsBulkCopies() || !right.suitsBulkCopies())
     return std::nullopt;
 
-  Type element = left.weight.codeType;
+  Type element = left.weight.codeType, sum = product.getType().getElementType();
+  bool isHalf = element.isF16() || element.isBF16(),
+       isRounded = roundsResult(epilogue);
   WgmmaMethod method;
-  method.decodes = left.getCodeBits() == 16 && right.weight.codeType != element;
+  method.decodes = isHalf && right.weight.codeType != element;
   method.scalesWeights =
-      right.hasGroups() && method.decodes && product.getMayRound();
-  method.scalesSums = right.hasGroups() && !method.scalesWeights;
+      !right.defersScale() && method.decodes && product.getMayRound();
+  method.scalesSums = !right.defersScale() && !method.scalesWeights;
+  method.decodesInF32 =
+      right.weight.hasFields() &&
+      (!right.weight.hasNibbles() || right.weight.hasOffset() ||
+       (method.scalesWeights && right.weight.scaleType != element));
+  if (isHalf ? !sum.isF32() ||
+                   !(holdsExactly(element, right.weight) ||
+                     (method.scalesWeights && right.weight.hasFields()))
+             : !canMultiplyBytes(left, right, sum, isRounded))
+    return std::nullopt;
+  // One wgmma takes 16 terms that are decoded, or up to 32 that are not.
+  int64_t group = right.getGroupSize();
+  if (method.scalesWeights && right.hasGroups() && group % 16 != 0)
+    return std::nullopt;
+  if (method.scalesSums &&
+      (right.weight.hasOffset() || group < 32 || !llvm::isPowerOf2_64(group)))
+    return std::nullopt;
+
   if (method.scalesSums)
     method.promotionTerms = std::min(group, kPromotionTerms);
   else if (isa<FloatType>(element) && (left.getCodeBits() == 8 || !isRounded))
@@ -107,27 +129,27 @@ void ProductOperands::setBatch(ArrayRef<Expr> coordinates) {
                        .to<arith::IndexCastOp>(kernel.b.getIndexType()));
   else
     right.setBatch(batch);
+  right.spreadTableOverLanes();
 }
 
-void ProductOperands::prefetchAndWait(const Schedule &schedule,
-                                      ArrayRef<Expr> coordinates, Expr firstN) {
+void ProductOperands::prefetch(const Schedule &schedule,
+                               ArrayRef<Expr> coordinates, Expr firstN) {
   // On an H100, prefetching more than this delays the loads that are needed at
   // once.
   constexpr int64_t kMaxBytes = 4 << 20;
-  if (!op.getPicks() && right.sizeK != 0) {
-    right.setBatch(coordinates);
-    int64_t columns =
-        multiplyAll(ArrayRef(sizes).drop_back(2)).estimate() * right.rows.get();
-    int64_t bytes = std::min(right.getRowBytes(), kMaxBytes / columns) /
-                    schedule.countBlocks();
-    // Each request costs its warp time, so all warps share them.
-    int64_t warps = kernel.countThreads() / kWarpLanes;
-    emitLoop(kernel.getLane() * warps + kernel.getWarp(),
-             kernel.index(schedule.tileN), kernel.countThreads(),
-             [&](Expr column) {
-               right.prefetch(firstN + column, bytes / 128 * 128,
-                              kernel.getClusterRank());
-             });
-  }
-  kernel.awaitPrevious();
+  if (op.getPicks() || right.sizeK == 0)
+    return;
+  right.setBatch(coordinates);
+  int64_t columns =
+      multiplyAll(ArrayRef(sizes).drop_back(2)).estimate() * right.rows.get();
+  int64_t bytes = std::min(right.getRowBytes(), kMaxBytes / columns) /
+                  schedule.countBlocks();
+  // Each request costs its warp time, so all warps share them.
+  int64_t warps = kernel.countThreads() / kWarpLanes;
+  emitLoop(kernel.getLane() * warps + kernel.getWarp(),
+           kernel.index(schedule.tileN), kernel.countThreads(),
+           [&](Expr column) {
+             right.prefetch(firstN + column, bytes / 128 * 128,
+                            kernel.getClusterRank());
+           });
 }

@@ -3,8 +3,9 @@
 #ifndef OPMATH_LIB_TARGET_NVVM_PRODUCTOPERANDS_H
 #define OPMATH_LIB_TARGET_NVVM_PRODUCTOPERANDS_H
 
+#include "../Common/KernelParts.h"
 #include "Multiplier.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Prologue.h"
 #include "opmath/Plan/Schedule.h"
 
 namespace mlir::opmath::nvvm {
@@ -20,6 +21,8 @@ struct WgmmaMethod {
   /// Whether the weight is decoded in registers, and whether its scales are
   /// applied there.
   bool decodes = false, scalesWeights = false;
+  /// Whether bit fields pass through f32 there, which takes more registers.
+  bool decodesInF32 = false;
   /// Whether the scales of quantization groups are applied to the sums instead.
   bool scalesSums = false;
   /// Tensor cores truncate their sums. If this is not 0, each sum of so many
@@ -31,7 +34,7 @@ struct WgmmaMethod {
 struct ProductOperands {
   /// `epilogue` may be null.
   ProductOperands(Kernel &kernel, plan::ProductOp op,
-                  linalg::GenericOp epilogue);
+                  linalg::GenericOp epilogue, int64_t kernelProducts);
 
   /// Creates the multiplier for `schedule`, or returns null if none fits its
   /// kind and matrix unit. The multiplier may round the rows of a block up.
@@ -45,19 +48,30 @@ struct ProductOperands {
   /// together.
   Sizes countTiles(const plan::Schedule &schedule, const Size &rows) const;
 
-  /// Moves both operands to one matrix of the batch.
+  /// Moves both operands to one matrix of the batch. The kernel must have
+  /// waited for the previous one.
   void setBatch(ArrayRef<Expr> coordinates);
-  /// Has the block prefetch the start of its tile's columns, and then wait for
-  /// the previous kernel.
-  void prefetchAndWait(const plan::Schedule &schedule,
-                       ArrayRef<Expr> coordinates, Expr firstN);
+  /// Has the block prefetch the start of its tile's columns.
+  void prefetch(const plan::Schedule &schedule, ArrayRef<Expr> coordinates,
+                Expr firstN);
 
   Kernel &kernel;
   plan::ProductOp op;
   linalg::GenericOp epilogue;
+  /// How many products the kernel has, with this one.
+  int64_t kernelProducts;
   Sizes sizes;
   Matrix left, right;
   Exprs batch;
+};
+
+/// A kernel whose core is a product. It may have a second product of the same
+/// types, as a gate has. The two then share their schedule and their epilogue.
+struct ProductKernel {
+  ProductKernel(Kernel &kernel, const KernelParts &parts);
+
+  Prologue prologue;
+  SmallVector<ProductOperands, 0> products;
 };
 
 /// The grid of a block's warps: how many split K, how many lie along M, and how
@@ -68,9 +82,10 @@ inline int64_t countWarps(const plan::Schedule &schedule) {
 }
 
 /// The rows of sums that a warpgroup hands to the epilogue at a time.
-int64_t countSlabRows(const plan::Schedule &schedule);
-void emitSpecializedProduct(ProductOperands &operands,
-                            const plan::Schedule &schedule);
+int64_t countSlabRows(const ProductOperands &operands,
+                      const plan::Schedule &schedule);
+void emitSpecializedProducts(MutableArrayRef<ProductOperands> products,
+                             const plan::Schedule &schedule);
 
 } // namespace mlir::opmath::nvvm
 

@@ -74,8 +74,14 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
   auto areFew = [&] {
     return countTasks(operands, schedule, rows) < kFullGrid;
   };
+  auto isLarge = [&] {
+    return 2 * countStageBytes(operands, schedule) > kStageBytes;
+  };
+  if (isLarge() && schedule.tileM * operands.left.getCodeBits() >
+                       schedule.tileN * operands.right.getCodeBits())
+    schedule.tileM = schedule.blockM;
   while (schedule.tileN > schedule.blockN &&
-         (areFew() || 2 * countStageBytes(operands, schedule) > kStageBytes ||
+         (areFew() || isLarge() ||
           schedule.tileN >= 2 * operands.right.rows.get()))
     schedule.tileN /= 2;
   if (areFew())
@@ -86,6 +92,9 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
   schedule.splits = std::max<int64_t>(kMinStagedWarps / blocks, 1);
   schedule.kStep =
       std::max(schedule.kStep, schedule.splits * multiplier->chunk);
+  for (; isLarge() && schedule.kStep > multiplier->minKStep;
+       schedule.kStep /= 2)
+    schedule.splits /= 2;
   int64_t steps = llvm::divideCeil(operands.right.sizeK, schedule.kStep);
   schedule.stages = std::clamp<int64_t>(
       std::min(kStageBytes / countStageBytes(operands, schedule), steps + 1), 2,
@@ -94,17 +103,25 @@ static Schedule chooseStaged(const ProductOperands &operands, Schedule schedule,
   return schedule;
 }
 
-int64_t nvvm::countSlabRows(const Schedule &schedule) {
+int64_t nvvm::countSlabRows(const ProductOperands &operands,
+                            const Schedule &schedule) {
   constexpr int64_t kSlabSums = 4096;
-  return std::gcd(schedule.blockM, kSlabSums / schedule.blockN);
+  return std::gcd(schedule.blockM,
+                  kSlabSums / schedule.blockN / operands.kernelProducts);
 }
 
 /// The shared memory that a specialized schedule needs in addition to its
 /// stages.
-static int64_t countOtherBytes(const Schedule &schedule) {
-  return BarrierRing::countBytes() + schedule.tileN / schedule.blockN *
-                                         countSlabRows(schedule) *
+static int64_t countOtherBytes(const ProductOperands &operands,
+                               const Schedule &schedule) {
+  int64_t slabs = schedule.tileN / schedule.blockN * operands.kernelProducts;
+  return BarrierRing::countBytes() + slabs * countSlabRows(operands, schedule) *
                                          (schedule.blockN + kSpareColumns) * 4;
+}
+
+/// The shortest step of a specialized schedule.
+static int64_t findMinKStep(const Matrix &right) {
+  return std::max<int64_t>(right.countCodesFilling(kVectorAlignment), 64);
 }
 
 /// The most sums that a thread can hold. Promotion to f32 needs two registers
@@ -132,11 +149,13 @@ static const char *findSpecializedMisfit(const ProductOperands &operands,
   const Matrix &right = operands.right;
   if (!llvm::isPowerOf2_64(schedule.kStep) || schedule.kStep < 64 ||
       schedule.kStep > 512 ||
-      (right.hasGroups() && right.sizeK % schedule.kStep != 0))
+      (!right.defersScale() && right.sizeK % schedule.kStep != 0))
     return "'k_step' must be 64, 128, 256 or 512, and with groups divide K";
+  if (schedule.kStep < findMinKStep(right))
+    return "the codes of one 'k_step' must be a multiple of 16 bytes";
   if (schedule.stages < 2 || schedule.stages > kMaxStages ||
       schedule.stages * countStageBytes(operands, schedule) +
-              countOtherBytes(schedule) >
+              countOtherBytes(operands, schedule) >
           operands.kernel.chip.getMaxSharedBytes())
     return "it needs 2 to 8 stages that fit in shared memory";
   return nullptr;
@@ -160,7 +179,8 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
   setRows(2 * countMaxSums(*method));
   int64_t bytes = operands.kernel.chip.getMaxSharedBytes(), wanted = kFullGrid;
   // Long steps repay their barriers, and short ones leave room for more stages.
-  schedule.kStep = 1024 / right.getCodeBits();
+  int64_t minKStep = findMinKStep(right);
+  schedule.kStep = method->decodesInF32 ? 128 : 1024 / right.getCodeBits();
   if (rows > kMmaM) {
     // Two groups share the activations, and a block fills its multiprocessor.
     schedule.tileN *= 2;
@@ -171,22 +191,31 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
     bytes /= 4;
     wanted *= 4;
   }
-  while (schedule.kStep > 1024 / operands.left.getCodeBits() &&
-         (rows > kMmaM ? 4 : 3) * countStageBytes(operands, schedule) +
-                 countOtherBytes(schedule) >
-             bytes)
+  auto countBytes = [&](int64_t stages) {
+    return stages * countStageBytes(operands, schedule) +
+           countOtherBytes(operands, schedule);
+  };
+  while (schedule.kStep >
+             std::max(1024 / operands.left.getCodeBits(), minKStep) &&
+         countBytes(rows > kMmaM ? 4 : 3) > bytes)
     schedule.kStep /= 2;
-  while (schedule.kStep > 64 && right.sizeK % schedule.kStep != 0)
+  while (schedule.kStep > minKStep && right.sizeK % schedule.kStep != 0)
     schedule.kStep /= 2;
+  // Codes of an odd width need long steps, which leave room for fewer rows.
+  for (int64_t most = 128;
+       most >= kFewRows && schedule.tileM > kFewRows && countBytes(3) > bytes;
+       most /= 2)
+    setRows(most);
   // Reducing a large tile across a cluster is slow, and pays only for a long K
   // or few tiles.
   bool isCostly = schedule.tileM > kFewRows &&
                   2 * countTasks(operands, schedule, rows) >= kFullGrid;
   splitOverCluster(operands, schedule, rows,
                    isCostly ? 4096 : 4 * schedule.kStep, wanted + 4);
-  schedule.stages = std::clamp<int64_t>((bytes - countOtherBytes(schedule)) /
-                                            countStageBytes(operands, schedule),
-                                        3, kMaxStages);
+  schedule.stages =
+      std::clamp<int64_t>((bytes - countOtherBytes(operands, schedule)) /
+                              countStageBytes(operands, schedule),
+                          3, kMaxStages);
   if (findSpecializedMisfit(operands, schedule))
     return std::nullopt;
   return schedule;
@@ -216,9 +245,12 @@ static Schedule chooseForRows(const ProductOperands &operands, int64_t rows) {
   return stream;
 }
 
-plan::Schedules nvvm::chooseSchedules(Kernel &kernel, plan::ProductOp op,
-                                      linalg::GenericOp epilogue) {
-  ProductOperands operands(kernel, op, epilogue);
+plan::Schedules nvvm::chooseSchedules(const ProductKernel &whole) {
+  // Products of one kernel differ at most in their alignment, and so in whether
+  // TMA can copy them.
+  const ProductOperands &operands = whole.products.front().findWgmmaMethod()
+                                        ? whole.products.back()
+                                        : whole.products.front();
   if (operands.left.rows.isStatic())
     return {chooseForRows(operands, operands.left.rows.get())};
   plan::Schedules schedules;
@@ -230,14 +262,12 @@ plan::Schedules nvvm::chooseSchedules(Kernel &kernel, plan::ProductOp op,
   return schedules;
 }
 
-const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
-                             linalg::GenericOp epilogue,
-                             const Schedule &schedule) {
+static const char *findProductMisfit(const ProductOperands &operands,
+                                     const Schedule &schedule) {
   if (schedule.kind == ScheduleKind::Direct)
     return "a GPU streams or stages";
   if (schedule.blockM == 0 || schedule.blockN == 0 || schedule.splits == 0)
     return "it needs 'block_m', 'block_n' and 'splits'";
-  ProductOperands operands(kernel, op, epilogue);
   if (schedule.kind == ScheduleKind::Specialized)
     return findSpecializedMisfit(operands, schedule);
   std::unique_ptr<Multiplier> multiplier = operands.createMultiplier(schedule);
@@ -259,10 +289,20 @@ const char *nvvm::findMisfit(Kernel &kernel, plan::ProductOp op,
       schedule.kStep <
           std::max(multiplier->minKStep, schedule.splits * multiplier->chunk))
     return "'k_step' must be a power of two that gives each split its terms";
-  int64_t bytes = kernel.chip.getMaxSharedBytes();
+  int64_t bytes = operands.kernel.chip.getMaxSharedBytes();
   if (schedule.stages < 2 || schedule.stages > kMaxStages ||
       schedule.kStep > bytes ||
       schedule.stages * countStageBytes(operands, schedule) > bytes)
     return "it needs 2 to 8 stages that fit in shared memory";
+  return nullptr;
+}
+
+const char *nvvm::findMisfit(const ProductKernel &whole,
+                             const Schedule &schedule) {
+  if (!whole.prologue.isEmpty() && schedule.kind != ScheduleKind::Stream)
+    return "only a stream can have a prologue";
+  for (const ProductOperands &operands : whole.products)
+    if (const char *reason = findProductMisfit(operands, schedule))
+      return reason;
   return nullptr;
 }

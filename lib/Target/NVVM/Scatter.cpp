@@ -8,7 +8,6 @@
 
 #include "Schedules.h"
 #include "ThreadNest.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "opmath/Conversion/Elements.h"
 #include "opmath/Plan/Layout.h"
@@ -22,15 +21,6 @@ using namespace mlir::opmath::nvvm;
 constexpr int64_t kMaxScatterWarps = 2048;
 /// A lane loads this many indices before it uses the first.
 constexpr int64_t kIndicesInFlight = 16;
-
-/// A warp ballot: returns an i32 with a bit set for each lane in which `holds`
-/// is true.
-static Expr vote(Expr holds) {
-  ImplicitLocOpBuilder &b = holds.getBuilder();
-  Expr all = Expr::constant(b, b.getI32Type(), -1);
-  return {b, NVVM::VoteSyncOp::create(b, all.getType(), all, holds,
-                                      NVVM::VoteSyncKind::ballot)};
-}
 
 /// Runs `body` with the position of each bit that is set in `word`, in order.
 static void forEachBit(Expr word, function_ref<void(Expr)> body) {

@@ -3,31 +3,30 @@
 #ifndef OPMATH_LIB_TARGET_NVVM_SCHEDULES_H
 #define OPMATH_LIB_TARGET_NVVM_SCHEDULES_H
 
+#include "../Common/KernelParts.h"
 #include "Kernel.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "opmath/Dialect/Ops.h"
 #include "opmath/Dialect/Sizes.h"
 #include "opmath/Plan/Schedule.h"
 
 namespace mlir::opmath::nvvm {
 
+class Attention;
+struct ProductKernel;
+
 /// Chooses schedules for the core of `kernel` if it takes some and has none.
 /// Then reports a schedule or a format that does not fit it.
 LogicalResult completeSchedules(func::FuncOp kernel, Chip chip);
 
-plan::Schedules chooseSchedules(Kernel &kernel, plan::ProductOp op,
-                                linalg::GenericOp epilogue);
-plan::Schedules chooseSchedules(Kernel &kernel, AttentionOp op);
-/// Why `schedule` cannot run `op`, or null if it can.
-const char *findMisfit(Kernel &kernel, plan::ProductOp op,
-                       linalg::GenericOp epilogue,
+plan::Schedules chooseSchedules(const ProductKernel &whole);
+plan::Schedules chooseSchedules(const Attention &attention);
+/// Why `schedule` cannot run the kernel, or null if it can.
+const char *findMisfit(const ProductKernel &whole,
                        const plan::Schedule &schedule);
-const char *findMisfit(Kernel &kernel, AttentionOp op,
+const char *findMisfit(const Attention &attention,
                        const plan::Schedule &schedule);
 
-/// `epilogue` may be null, here and above.
-void emitProduct(Kernel &kernel, plan::ProductOp op,
-                 linalg::GenericOp epilogue);
+void emitProducts(Kernel &kernel, const KernelParts &parts);
 void emitAttention(Kernel &kernel, AttentionOp op);
 void emitPack(Kernel &kernel, plan::PackOp op);
 void emitBags(Kernel &kernel, EmbeddingBagOp op);

@@ -54,7 +54,6 @@ public:
 private:
   static constexpr int64_t kQuerySlots = 2;
 
-  Sizes countTiles() const;
   /// Runs `body` for each tile of the block, once the members below are set.
   void forEachTile(function_ref<void()> body);
   Expr getTurn(Expr step) const {
@@ -84,15 +83,8 @@ private:
 };
 } // namespace
 
-Sizes SpecializedAttention::countTiles() const {
-  Sizes counts = getSizes(attention.op);
-  counts.pop_back();
-  counts.back() = counts.back().ceilDiv(schedule.tileM);
-  return counts;
-}
-
 void SpecializedAttention::forEachTile(function_ref<void()> body) {
-  Sizes matrices = countTiles();
+  Sizes matrices = attention.countTiles(schedule.tileM);
   Size tiles = matrices.pop_back_val();
   int64_t bytes =
       attention.keys.rows.estimate() *
@@ -216,7 +208,8 @@ void SpecializedAttention::consume(Expr group) {
 }
 
 void SpecializedAttention::emit() {
-  kernel.setGrid(multiplyAll(countTiles()), roles.countThreads());
+  kernel.setGrid(multiplyAll(attention.countTiles(schedule.tileM)),
+                 roles.countThreads());
   int64_t warps = roles.groups * kWarpgroupWarps;
   queries.ring.emplace(kernel, kQuerySlots, warps);
   keys.ring.emplace(kernel, schedule.stages, warps);

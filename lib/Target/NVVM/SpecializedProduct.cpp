@@ -19,78 +19,77 @@ using namespace mlir::opmath::nvvm;
 
 /// The tiles along M whose activations should stay in the cache together.
 constexpr int64_t kBandTiles = 8;
-/// The terms that a thread decodes at a time, for all its blocks together.
-constexpr int64_t kMaxDecodedTerms = 64;
 
 namespace {
+/// Copies and sums one product, a tile at a time.
 class SpecializedProduct {
 public:
+  /// Allocates the stages. `ring` is set before any other call.
   SpecializedProduct(ProductOperands &operands, const plan::Schedule &schedule)
-      : operands(operands), kernel(operands.kernel), schedule(schedule),
-        method(*operands.findWgmmaMethod()),
-        blocks(schedule.blockN / kWarpgroupRows),
-        roles{schedule.tileN / schedule.blockN,
-              blocks * schedule.blockM / (method.promotionTerms ? 1 : 2)},
+      : method(*operands.findWgmmaMethod()),
+        blocks(schedule.blockN / kWarpgroupRows), operands(operands),
         steps(llvm::divideCeil(operands.right.sizeK, schedule.kStep)),
+        kernel(operands.kernel), schedule(schedule),
         activations(kernel, operands.left, schedule.tileM, schedule.kStep,
                     schedule.stages),
         weights(kernel, operands.right, schedule.tileN, schedule.kStep,
                 schedule.stages) {}
 
-  void emit();
-
-private:
-  /// Returns the batch of the tile `task`, and sets its corner.
-  Exprs placeTile(Expr task);
-  /// Runs `body` for each tile of the block, with the ring's turn at its start.
-  void forEachTile(function_ref<void(Expr)> body);
-  Expr getTurn(Expr first, Expr step) const {
-    return first + step.to<arith::IndexCastOp>(first.getType());
-  }
-  void produce(Expr firstTurn);
-
-  /// A lane has sums for two columns of each block. `number` counts those.
-  Expr getColumn(int64_t number) const {
-    return ownColumn + (number / 2 * kWarpgroupRows + number % 2 * 8);
-  }
-  int64_t countGroupsInStep() const {
-    return llvm::divideCeil(schedule.kStep, operands.right.getGroupSize());
-  }
-  Exprs loadParameters(Expr step) const;
-  Parameters findParameters(ArrayRef<Expr> loaded, int64_t column,
-                            int64_t k) const;
-  Exprs decode(Expr slot, int64_t block, int64_t k,
-               ArrayRef<Expr> parameters) const;
-  WgmmaProduct gather(Expr slot, int64_t firstK, int64_t terms,
-                      ArrayRef<Expr> parameters) const;
-  Exprs addPromoted(Expr turn, ArrayRef<Expr> sums, ArrayRef<Expr> parameters);
-  Exprs addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
-                   ArrayRef<Expr> parameters);
-  Exprs multiply(Expr firstTurn);
-  void write(ArrayRef<Expr> sums, const Buffer &slabs);
+  /// Moves to the tile `task`. Its first step has the ring's turn `turn`.
+  /// Returns the turn after its last step.
+  Expr placeTile(Expr task, Expr turn);
+  void produce() const;
+  /// Returns the sums of a thread of the consumer warpgroup `number`.
+  Exprs multiply(Expr number);
+  /// Stores `rows` rows of `sums`, from `first` on, in the matrix `slab`.
+  void storeSlab(ArrayRef<Expr> sums, Expr first, int64_t rows,
+                 const Buffer &slab) const;
   Type getSumType() const {
     return isa<FloatType>(operands.left.weight.codeType) || method.scalesSums
                ? Type(kernel.b.getF32Type())
                : kernel.b.getI32Type();
   }
 
+  const BarrierRing *ring = nullptr;
+  const WgmmaMethod method;
+  /// How many blocks of 64 columns a warpgroup has.
+  const int64_t blocks;
+  Expr firstM, firstN;
+
+private:
+  /// The parameters of one step, for each of a lane's columns.
+  using StepParameters = SmallVector<RunParameters, 4>;
+
+  Expr getTurn(Expr step) const {
+    return firstTurn + step.to<arith::IndexCastOp>(firstTurn.getType());
+  }
+  /// A lane has sums for two columns of each block. `number` counts those.
+  Expr getColumn(int64_t number) const {
+    return ownColumn + (number / 2 * kWarpgroupRows + number % 2 * 8);
+  }
+  StepParameters loadParameters(Expr step) const;
+  Expr loadFields(Expr slot, int64_t lateRows, int64_t term) const;
+  Exprs decode(Expr slot, int64_t block, int64_t k,
+               const StepParameters &parameters) const;
+  WgmmaProduct gather(Expr slot, int64_t firstK, int64_t terms,
+                      const StepParameters &parameters) const;
+  Exprs addPromoted(Expr turn, ArrayRef<Expr> sums,
+                    const StepParameters &parameters);
+  Exprs addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
+                   const StepParameters &parameters);
+
   ProductOperands &operands;
+  int64_t steps;
   Kernel &kernel;
   plan::Schedule schedule;
-  WgmmaMethod method;
-  /// How many blocks of 64 columns a warpgroup has.
-  int64_t blocks;
-  WarpRoles roles;
-  int64_t steps;
   BulkStage activations, weights;
-  std::optional<BarrierRing> ring;
-  Expr firstM, firstN;
+  Expr firstTurn;
   /// A consumer's warpgroup, and the thread's first column in the tile.
   Expr group, ownColumn;
 };
 } // namespace
 
-Exprs SpecializedProduct::placeTile(Expr task) {
+Expr SpecializedProduct::placeTile(Expr task, Expr turn) {
   Sizes counts = operands.countTiles(schedule, operands.left.rows);
   Size alongM = counts.pop_back_val(), alongN = counts.back();
   counts.back() = alongM * alongN;
@@ -98,29 +97,14 @@ Exprs SpecializedProduct::placeTile(Expr task) {
   auto [n, m] = placeInBands(batch.pop_back_val(), alongN, alongM, kBandTiles);
   firstM = m * schedule.tileM;
   firstN = n * schedule.tileN;
-  return batch;
+  operands.setBatch(batch);
+  firstTurn = turn;
+  return getTurn(kernel.countOwnSteps(steps));
 }
 
-void SpecializedProduct::forEachTile(function_ref<void(Expr)> body) {
-  Expr start = Expr::constant(kernel.b, kernel.b.getI32Type(), 0);
-  auto runTile = [&](Expr task, ArrayRef<Expr> turn) -> Exprs {
-    operands.setBatch(placeTile(task));
-    body(turn[0]);
-    return {turn[0] + steps};
-  };
-  // A block that fills its multiprocessor is persistent, and fetches the next
-  // tile's operands during its epilogue.
-  if (roles.movesRegisters() && !schedule.cluster)
-    emitTaskLoop(kernel,
-                 multiplyAll(operands.countTiles(schedule, operands.left.rows)),
-                 start, runTile);
-  else
-    runTile(kernel.getTask(), start);
-}
-
-void SpecializedProduct::produce(Expr firstTurn) {
+void SpecializedProduct::produce() const {
   emitLoop(kernel.index(0), kernel.countOwnSteps(steps), 1, [&](Expr step) {
-    Expr turn = getTurn(firstTurn, step), slot = ring->getSlot(turn);
+    Expr turn = getTurn(step), slot = ring->getSlot(turn);
     Expr k = kernel.getOwnStep(step) * schedule.kStep;
     Expr barrier = ring->acquire(turn, activations.getSlotBytes() +
                                            weights.getSlotBytes());
@@ -129,67 +113,61 @@ void SpecializedProduct::produce(Expr firstTurn) {
   });
 }
 
-/// Loads, for each column and each quantization group of the step, the scale if
-/// it is applied in the loop, and the zero point if there is one.
-Exprs SpecializedProduct::loadParameters(Expr step) const {
-  const Matrix &right = operands.right;
-  Exprs loaded;
-  for (int64_t column : llvm::seq(2 * blocks)) {
-    for (int64_t number : llvm::seq(countGroupsInStep())) {
-      Parameters parameters = right.loadParameters(
-          firstN + getColumn(column), kernel.getOwnStep(step) * schedule.kStep +
-                                          number * right.getGroupSize());
-      if (right.hasGroups())
-        loaded.push_back(parameters.scale);
-      if (parameters.zeroPoint)
-        loaded.push_back(parameters.zeroPoint);
-    }
-  }
+SpecializedProduct::StepParameters
+SpecializedProduct::loadParameters(Expr step) const {
+  StepParameters loaded;
+  for (int64_t column : llvm::seq(2 * blocks))
+    loaded.push_back(operands.right.loadParameters(
+        firstN + getColumn(column), kernel.getOwnStep(step) * schedule.kStep,
+        schedule.kStep));
   return loaded;
 }
 
-Parameters SpecializedProduct::findParameters(ArrayRef<Expr> loaded,
-                                              int64_t column, int64_t k) const {
-  const Matrix &right = operands.right;
-  int64_t groups = countGroupsInStep(),
-          count = std::ssize(loaded) / (2 * blocks * groups);
-  ArrayRef<Expr> own =
-      loaded.slice((column * groups + k / right.getGroupSize()) * count, count);
-  return {right.hasGroups() ? own.front() : Expr(),
-          right.weight.zeroPointType ? own.back() : Expr(), Expr()};
+/// Loads the eight bit fields from `term` on, and shifts this lane's two to the
+/// start of a word.
+Expr SpecializedProduct::loadFields(Expr slot, int64_t lateRows,
+                                    int64_t term) const {
+  const plan::Format &format = *operands.right.weight.format;
+  Type i32 = kernel.b.getI32Type();
+  // The other terms that need a 16-byte piece share its load.
+  auto loadWord = [&](int64_t number) {
+    return getLaneOf(weights.load(slot, ownColumn, lateRows, number / 4 * 16,
+                                  kernel.index(0), i32, 4),
+                     number % 4);
+  };
+  auto [number, bit] = std::lldiv(term * format.bits, 32);
+  Expr fields = loadWord(number);
+  if (bit + 8 * format.bits > 32)
+    fields = fields.resizeUnsigned(64) |
+             (loadWord(number + 1).resizeUnsigned(64) << 32);
+  Expr own = (kernel.getLane() & 3).to<arith::IndexCastOp>(fields.getType());
+  return fields.shiftRightUnsigned(own * format.getBitPosition(2) + bit)
+      .resize(32);
 }
 
 /// The four words of 16 terms from `k` on. Lane `t` of each four takes the
 /// terms `2 * t` and `2 * t + 1` of every eight.
 Exprs SpecializedProduct::decode(Expr slot, int64_t block, int64_t k,
-                                 ArrayRef<Expr> parameters) const {
-  ImplicitLocOpBuilder &b = kernel.b;
-  const Weight &weight = operands.right.weight;
-  PairDecoder decoder(kernel, weight, operands.left.weight.codeType);
-  Expr part = kernel.getLane() & 3;
+                                 const StepParameters &parameters) const {
+  const Matrix &right = operands.right;
+  PairDecoder decoder(kernel, right, operands.left.weight.codeType);
   Exprs words;
   for (int64_t term : {k, k + 8}) {
     for (int64_t half : {0, 1}) {
       int64_t lateRows = block * kWarpgroupRows + half * 8;
-      Expr pair;
-      if (weight.hasNibbles()) {
-        // The other steps that need this piece share its load.
-        Expr piece = weights.load(slot, ownColumn, lateRows, term / 32 * 32,
-                                  kernel.index(0), b.getI32Type(), 4);
-        pair = decoder.fromNibbles(
-            getLaneOf(piece, term % 32 / 8)
-                .shiftRightUnsigned(
-                    (part * 4).to<arith::IndexCastOp>(b.getI32Type())));
-      } else {
-        Expr bytes = weights.load(slot, ownColumn, lateRows, term, part * 2,
-                                  b.getI16Type(), 1);
-        pair = decoder.fromBytes(getLaneOf(bytes, 0).resizeUnsigned(32),
-                                 /*isUpper=*/false);
+      const RunParameters &run = parameters[2 * block + half];
+      Parameters own = right.getParameters(
+          method.scalesWeights ? run : run.keepZeroPoint(), k);
+      if (right.weight.hasFields()) {
+        words.push_back(
+            decoder.decodeFields(loadFields(slot, lateRows, term), own));
+        continue;
       }
-      Parameters own = findParameters(parameters, 2 * block + half, k);
-      if (!method.scalesWeights)
-        own.scale = {};
-      words.push_back(decoder.apply(pair, own));
+      Expr bytes =
+          weights.load(slot, ownColumn, lateRows, term,
+                       (kernel.getLane() & 3) * 2, kernel.b.getI16Type(), 1);
+      words.push_back(
+          decoder.decodeBytes(getLaneOf(bytes, 0).resizeUnsigned(32), own));
     }
   }
   return words;
@@ -197,9 +175,9 @@ Exprs SpecializedProduct::decode(Expr slot, int64_t block, int64_t k,
 
 /// Collects the operands of `terms` terms. The weight is the left operand,
 /// since only that one can come from registers.
-WgmmaProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
-                                        int64_t terms,
-                                        ArrayRef<Expr> parameters) const {
+WgmmaProduct
+SpecializedProduct::gather(Expr slot, int64_t firstK, int64_t terms,
+                           const StepParameters &parameters) const {
   Type type = operands.left.weight.codeType;
   WgmmaProduct product{method.decodes ? type : operands.right.weight.codeType,
                        type, schedule.blockM};
@@ -219,7 +197,7 @@ WgmmaProduct SpecializedProduct::gather(Expr slot, int64_t firstK,
 }
 
 Exprs SpecializedProduct::addPromoted(Expr turn, ArrayRef<Expr> sums,
-                                      ArrayRef<Expr> parameters) {
+                                      const StepParameters &parameters) {
   Type f32 = kernel.b.getF32Type();
   int64_t terms = std::min(method.promotionTerms, schedule.kStep);
   Exprs totals(sums);
@@ -235,8 +213,9 @@ Exprs SpecializedProduct::addPromoted(Expr turn, ArrayRef<Expr> sums,
       }
       int64_t column = number / (schedule.blockM / 2) * 2 + number % 4 / 2;
       total = part.to<arith::SIToFPOp>(f32).fma(
-          convertElement(findParameters(parameters, column, k).scale,
-                         operands.right.weight.scaleType, f32),
+          convertElement(
+              operands.right.getParameters(parameters[column], k).scale,
+              operands.right.weight.scaleType, f32),
           total);
     }
   }
@@ -246,12 +225,10 @@ Exprs SpecializedProduct::addPromoted(Expr turn, ArrayRef<Expr> sums,
 /// One product is always running while the next is decoded and started. A slot
 /// is therefore released one step after its own.
 Exprs SpecializedProduct::addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
-                                     ArrayRef<Expr> parameters) {
+                                     const StepParameters &parameters) {
   // Two products hold their decoded words at once, each in registers of its
   // own.
-  int64_t terms = method.decodes
-                      ? std::min(schedule.kStep / 2, kMaxDecodedTerms / blocks)
-                      : schedule.kStep;
+  int64_t terms = method.decodes ? schedule.kStep / 2 : schedule.kStep;
   Exprs results(sums);
   for (int64_t k = 0; k < schedule.kStep; k += terms) {
     results = gather(ring->getSlot(turn), k, terms, parameters).start(results);
@@ -262,92 +239,152 @@ Exprs SpecializedProduct::addInPlace(Expr turn, Expr step, ArrayRef<Expr> sums,
   return results;
 }
 
-Exprs SpecializedProduct::multiply(Expr firstTurn) {
+Exprs SpecializedProduct::multiply(Expr number) {
+  group = number;
+  ownColumn = group * schedule.blockN +
+              (kernel.getWarp() & (kWarpgroupWarps - 1)) * kMmaM +
+              (kernel.getLane() >> 2);
   int64_t count = blocks * schedule.blockM / 2;
   Expr start = kernel.index(0), end = kernel.countOwnSteps(steps);
-  // Scales come straight from global memory, and so are read a step ahead.
-  Exprs state(count, Expr::constant(kernel.b, getSumType(), 0));
-  state.append(loadParameters(start));
-  state = emitLoop(start, end, 1, state, [&](Expr step, ArrayRef<Expr> before) {
-    Exprs next = loadParameters(step + 1);
-    Expr turn = getTurn(firstTurn, step);
-    ring->await(turn);
-    ArrayRef<Expr> sums = before.take_front(count),
-                   parameters = before.drop_front(count);
-    Exprs after = method.promotionTerms
-                      ? addPromoted(turn, sums, parameters)
-                      : addInPlace(turn, step, sums, parameters);
-    after.append(next);
-    return after;
-  });
+  // Parameters come straight from global memory, and so are read a step ahead.
+  // The loop carries their vectors after the sums.
+  auto join = [](Exprs sums, const StepParameters &parameters) {
+    for (const RunParameters &run : parameters)
+      llvm::copy_if(run.vectors, std::back_inserter(sums),
+                    [](Expr vector) { return static_cast<bool>(vector); });
+    return sums;
+  };
+  Exprs zeros(count, Expr::constant(kernel.b, getSumType(), 0));
+  Exprs state =
+      emitLoop(start, end, 1, join(zeros, loadParameters(start)),
+               [&](Expr step, ArrayRef<Expr> before) {
+                 StepParameters next = loadParameters(step + 1), current = next;
+                 const Expr *carried = before.begin() + count;
+                 for (RunParameters &run : current)
+                   for (Expr &vector : run.vectors)
+                     vector = vector ? *carried++ : vector;
+                 Expr turn = getTurn(step);
+                 ring->await(turn);
+                 ArrayRef<Expr> sums = before.take_front(count);
+                 return join(method.promotionTerms
+                                 ? addPromoted(turn, sums, current)
+                                 : addInPlace(turn, step, sums, current),
+                             next);
+               });
   state.truncate(count);
   if (method.promotionTerms)
     return state;
   state = awaitProducts(kernel, 0, state);
-  emitIf(end > 0, [&] { ring->release(getTurn(firstTurn, end) - 1); });
+  emitIf(end > 0, [&] { ring->release(getTurn(end) - 1); });
   return state;
 }
 
-/// The sums pass through shared memory a *slab* of rows at a time. That
-/// transposes them, so that a thread has adjacent columns.
-void SpecializedProduct::write(ArrayRef<Expr> sums, const Buffer &slabs) {
-  int64_t rows = countSlabRows(schedule);
-  Buffer slab = slabs;
-  slab.offset = slabs.locate({group, kernel.index(0), kernel.index(0)});
-  Expr corner = slab.locate({kernel.index(0), (kernel.getLane() & 3) * 2,
-                             ownColumn - group * schedule.blockN});
-  int64_t pitch = slab.strides[1].get();
-  emitLoop(
-      kernel.index(0), kernel.index(schedule.blockM), rows, [&](Expr first) {
-        // Registers cannot be indexed at run time, so each slab has its own
-        // stores.
-        for (int64_t start = 0; start < schedule.blockM; start += rows)
-          emitIf(first.equals(start), [&] {
-            for (int64_t block : llvm::seq(blocks))
-              for (int64_t i : llvm::seq(rows / 2))
-                slab.store(sums[(block * schedule.blockM + start) / 2 + i],
-                           corner + ((i / 4 * 8 + i % 2) * pitch +
-                                     block * kWarpgroupRows + i % 4 / 2 * 8),
-                           Lanes::scalar());
-          });
-        schedule.cluster ? kernel.clusterBarrier()
-                         : emitWarpgroupBarrier(group);
-        TileWriter(operands, schedule, method.scalesSums)
-            .write(slab, {1, rows, schedule.blockN}, firstM + first,
-                   firstN + group * schedule.blockN,
-                   kernel.getThread() & (kWarpgroupThreads - 1),
-                   kWarpgroupThreads);
-        schedule.cluster ? kernel.releaseCluster()
-                         : emitWarpgroupBarrier(group);
-      });
+void SpecializedProduct::storeSlab(ArrayRef<Expr> sums, Expr first,
+                                   int64_t rows, const Buffer &slab) const {
+  Expr corner = slab.locate(
+      {(kernel.getLane() & 3) * 2, ownColumn - group * schedule.blockN});
+  int64_t pitch = slab.strides[0].get();
+  // Registers cannot be indexed at run time, so each slab has its own stores.
+  for (int64_t start = 0; start < schedule.blockM; start += rows)
+    emitIf(first.equals(start), [&] {
+      for (int64_t block : llvm::seq(blocks))
+        for (int64_t i : llvm::seq(rows / 2))
+          slab.store(sums[(block * schedule.blockM + start) / 2 + i],
+                     corner + ((i / 4 * 8 + i % 2) * pitch +
+                               block * kWarpgroupRows + i % 4 / 2 * 8),
+                     Lanes::scalar());
+    });
 }
 
-void SpecializedProduct::emit() {
-  kernel.setGrid(multiplyAll(operands.countTiles(schedule, operands.left.rows)),
-                 roles.countThreads(), schedule.countBlocks());
-  Buffer slabs =
-      kernel
-          .allocateShared(getSumType(), {roles.groups, countSlabRows(schedule),
-                                         schedule.blockN + kSpareColumns})
-          .along(2);
-  ring.emplace(kernel, schedule.stages, roles.groups * kWarpgroupWarps);
+/// Has the warpgroup `group` compute its part of the current tile. The sums
+/// pass through shared memory a *slab* of rows at a time. That transposes them,
+/// so that a thread has adjacent columns.
+static void consume(MutableArrayRef<SpecializedProduct> products,
+                    ArrayRef<ProductOperands> operands,
+                    const plan::Schedule &schedule, Expr group, Buffer slabs) {
+  Kernel &kernel = operands.front().kernel;
+  const SpecializedProduct &lead = products.front();
+  TileWriter writer(operands, schedule, lead.method.scalesSums);
+  SmallVector<Exprs> sums;
+  for (SpecializedProduct &product : products)
+    sums.push_back(product.multiply(group));
+
+  int64_t rows = countSlabRows(operands.front(), schedule);
+  Expr zero = kernel.index(0);
+  slabs.offset = slabs.locate({group * products.size(), zero, zero});
+  emitLoop(zero, kernel.index(schedule.blockM), rows, [&](Expr first) {
+    for (auto [number, product] : llvm::enumerate(products)) {
+      Buffer slab = slabs;
+      slab.offset = slabs.locate({zero.like(number), zero, zero});
+      slab.strides.erase(slab.strides.begin());
+      product.storeSlab(sums[number], first, rows, slab);
+    }
+    schedule.cluster ? kernel.clusterBarrier() : emitWarpgroupBarrier(group);
+    writer.write(slabs, {1, rows, schedule.blockN}, lead.firstM + first,
+                 lead.firstN + group * schedule.blockN,
+                 kernel.getThread() & (kWarpgroupThreads - 1),
+                 kWarpgroupThreads);
+    schedule.cluster ? kernel.releaseCluster() : emitWarpgroupBarrier(group);
+  });
+}
+
+void nvvm::emitSpecializedProducts(MutableArrayRef<ProductOperands> operands,
+                                   const plan::Schedule &schedule) {
+  const ProductOperands &first = operands.front();
+  Kernel &kernel = first.kernel;
+  // The products take turns in one ring, so their stages are the same memory.
+  SmallVector<SpecializedProduct, 0> products;
+  int64_t mark = kernel.markShared();
+  for (ProductOperands &own : operands) {
+    kernel.releaseShared(mark);
+    products.emplace_back(own, schedule);
+  }
+  const SpecializedProduct &lead = products.front();
+  WarpRoles roles{schedule.tileN / schedule.blockN,
+                  lead.blocks * schedule.blockM /
+                      (lead.method.promotionTerms ? 1 : 2)};
+  Size tiles = multiplyAll(first.countTiles(schedule, first.left.rows));
+  kernel.setGrid(tiles, roles.countThreads(), schedule.countBlocks());
+  Buffer slabs = kernel
+                     .allocateShared(lead.getSumType(),
+                                     {roles.groups * std::ssize(products),
+                                      countSlabRows(first, schedule),
+                                      schedule.blockN + kSpareColumns})
+                     .along(2);
+  BarrierRing ring(kernel, schedule.stages, roles.groups * kWarpgroupWarps);
+  for (SpecializedProduct &product : products)
+    product.ring = &ring;
   kernel.barrier();
   // A long kernel does not start early: it gains more from LLVM knowing that
   // its epilogue's inputs are constant.
   if (!roles.movesRegisters())
     kernel.awaitPrevious();
-  roles.emit(
-      kernel, [&] { forEachTile([&](Expr turn) { produce(turn); }); },
-      [&](Expr number) {
-        group = number;
-        ownColumn = group * schedule.blockN +
-                    (kernel.getWarp() & (kWarpgroupWarps - 1)) * kMmaM +
-                    (kernel.getLane() >> 2);
-        forEachTile([&](Expr turn) { write(multiply(turn), slabs); });
-      });
-}
 
-void nvvm::emitSpecializedProduct(ProductOperands &operands,
-                                  const plan::Schedule &schedule) {
-  SpecializedProduct(operands, schedule).emit();
+  auto forEachTile = [&](function_ref<void()> body) {
+    auto runTile = [&](Expr task, ArrayRef<Expr> carried) -> Exprs {
+      Expr turn = carried[0];
+      for (SpecializedProduct &product : products)
+        turn = product.placeTile(task, turn);
+      body();
+      return {turn};
+    };
+    Expr start = Expr::constant(kernel.b, kernel.b.getI32Type(), 0);
+    // A block that fills its multiprocessor is persistent, and fetches the next
+    // tile's operands during its epilogue.
+    if (roles.movesRegisters() && !schedule.cluster)
+      emitTaskLoop(kernel, tiles, start, runTile);
+    else
+      runTile(kernel.getTask(), start);
+  };
+  roles.emit(
+      kernel,
+      [&] {
+        forEachTile([&] {
+          llvm::for_each(products, std::mem_fn(&SpecializedProduct::produce));
+        });
+      },
+      [&](Expr group) {
+        forEachTile(
+            [&] { consume(products, operands, schedule, group, slabs); });
+      });
 }

@@ -15,12 +15,14 @@ constexpr int64_t kBankBytes = 128;
 constexpr int64_t kMaxUnrolledPieces = 16;
 
 Stage::Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t kStep,
-             int64_t chunk, int64_t slots)
+             int64_t chunk, int64_t span, int64_t slots)
     : kernel(kernel), matrix(matrix), rows(rows),
-      rowUnits(kStep / matrix.getCodesPerUnit()) {
+      rowUnits(matrix.countUnits(kStep)) {
   int64_t bytes = getElementBytes(matrix.units.element);
-  planeWidth =
-      std::max(chunk / matrix.getCodesPerUnit(), kVectorAlignment / bytes);
+  vectorUnits = kVectorAlignment / bytes;
+  if (matrix.countUnits(span) % vectorUnits == 0)
+    spanVectors = matrix.countUnits(span) / vectorUnits;
+  planeWidth = std::lcm(matrix.countUnits(chunk) / spanVectors, vectorUnits);
   // The padding spreads the pieces of one row over the banks.
   planeUnits = rows * planeWidth + planeWidth % (kBankBytes / bytes);
   slotUnits = rowUnits / planeWidth * planeUnits;
@@ -30,6 +32,13 @@ Stage::Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t kStep,
 
 Expr Stage::locate(Expr slot, Expr row, Expr unit) const {
   Exprs place = delinearize(unit, {rowUnits / planeWidth, planeWidth});
+  if (spanVectors > 1) {
+    Exprs parts =
+        delinearize(unit, {rowUnits / planeWidth / spanVectors,
+                           planeWidth / vectorUnits, spanVectors, vectorUnits});
+    place = {parts[0] * spanVectors + parts[2],
+             parts[1] * vectorUnits + parts[3]};
+  }
   return slot * slotUnits + place[0] * planeUnits + row * planeWidth + place[1];
 }
 
@@ -46,13 +55,12 @@ void Stage::forEachPiece(int64_t count, function_ref<void(Expr)> body) const {
 void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
   ImplicitLocOpBuilder &b = kernel.b;
   const Buffer &source = matrix.units;
-  int64_t perUnit = matrix.getCodesPerUnit(), length = matrix.sizeK / perUnit;
-  int64_t full = kVectorAlignment / getElementBytes(source.element);
+  int64_t length = matrix.countUnits(matrix.sizeK), full = vectorUnits;
   bool isRagged = length % rowUnits != 0;
   auto isKept = [&](Expr row) {
     return firstRow + row < kernel.index(matrix.rows);
   };
-  Expr firstUnit = firstK >> (perUnit - 1);
+  Expr firstUnit = matrix.countUnits(firstK);
 
   if (!matrix.isComputed() && source.strides[1] == 1 &&
       fitWidth(full, 0, source) == full)
@@ -68,8 +76,8 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
       nvgpu::DeviceAsyncCopyOp::create(
           b, b.getType<nvgpu::DeviceAsyncTokenType>(), memory.memref,
           Value(locate(slot, place[0], place[1] * full)), source.memref,
-          Value(matrix.locate(firstRow + place[0], unit * perUnit)),
-          b.getIndexAttr(full), count, /*bypassL1=*/b.getUnitAttr());
+          Value(matrix.locate(firstRow + place[0], unit)), b.getIndexAttr(full),
+          count, /*bypassL1=*/b.getUnitAttr());
     });
 
   // Otherwise copy through registers, in vectors along the contiguous
@@ -105,9 +113,15 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
 }
 
 Expr Stage::load(Expr slot, Expr row, Expr k, int64_t count) const {
-  int64_t perUnit = matrix.getCodesPerUnit();
-  return memory.load(locate(slot, row, k >> (perUnit - 1)),
-                     Lanes::full(count / perUnit));
+  Expr first = matrix.countUnits(k);
+  int64_t units = matrix.countUnits(count);
+  if (spanVectors == 1 || units <= vectorUnits)
+    return loadAdjacent(memory, locate(slot, row, first), units);
+  Exprs vectors;
+  for (int64_t unit = 0; unit < units; unit += vectorUnits)
+    vectors.push_back(
+        memory.load(locate(slot, row, first + unit), Lanes::full(vectorUnits)));
+  return concatenate(vectors);
 }
 
 Exprs Stage::loadTransposed(Expr slot, int64_t firstRow, int64_t firstK) const {

@@ -10,13 +10,14 @@ namespace mlir::opmath::nvvm {
 /// Several slots of shared memory, each for `rows` by `kStep` codes of a
 /// matrix.
 ///
-/// A slot is a series of *planes*, each with `chunk` codes of every row. A warp
-/// that reads one chunk of adjacent rows thus reads contiguous memory, without
-/// bank conflicts.
+/// A warp reads one `chunk` of codes from adjacent rows at a time, and each
+/// lane takes `span` codes of that. A slot is a series of *planes*, each with
+/// what one load instruction takes from every row. So the warp reads contiguous
+/// memory, without bank conflicts.
 class Stage {
 public:
   Stage(Kernel &kernel, const Matrix &matrix, int64_t rows, int64_t kStep,
-        int64_t chunk, int64_t slots);
+        int64_t chunk, int64_t span, int64_t slots);
 
   /// Has the whole block copy the tile at (firstRow, firstK), with zeros past
   /// the end of a row. The copy is asynchronous where the matrix allows it.
@@ -37,6 +38,11 @@ private:
   const Matrix &matrix;
   /// All but `rows` count units (see Matrix).
   int64_t rows, rowUnits, planeWidth, planeUnits, slotUnits;
+  /// The units of one vector of 128 bits.
+  int64_t vectorUnits;
+  /// The vectors of a lane's span, if each lies in a plane of its own.
+  /// Otherwise 1.
+  int64_t spanVectors = 1;
   Buffer memory;
 };
 

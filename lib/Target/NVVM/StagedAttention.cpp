@@ -16,9 +16,7 @@ void nvvm::emitStagedAttention(Attention &attention,
   Type element = attention.element;
   int64_t span = attention.getSpan(), blockKeys = schedule.kStep;
 
-  Sizes counts = getSizes(attention.op);
-  counts.pop_back();
-  counts.back() = counts.back().ceilDiv(schedule.tileM);
+  Sizes counts = attention.countTiles(schedule.tileM);
   kernel.setGrid(multiplyAll(counts), schedule.tileM / kMmaM * kWarpLanes);
   kernel.awaitPrevious();
   Exprs batch = delinearize(kernel.getBlock(), counts);
@@ -36,9 +34,10 @@ void nvvm::emitStagedAttention(Attention &attention,
       return attention.queries.load(query.position, k, span);
     });
   });
-  Stage keyStage(kernel, keys, blockKeys, keys.sizeK, 4 * span,
+  Stage keyStage(kernel, keys, blockKeys, keys.sizeK, 4 * span, span,
                  schedule.stages),
-      valueStage(kernel, values, blockKeys, values.sizeK, 8, schedule.stages);
+      valueStage(kernel, values, blockKeys, values.sizeK, 8, 8,
+                 schedule.stages);
 
   auto fill = [&](Expr slot, Expr step) {
     keyStage.fill(slot, step * blockKeys, kernel.index(0));

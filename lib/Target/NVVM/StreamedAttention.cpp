@@ -370,8 +370,7 @@ void StreamedAttention::finish(const Partials &partials) {
 }
 
 void StreamedAttention::emit() {
-  Sizes counts = getSizes(attention.op);
-  counts.pop_back();
+  Sizes counts = attention.countTiles(schedule.tileM);
   counts.back() = allRows.ceilDiv(schedule.tileM);
   if (heads > 1)
     counts.end()[-2] = 1;

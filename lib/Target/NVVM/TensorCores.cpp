@@ -17,6 +17,20 @@ Expr nvvm::toPair(Expr word, Type type) {
   return reinterpret(makeVector(word), type);
 }
 
+Expr nvvm::permuteBytes(Expr low, Expr::Operand high, Expr::Operand selector) {
+  ImplicitLocOpBuilder &b = low.getBuilder();
+  return {b, NVVM::PermuteOp::create(b, low.getType(), low, low.like(high),
+                                     low.like(selector),
+                                     NVVM::PermuteMode::DEFAULT)};
+}
+
+Expr nvvm::maskAndSet(Expr word, int64_t mask, Expr bits) {
+  return emitAssembly(word.getBuilder(), "lop3.b32 $0, $1, $2, $3, 0xea;",
+                      "=r,r,r,r", word.getType(), {word, word.like(mask), bits},
+                      /*isPure=*/true)
+      .front();
+}
+
 static NVVM::MMATypes getMmaType(Type type) {
   if (isa<FloatType>(type))
     return type.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;

@@ -3,7 +3,7 @@
 #ifndef OPMATH_LIB_TARGET_NVVM_TENSORCORES_H
 #define OPMATH_LIB_TARGET_NVVM_TENSORCORES_H
 
-#include "Matrix.h"
+#include "Kernel.h"
 
 namespace mlir::opmath::nvvm {
 
@@ -25,6 +25,11 @@ Expr emitMma(Expr sums, ArrayRef<Expr> upper, ArrayRef<Expr> lower,
 Exprs toWords(Expr vector);
 /// An i32 as a vector of two floats of `type`.
 Expr toPair(Expr word, Type type);
+/// Bytes of the words `low` and `high`, each chosen by a nibble of `selector`.
+Expr permuteBytes(Expr low, Expr::Operand high, Expr::Operand selector);
+/// Masks `word` and sets `bits` in it, with one instruction. With constant
+/// operands, ptxas would emit two.
+Expr maskAndSet(Expr word, int64_t mask, Expr bits);
 
 } // namespace mlir::opmath::nvvm
 

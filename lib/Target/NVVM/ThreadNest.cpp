@@ -214,6 +214,16 @@ Expr ThreadNest::combineTeam(const Team &team, Expr partial,
 
 void ThreadNest::emitReduction(const Team &team) {
   Size count = multiplyAll(countSteps(/*isReduction=*/true));
+  // An initial value that all results share is loaded first, so that no thread
+  // waits for it after the team has met.
+  for (auto [result, combiner] : reductions) {
+    OpOperand *initial = op.getDpsInitOperand(result);
+    const std::optional<Buffer> &buffer = accesses[initial->getOperandNumber()];
+    if (buffer && !isShared(*buffer) &&
+        llvm::all_of(buffer->strides,
+                     [](const Size &stride) { return stride == 0; }))
+      given[initial->get()] = buffer->load(buffer->offset, Lanes::scalar());
+  }
   Exprs partials = createIdentities(getLanes());
   if (count != 0)
     partials = emitCascade(
@@ -294,6 +304,31 @@ void ThreadNest::emitByTeam(const Team &team) {
            });
 }
 
+void ThreadNest::emitByBlock() {
+  int64_t threads = kernel.countThreads();
+  Expr thread = kernel.getThread();
+  int64_t size =
+      vectorDim && loops[*vectorDim].isReduction ? chooseRowTeam() : 1;
+  arrange();
+  Size count = multiplyAll(countSteps(/*isReduction=*/false));
+  if (reductions.empty())
+    return emitLoop(kernel.index(0), kernel.index(count), threads,
+                    [&](Expr first) {
+                      emitIf(first + thread < kernel.index(count),
+                             [&] { emitPointwise(first + thread); });
+                    });
+  // Only teams of one take several turns, so no team reuses its shared memory.
+  size = std::clamp<int64_t>(threads / ceilToPowerOfTwo(count.get()), 1, size);
+  Exprs place = delinearize(thread, {threads / size, size});
+  emitLoop(kernel.index(0), kernel.index(count), threads / size,
+           [&](Expr first) {
+             Expr item = first + place[0];
+             moveTo(item, /*isReduction=*/false);
+             emitReduction({size, /*isAdjacent=*/true, item, place[0], place[1],
+                            item < kernel.index(count)});
+           });
+}
+
 int64_t ThreadNest::vectorizeAlong(std::optional<unsigned> dim,
                                    int64_t maxWidth) {
   vectorDim = dim;
@@ -301,8 +336,9 @@ int64_t ThreadNest::vectorizeAlong(std::optional<unsigned> dim,
   return width;
 }
 
-void ThreadNest::emitWith(Value operand, Expr value) {
-  given[operand] = vectorDim ? value : getLaneOf(value, 0);
+void ThreadNest::emitWith(ArrayRef<Value> operands, ArrayRef<Expr> values) {
+  for (auto [operand, value] : llvm::zip_equal(operands, values))
+    given[operand] = vectorDim ? value : getLaneOf(value, 0);
   emitStep(getLanes(), {});
 }
 

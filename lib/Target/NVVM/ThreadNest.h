@@ -39,6 +39,8 @@ public:
   void emitAsGrid();
   /// Has `team` run the loops that are not fixed.
   void emitByTeam(const Team &team);
+  /// Has the threads of one block run all iterations.
+  void emitByBlock();
   /// The size of the team that suits a reduction over rows.
   int64_t chooseRowTeam();
 
@@ -46,9 +48,9 @@ public:
   /// at most `maxWidth`.
   int64_t vectorizeAlong(std::optional<unsigned> dim, int64_t maxWidth);
   void moveAlong(unsigned dim, Expr position) { coordinates[dim] = position; }
-  /// Runs one step at the coordinates that `moveAlong` has set, with `value` in
-  /// place of `operand`.
-  void emitWith(Value operand, Expr value);
+  /// Runs one step at the coordinates that `moveAlong` has set, with `values`
+  /// in place of `operands`.
+  void emitWith(ArrayRef<Value> operands, ArrayRef<Expr> values);
 
 private:
   void arrange();

@@ -9,33 +9,62 @@ using namespace mlir;
 using namespace mlir::opmath;
 using namespace mlir::opmath::nvvm;
 
-TileWriter::TileWriter(const ProductOperands &operands,
+/// Whether one of this lane's share of the groups has other rows than those
+/// that lie in it. As `groups` never falls, a group's first and last rows tell.
+static Expr findIrregularGroups(const ProductOperands &product) {
+  Value groups = plan::ProductOp(product.op).getGroups();
+  if (!groups)
+    return {};
+  Kernel &kernel = product.kernel;
+  int64_t size = product.right.getGroupSize(),
+          count = product.right.sizeK / size;
+  auto check = [&](Expr first, ArrayRef<Expr> found) -> Exprs {
+    Expr group = (first + kernel.getLane()).atMost(count - 1);
+    auto differs = [&](int64_t row) {
+      return kernel.read(groups, group * size + row, 0, Lanes::scalar())
+          .to<arith::IndexCastOp>(group.getType())
+          .differs(group);
+    };
+    return {found[0] | differs(0) | differs(size - 1)};
+  };
+  return emitLoop(kernel.index(0), kernel.index(count), kWarpLanes,
+                  Expr::constant(kernel.b, kernel.b.getI1Type(), 0), check)
+      .front();
+}
+
+TileWriter::TileWriter(ArrayRef<ProductOperands> products,
                        const plan::Schedule &tile, bool losesInfinities)
-    : operands(operands), tile(tile), kernel(operands.kernel),
-      type(getElementTypeOrSelf(operands.op->getResult(0))),
-      losesInfinities(losesInfinities) {
-  if (operands.epilogue) {
-    reader.emplace(operands.op, operands.epilogue);
-    nest.emplace(kernel, operands.epilogue);
-  } else {
-    result = kernel.getBuffer(operands.op->getResult(0))
-                 .along(operands.sizes.size() - 1);
+    : products(products), tile(tile), kernel(products.front().kernel),
+      losesInfinities(losesInfinities),
+      irregularities(llvm::map_range(products, findIrregularGroups)) {
+  const ProductOperands &first = products.front();
+  if (!first.epilogue) {
+    result =
+        kernel.getBuffer(first.op->getResult(0)).along(first.sizes.size() - 1);
+    return;
   }
+  for (const ProductOperands &product : products)
+    readers.emplace_back(product.op, product.epilogue);
+  nest.emplace(kernel, first.epilogue);
 }
 
 int64_t TileWriter::chooseWidth(int64_t maxWidth) {
+  const ProductOperands &first = products.front();
   if (result)
-    return fitWidth(maxWidth, operands.right.rows, *result);
-  bool hasColumns = !reader->dims.empty() &&
-                    reader->dims.back().ofProduct == operands.sizes.size() - 1;
+    return fitWidth(maxWidth, first.right.rows, *result);
+  ArrayRef<Epilogue::Dimension> dims = readers.front().dims;
+  bool hasColumns =
+      !dims.empty() && dims.back().ofProduct == first.sizes.size() - 1;
   return nest->vectorizeAlong(
-      hasColumns ? std::optional(reader->dims.back().loop) : std::nullopt,
-      maxWidth);
+      hasColumns ? std::optional(dims.back().loop) : std::nullopt, maxWidth);
 }
 
 /// Recomputes each of `sums` that is not finite, in order, as eager does.
-Expr TileWriter::sumAgain(Expr sums, Expr m, Expr n) const {
-  const Matrix &left = operands.left, &right = operands.right;
+static Expr sumAgain(const ProductOperands &product, Expr sums, Expr m,
+                     Expr n) {
+  Kernel &kernel = product.kernel;
+  const Matrix &left = product.left, &right = product.right;
+  Type type = sums.getElementType();
   Lanes lanes = Lanes::full(sums.getLanes());
   int64_t granule = right.getGranule();
   auto mendLane = [&](Expr column, ArrayRef<Expr> before) -> Exprs {
@@ -56,21 +85,26 @@ Expr TileWriter::sumAgain(Expr sums, Expr m, Expr n) const {
       .front();
 }
 
-/// Applies the remaining scales. An infinite scale does not distribute over a
-/// sum, so sums that are not finite are recomputed.
-Expr TileWriter::finishSums(Expr sums, Expr m, Expr n) const {
-  const Matrix &left = operands.left, &right = operands.right;
+/// Applies the deferred scales. An infinite scale does not distribute over a
+/// sum, so sums that are not finite are recomputed. So are all sums if the
+/// groups are irregular, since the multipliers take them to be regular.
+Expr TileWriter::finishSums(const ProductOperands &product, Expr sums,
+                            Expr isIrregular, Expr m, Expr n) const {
+  const Matrix &left = product.left, &right = product.right;
+  Type type = getElementTypeOrSelf(product.op->getResult(0));
   sums = convertElement(sums, sums.getElementType(), type);
   if (!sums.isFloat() || right.sizeK == 0)
     return sums;
-  Expr start = kernel.index(0), unscaled = sums;
-  if (right.weight.scaleType && !right.hasGroups())
-    sums = sums * makeVector(llvm::map_to_vector(
-                      llvm::seq(sums.getLanes()), [&](int64_t lane) {
-                        return right.loadScale(n + lane, start, 1, type);
-                      }));
-  if (left.weight.scaleType)
-    sums = sums * spread(left.loadScale(m, start, 1, type), sums);
+  Expr unscaled = sums;
+  Exprs scales;
+  for (int64_t lane : llvm::seq(sums.getLanes()))
+    scales.push_back(right.loadDeferredScale(n + lane, type));
+  if (scales.front())
+    sums = sums * makeVector(scales);
+  if (Expr scale = left.loadDeferredScale(m, type))
+    sums = sums * spread(scale, sums);
+  if (isIrregular)
+    sums = isIrregular.select(NAN, sums);
   if (!losesInfinities && Value(sums) == Value(unscaled))
     return sums;
   Expr maxAbs = reduceLanes(sums.abs(), [](Expr lhs, Expr rhs) {
@@ -78,27 +112,33 @@ Expr TileWriter::finishSums(Expr sums, Expr m, Expr n) const {
   });
   return emitIfElse(
       maxAbs < INFINITY, [&] { return sums; },
-      [&] { return sumAgain(sums, m, n); });
+      [&] { return sumAgain(product, sums, m, n); });
 }
 
-void TileWriter::store(Expr values, Expr m, Expr n) {
-  Exprs coordinates = operands.batch;
+/// `values` has a vector for each product.
+void TileWriter::store(ArrayRef<Expr> values, Expr m, Expr n) {
+  Exprs coordinates = products.front().batch;
   coordinates.append({m, n});
-  int64_t width = values.getLanes();
+  int64_t width = values.front().getLanes();
   if (result)
-    return result->store(values, result->locate(coordinates),
+    return result->store(values.front(), result->locate(coordinates),
                          Lanes::full(width),
                          width == 1 ? 1 : result->strides.back());
-  for (Epilogue::Dimension dim : reader->dims)
+  for (Epilogue::Dimension dim : readers.front().dims)
     nest->moveAlong(dim.loop, coordinates[dim.ofProduct]);
-  nest->emitWith(reader->operand, values);
+  nest->emitWith(llvm::map_to_vector(readers, std::mem_fn(&Epilogue::operand)),
+                 values);
 }
 
 void TileWriter::write(const Buffer &sums, std::array<int64_t, 3> shape,
                        Expr firstM, Expr firstN, Expr member, int64_t threads) {
   constexpr int64_t kMaxWidth = 8, kMaxUnrolled = 4;
   auto [splits, rows, columns] = shape;
-  const Size &allRows = operands.left.rows, &allColumns = operands.right.rows;
+  const Size &allRows = products.front().left.rows,
+             &allColumns = products.front().right.rows;
+  Exprs areIrregular = llvm::map_to_vector<4>(irregularities, [&](Expr found) {
+    return found ? vote(found).differs(0) : found;
+  });
   if (allRows.isStatic())
     rows = std::min(rows, allRows.get());
   int64_t blocks = kernel.countClusterBlocks(), team = threads * blocks;
@@ -119,15 +159,21 @@ void TileWriter::write(const Buffer &sums, std::array<int64_t, 3> shape,
         hasEdges ? (m < kernel.index(allRows)) & (n < kernel.index(allColumns))
                  : Expr::constant(kernel.b, kernel.b.getI1Type(), 1);
     emitIf(isInside, [&] {
-      Expr total;
-      for (int64_t rank : llvm::seq(blocks))
-        for (int64_t part : llvm::seq(splits)) {
-          Expr sum = kernel.loadFromBlock(
-              sums, sums.locate({m.like(part), place[0], column}),
-              Lanes::full(width), rank);
-          total = total ? total + sum : sum;
-        }
-      store(finishSums(total, m, n), m, n);
+      Exprs values;
+      for (auto [number, product] : llvm::enumerate(products)) {
+        Expr total;
+        for (int64_t rank : llvm::seq(blocks))
+          for (int64_t part : llvm::seq(splits)) {
+            Expr sum = kernel.loadFromBlock(
+                sums,
+                sums.locate({m.like(number * splits + part), place[0], column}),
+                Lanes::full(width), rank);
+            total = total ? total + sum : sum;
+          }
+        values.push_back(
+            finishSums(product, total, areIrregular[number], m, n));
+      }
+      store(values, m, n);
     });
   };
   emitLoop(member + kernel.getClusterRank() * threads, kernel.index(vectors),

@@ -18,6 +18,21 @@ def NVVMPrepareProductsPass : Pass<"opmath-nvvm-prepare-products"> {
   ];
 }
 
+def NVVMFuseKernelsPass : Pass<"opmath-nvvm-fuse-kernels", "::mlir::ModuleOp"> {
+  let summary = "Move outlined kernels into the products of few rows that read them";
+  let description = [{
+    Two products of the same types share a kernel if one epilogue reads both, as in a gate. A
+    kernel of generics, such as a norm, becomes the *prologue* of the products whose activations
+    it computes. Every block repeats a prologue, so it is fused only where that is little work.
+    Kernels with dynamic sizes, or with schedules, stay as they are.
+  }];
+  let options = [Option<"chip", "chip", "std::string", [{"sm_80"}], "sm_80, sm_89, sm_90 or sm_90a">];
+  let dependentDialects = [
+    "::mlir::opmath::plan::PlanDialect", "::mlir::arith::ArithDialect",
+    "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
+  ];
+}
+
 def NVVMChooseSchedulesPass : Pass<"opmath-nvvm-choose-schedules", "::mlir::func::FuncOp"> {
   let summary = "Give each product and each attention its schedules";
   let description = [{
