@@ -23,8 +23,9 @@ def skip_on_old_torch(lack):
 
 
 def swept(*cases):
-    """Cases for `parametrize` that run only with `--all`."""
-    return [pytest.param(case, marks=pytest.mark.sweep) for case in cases]
+    """Cases for `parametrize` that run only with `--all`. A tuple holds several arguments."""
+    cases = [case if type(case) is tuple else (case,) for case in cases]
+    return [pytest.param(*case, marks=pytest.mark.sweep) for case in cases]
 
 
 def compiled(function, dynamic=False, **options):

@@ -115,6 +115,15 @@ def test_a_cluster_shares_the_sums_of_few_rows(dtype, gpu):
     assert count_kernels(gpu, "barrier.cluster") == 2
 
 
+def test_products_with_and_without_a_cluster_are_one_kernel(gpu):
+    def linear(x, short, long):
+        return F.linear(x[:, :1024], short), F.linear(x, long)
+
+    shapes = (1, 2048), (56, 1024), (24, 2048)
+    assert_exact(linear, *(whole(*shape, dtype=bf16, bound=1) for shape in shapes))
+    assert gpu.get_schedules().count("cluster") == count_kernels(gpu) == 1
+
+
 @pytest.mark.parametrize(
     ("dtype", "queries", "keys", "depth", "instruction"),
     [

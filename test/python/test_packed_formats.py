@@ -3,6 +3,7 @@
 The numbers are small integers and powers of two, so every order of summing gives eager's bits.
 """
 
+import itertools
 import re
 
 import opmath
@@ -12,7 +13,18 @@ import torch.nn.functional as F
 import torchao  # noqa: F401 (it defines the op dequantize_affine)
 from opmath._run.prepared import PreparedWeights
 from quantized import Each, Quantized, powers, spread
-from support import Bound, assert_exact, assert_same_bits, bf16, compiled, e4m3, whole
+from support import (
+    Bound,
+    assert_exact,
+    assert_same_bits,
+    bf16,
+    compiled,
+    e4m3,
+    f16,
+    f32,
+    swept,
+    whole,
+)
 
 
 def make_layers(**sizes):
@@ -60,11 +72,45 @@ def test_each_format_without_freezing():
     assert_exact(make_layers(outputs=120), whole(2, 256), whole(30, 256))
 
 
-@pytest.mark.parametrize("freeze", [False, True])
 @pytest.mark.usefixtures("gpu")
-def test_each_format_on_a_gpu(freeze):
+def test_each_format_on_a_gpu_without_freezing():
     model = make_layers(inputs=128, outputs=24)
-    assert_exact(model, whole(1, 128), whole(20, 128, dtype=bf16, bound=1), freeze=freeze)
+    assert_exact(model, whole(1, 128), whole(20, 128, dtype=bf16, bound=1))
+
+
+@pytest.mark.parametrize(
+    ("gpu", "rows", "dtype", "group"),
+    [
+        (80, (1, 20), bf16, 32),
+        (90, (20,), f16, 32),
+        *swept(
+            *itertools.product((80, 90), [(2, 7), (13, 70)], (bf16, f16, f32), (16, 32, 128, 384))
+        ),
+    ],
+    indirect=["gpu"],
+    ids=str,
+)
+def test_each_format_on_a_gpu(gpu, rows, dtype, group):
+    model = make_layers(inputs=384, outputs=24, group=group)
+    assert_exact(model, *(whole(count, 384, dtype=dtype, bound=1) for count in rows), freeze=True)
+    schedules = gpu.get_schedules().splitlines()
+    if dtype != f32 and group == 32:
+        assert all("matrix = true" in x for x in schedules)
+        assert any("specialized" in x for x in schedules) == (gpu.chip == 90 and rows[-1] > 8)
+
+
+@pytest.mark.parametrize("gpu", [*swept(80), 90], indirect=True)
+@torch.no_grad()
+def test_irregular_groups_and_infinities_on_a_gpu(gpu):
+    sizes = {"inputs": 128, "outputs": 16}
+    model = Each(
+        Quantized(4, "zero", "scale", "groups", **sizes), Quantized(5, "scale", "offset", **sizes)
+    )
+    model.layers[0].groups.random_(4)
+    model.layers[1].scale[3, 2] = torch.inf
+    inputs = [whole(rows, 128, dtype=bf16, bound=1) for rows in (2, 10)]
+    inputs[0][1, 5] = inputs[1][9, 5] = torch.inf
+    assert_exact(model, *inputs, freeze=True)
 
 
 def test_groups_and_sizes_that_no_unit_fits():

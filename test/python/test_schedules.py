@@ -5,6 +5,7 @@ import re
 import opmath
 import pytest
 import torch
+import torch.ao.quantization.fx._decomposed
 import torch.nn.functional as F
 from opmath._run import executable
 from quantized import Quantized
@@ -56,6 +57,18 @@ def test_a_product_on_a_gpu(gpu, schedule):
     schedule = f"kind = {schedule}, matrix = true, stages = 3, splits = 1"
     x, w = whole(37, 320, dtype=bf16), whole(70, 320, dtype=bf16)
     assert_same_bits(run_with([schedule], F.linear, x, w, result=(want := F.linear(x, w))), want)
+
+
+@pytest.mark.usefixtures("gpu")
+def test_the_padding_of_a_long_step_has_no_zero_points():
+    def multiply(a, b):
+        dequantize = torch.ops.quantized_decomposed.dequantize_per_tensor
+        return F.linear(*(dequantize(x, 2.0, 3, -128, 127, torch.int8) for x in (a, b)))
+
+    schedule = "kind = staged, tile_m = 16, tile_n = 32, block_m = 16, block_n = 32, k_step = 128"
+    a, b = whole(16, 96, dtype=torch.int8), whole(32, 96, dtype=torch.int8)
+    got = run_with([f"{schedule}, stages = 2, splits = 1"], multiply, a, b, result=multiply(a, b))
+    assert_same_bits(got, multiply(a, b))
 
 
 @pytest.mark.parametrize(

@@ -154,9 +154,9 @@ CoreMultiplier::CoreMultiplier(const Problem &problem)
   // A tensor core truncates its sums, where an addition rounds them.
   sumsInSteps = half && !scalesSums() && !splits && !problem.isRounded;
   losesInfinities = splits || !right.defersScale();
-  // Second sums, split activations and long spans each take many registers.
-  rows = std::clamp<int64_t>(ceilToPowerOfTwo(problem.rows), kMmaN,
-                             sumsInSteps || splits || span > 16 ? 32 : 64);
+  // Second sums take many registers, and so do long spans.
+  int64_t maxRows = (sumsInSteps || splits ? 32 : 64) / (span > 16 ? 2 : 1);
+  rows = std::clamp<int64_t>(ceilToPowerOfTwo(problem.rows), kMmaN, maxRows);
   // With more columns the activations are read less often, by fewer blocks.
   bool isWide =
       problem.rows > 4 && right.rows.estimate() >= 2 * kMmaM * kFullGrid;

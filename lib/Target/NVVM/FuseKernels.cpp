@@ -37,7 +37,7 @@ constexpr int64_t kMaxPrologueRows = 8;
 constexpr int64_t kMaxPrologueBytes = int64_t{24} * 1024;
 /// Every block repeats a prologue. A large GPU does about this much of
 /// Payload::estimateCost in the time that a separate kernel would take.
-constexpr int64_t kMaxRepeatedWork = 100'000'000;
+constexpr int64_t kMaxRepeatedWork = 200'000'000;
 
 namespace {
 /// A call, and the kernel that only it calls.

@@ -35,14 +35,28 @@ static bool canBeMerged(func::FuncOp kernel) {
          !kernel->hasAttr(plan::kPersistentAttrName);
 }
 
+static int64_t countBlocks(func::FuncOp kernel) {
+  return kernel->getAttrOfType<DenseI64ArrayAttr>(plan::kTasksAttrName)[0];
+}
+
+/// Whether `kernel` needs no cluster, and its blocks fill those of `other`.
+static bool fillsClustersOf(func::FuncOp kernel, func::FuncOp other) {
+  return !kernel->hasAttr(kClusterAttrName) &&
+         other->hasAttr(kClusterAttrName) &&
+         countBlocks(kernel) % getNumber(other, kClusterAttrName) == 0;
+}
+
 /// All blocks of a kernel have the same threads, registers and shared memory.
 /// Only similar kernels are merged, or a part with small blocks would be slowed
 /// by one with large blocks.
 static bool areAlike(func::FuncOp lhs, func::FuncOp rhs) {
-  return llvm::all_of(
-      std::array{plan::kGrainAttrName, plan::kEarlyAttrName, kClusterAttrName,
-                 kNarrowIndexAttrName},
-      [&](StringRef name) { return lhs->getAttr(name) == rhs->getAttr(name); });
+  auto agree = [&](StringRef name) {
+    return lhs->getAttr(name) == rhs->getAttr(name);
+  };
+  return agree(plan::kGrainAttrName) && agree(plan::kEarlyAttrName) &&
+         agree(kNarrowIndexAttrName) &&
+         (agree(kClusterAttrName) || fillsClustersOf(lhs, rhs) ||
+          fillsClustersOf(rhs, lhs));
 }
 
 static unsigned countSlots(func::FuncOp kernel) {
@@ -86,8 +100,7 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
     mapping.map(part.getArgument(countSlots(part)), status);
     for (unsigned map : llvm::seq(countSlots(part) + 1, part.getNumArguments()))
       mapping.map(part.getArgument(map), addArgument(part, map));
-    int64_t count =
-        part->getAttrOfType<DenseI64ArrayAttr>(plan::kTasksAttrName)[0];
+    int64_t count = countBlocks(part);
     Expr own = block - blocks;
     emitIf(own.compare(arith::CmpIPredicate::ult, count), [&] {
       for (Operation &op : part.front().without_terminator())
@@ -103,6 +116,8 @@ static func::FuncOp merge(ArrayRef<func::FuncOp> parts,
     });
     blocks += count;
     checks += std::ssize(launches[index].getChecks());
+    if (Attribute cluster = part->getAttr(kClusterAttrName))
+      merged->setAttr(kClusterAttrName, cluster);
     if (!part->hasAttr(kResidentAttrName))
       merged->removeAttr(kResidentAttrName);
     sharedBytes =
@@ -136,7 +151,9 @@ struct MergeLaunches : nvvm::impl::NVVMMergeLaunchesPassBase<MergeLaunches> {
         return;
       auto *list = std::find_if(
           lists.begin() + firstOfGroup, lists.end(), [&](auto &others) {
-            return areAlike(getKernel(others.front()), getKernel(launch));
+            return llvm::all_of(others, [&](plan::LaunchOp other) {
+              return areAlike(getKernel(other), getKernel(launch));
+            });
           });
       (list == lists.end() ? lists.emplace_back() : *list).push_back(launch);
     });

@@ -179,3 +179,17 @@ func.func @staged_splits(%q: tensor<64x32xf16> {opmath_plan.alignment = 16}) -> 
       : (tensor<64x32xf16>, tensor<64x32xf16>, tensor<64x32xf16>) -> tensor<64x32xf16>
   return %0 : tensor<64x32xf16>
 }
+
+// -----
+
+func.func @prologue(%x: tensor<64x64xf32>) -> tensor<64x64xf32> attributes {opmath_plan.kernel} {
+  %empty = tensor.empty() : tensor<64x64xf32>
+  %0 = linalg.generic {indexing_maps = [affine_map<(m, k) -> (m, k)>, affine_map<(m, k) -> (m, k)>], iterator_types = ["parallel", "parallel"]}
+      ins(%x : tensor<64x64xf32>) outs(%empty : tensor<64x64xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<64x64xf32>
+  // expected-error @below {{only a stream can have a prologue}}
+  %1 = opmath_plan.product %0, %x : (tensor<64x64xf32>, tensor<64x64xf32>) -> tensor<64x64xf32>
+  return %1 : tensor<64x64xf32>
+}

@@ -114,3 +114,15 @@ func.func @queries(%q: tensor<64x32xf16> {opmath_plan.alignment = 16}) -> tensor
       : (tensor<64x32xf16>, tensor<64x32xf16>, tensor<64x32xf16>) -> tensor<64x32xf16>
   return %0 : tensor<64x32xf16>
 }
+
+// -----
+
+!packed = tensor<6144xi8, #opmath_plan.format<[256, 64], bits = 3, code = i8, group = 256, lanes = 1, depth = 2>>
+func.func @odd_width(%x: tensor<64x256xbf16> {opmath_plan.alignment = 16}, %w: !packed {opmath_plan.alignment = 16})
+    -> tensor<64x64xf32> attributes {opmath_plan.kernel} {
+  // expected-error @below {{the codes of one 'k_step' must be a multiple of 16 bytes}}
+  %0 = opmath_plan.product %x, %w {opmath_plan.schedules = [
+      #opmath_plan.schedule<kind = specialized, matrix = true, tile_m = 64, tile_n = 64, block_m = 64, block_n = 64, k_step = 64, stages = 2, splits = 1>]}
+      : (tensor<64x256xbf16>, !packed) -> tensor<64x64xf32>
+  return %0 : tensor<64x64xf32>
+}

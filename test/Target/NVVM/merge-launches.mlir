@@ -20,6 +20,24 @@ func.func @shared_input(%x: tensor<16x64xbf16>, %u: tensor<128x64xbf16>, %v: ten
 
 // -----
 
+// Only the narrow product splits K over a cluster. The other's 128 blocks fill whole clusters.
+// CHECK:      llvm.func
+// CHECK-SAME:   nvvm.cluster_dim = array<i32: 2, 1, 1>
+// CHECK-SAME:   opmath_plan.tasks = array<i64: 130>
+// CHECK:      opmath_plan.entry @one_cluster
+// CHECK-NEXT:   launch
+// CHECK-NEXT: }
+func.func @one_cluster(%x: tensor<1x2048xbf16>, %u: tensor<2048x2048xbf16>, %v: tensor<16x2048xbf16>)
+    -> (tensor<1x2048xbf16>, tensor<1x16xbf16>) {
+  %ut = opmath.permute %u {dims = array<i64: 1, 0>} : (tensor<2048x2048xbf16>) -> tensor<2048x2048xbf16>
+  %vt = opmath.permute %v {dims = array<i64: 1, 0>} : (tensor<16x2048xbf16>) -> tensor<2048x16xbf16>
+  %0 = opmath.matmul %x, %ut : (tensor<1x2048xbf16>, tensor<2048x2048xbf16>) -> tensor<1x2048xbf16>
+  %1 = opmath.matmul %x, %vt : (tensor<1x2048xbf16>, tensor<2048x16xbf16>) -> tensor<1x16xbf16>
+  return %0, %1 : tensor<1x2048xbf16>, tensor<1x16xbf16>
+}
+
+// -----
+
 // These blocks have different numbers of threads.
 // CHECK-LABEL: opmath_plan.entry @unlike
 // CHECK-NEXT:    launch
