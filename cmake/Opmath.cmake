@@ -75,6 +75,13 @@ function(opmath_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   opmath_use_mlir(${name} PUBLIC ${ARG_LINK})
+  # With CMAKE_UNITY_BUILD, a folder is one file, as it is for clang-tidy.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARG_UNPARSED_ARGUMENTS})
+    get_filename_component(folder ${name}/${source} DIRECTORY)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   opmath_install(${name})
 endfunction()
 
