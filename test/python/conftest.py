@@ -55,7 +55,7 @@ def fresh_state():
 
 def install_gpu(request, monkeypatch, chip):
     runner = hardware if request.config.getoption("--hardware") else emulator
-    return runner.install(monkeypatch, chip)
+    return runner.Gpu.install(monkeypatch, chip)
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ import re
 import subprocess
 
 from opmath._ir.layout import get_span
-from opmath._run import compiler, devices
+from opmath._run import compiler
 from stand_in import StandInGpu
 
 CHIPS = 80, 89, 90
@@ -48,6 +48,7 @@ class Gpu(StandInGpu):
 
     def __init__(self, chip):
         super().__init__(chip)
+        get_driver()
         self.is_capturing, self._stack = False, None
 
     def get_stream(self):
@@ -87,13 +88,6 @@ class Gpu(StandInGpu):
 
 def bytes_of(storage):
     return ctypes.string_at(storage.data_ptr(), storage.nbytes())
-
-
-def install(monkeypatch, chip):
-    get_driver()
-    gpu = Gpu(chip)
-    monkeypatch.setattr(devices, "get_device", lambda _: gpu)
-    return gpu
 
 
 def name_chip(chip):

@@ -38,9 +38,3 @@ class Gpu(StandInGpu):
 
 def _view_bytes(tensor):
     return torch.empty(0, dtype=torch.uint8).set_(tensor.untyped_storage())
-
-
-def install(monkeypatch, chip):
-    gpu = Gpu(chip)
-    monkeypatch.setattr(devices, "get_device", lambda _: gpu)
-    return gpu

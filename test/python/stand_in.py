@@ -11,6 +11,12 @@ class StandInGpu(devices.Gpu):
         super().__init__(torch.device("cpu"))
         self.chip, self.orders = chip, (False, True)
 
+    @classmethod
+    def install(cls, monkeypatch, chip):
+        gpu = cls(chip)
+        monkeypatch.setattr(devices, "get_device", lambda _: gpu)
+        return gpu
+
     def get_capability(self):
         return self.chip
 

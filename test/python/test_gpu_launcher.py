@@ -26,7 +26,7 @@ LAUNCH, LEAVE = f"cuLaunchKernelEx {emulator.STREAM}", "cuCtxPopCurrent"
 
 @pytest.fixture
 def device(monkeypatch):
-    gpu = emulator.install(monkeypatch, 80)
+    gpu = emulator.Gpu.install(monkeypatch, 80)
     gpu.orders = (False,)
     return gpu
 
@@ -44,12 +44,12 @@ def look_up(table, ids):
 
 
 def test_a_call_only_launches_on_the_current_stream(device):
-    calls = get_calls_of_warm(lambda x: x.softmax(-1) @ x.T, torch.randn(4, 32))
+    calls = get_calls_of_warm(lambda x: x.softmax(-1) @ x.T, torch.randn(12, 32))
     assert calls == [*ENTER, LAUNCH, LAUNCH, LEAVE]
 
 
 def test_a_call_waits_only_for_the_kernels_that_check(device):
-    calls = get_calls_of_warm(look_up, torch.randn(4, 32), torch.tensor([1, 3]))
+    calls = get_calls_of_warm(look_up, torch.randn(40, 32), torch.arange(12))
     waiting = [LAUNCH, "cuEventRecord", LAUNCH, "cuEventSynchronize"]
     assert calls == [*ENTER, *waiting, LEAVE]
 
