@@ -52,12 +52,9 @@ static Stored findStored(Value operand) {
 }
 
 static Value transpose(ImplicitLocOpBuilder &b, Value matrix) {
-  int64_t rank = matrix ? getTensorType(matrix).getRank() : 0;
-  if (rank == 0)
-    return matrix;
-  auto dims = llvm::to_vector(llvm::seq(rank));
-  std::swap(dims[rank - 2], dims[rank - 1]);
-  return b.createOrFold<PermuteOp>(matrix, dims);
+  return matrix && getTensorType(matrix).getRank() != 0
+             ? transposeMatrices(b, matrix)
+             : matrix;
 }
 
 /// Whether the program rounds `weight` to the narrow type in which `other` is

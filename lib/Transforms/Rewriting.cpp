@@ -2,7 +2,7 @@
 
 #include "opmath/Transforms/Rewriting.h"
 
-#include "opmath/Dialect/Dialect.h"
+#include "opmath/Dialect/Ops.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -70,4 +70,10 @@ void opmath::keepIfNamed(Operation *op, ArrayRef<std::string> names) {
   if (llvm::is_contained(names, op->getName().getStringRef()))
     op->setDiscardableAttr(OpmathDialect::kKeepAttrName,
                            UnitAttr::get(op->getContext()));
+}
+
+Value opmath::transposeMatrices(ImplicitLocOpBuilder &b, Value matrices) {
+  auto dims = llvm::to_vector(llvm::seq(getTensorType(matrices).getRank()));
+  std::swap(dims.end()[-2], dims.end()[-1]);
+  return b.createOrFold<PermuteOp>(matrices, dims);
 }

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "opmath/Dialect/Queries.h"
 #include "opmath/Dialect/Sizes.h"
+#include "opmath/Transforms/Rewriting.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -75,9 +76,7 @@ Value TensorBuilder::permute(Value tensor, ArrayRef<int64_t> dims) {
 }
 
 Value TensorBuilder::transpose(Value matrices) {
-  auto dims = llvm::to_vector(llvm::seq(getTensorType(matrices).getRank()));
-  std::swap(dims.end()[-2], dims.end()[-1]);
-  return permute(matrices, dims);
+  return transposeMatrices(*this, matrices);
 }
 
 Value TensorBuilder::moveChannelsLast(Value image) {

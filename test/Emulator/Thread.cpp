@@ -9,12 +9,11 @@ using namespace emulator;
 static void transfer(const Instruction &op, Thread &thread, Memory &memory) {
   bool writes = op.kind == Instruction::Store;
   std::span operands(op.operands);
-  auto address = writes ? operands.first(2) : operands.last(2);
+  uint64_t address = thread.getAddress(op, writes ? 0 : operands.size() - 2);
   auto values = operands.subspan(writes ? 2 : 0, operands.size() - 2);
   size_t bytes = op.types[0].bits / 8;
   std::byte *data =
-      memory.access(thread, op.space, thread[address[0]] + thread[address[1]],
-                    bytes * values.size(), writes);
+      memory.access(thread, op.space, address, bytes * values.size(), writes);
   for (uint32_t number : values) {
     if (writes) {
       std::memcpy(data, &thread[number], bytes);
@@ -28,13 +27,16 @@ static void transfer(const Instruction &op, Thread &thread, Memory &memory) {
 
 /// cp.async [destination], [source], bytes, bytes of the source
 static void startCopy(const Instruction &op, Thread &thread, Memory &memory) {
-  auto get = [&](size_t operand) { return thread[op.operands[operand]]; };
-  Thread::Copy copy{get(0) + get(1), {}, get(4), thread.committedGroups};
+  Thread::Copy copy{thread.getAddress(op, 0),
+                    {},
+                    thread[op.operands[4]],
+                    thread.committedGroups};
   uint32_t read = thread[op.operands.back()];
   if (read > copy.bytes)
     throw Fault("the source is larger than the copy");
   std::memcpy(copy.data.data(),
-              memory.access(thread, Space::Global, get(2) + get(3), read,
+              memory.access(thread, Space::Global, thread.getAddress(op, 2),
+                            read,
                             /*writes=*/false, copy.bytes),
               read);
   memory.startCopy(thread, copy);

@@ -32,8 +32,7 @@ static void loadMatrices(const Instruction &op, std::span<Thread> warp,
   std::array<std::array<uint16_t, 8>, kWarpSize> rows;
   for (size_t lane = 0; lane < 8 * count; ++lane) {
     Thread &thread = warp[lane];
-    uint64_t address =
-        thread[op.operands[count]] + thread[op.operands[count + 1]];
+    uint64_t address = thread.getAddress(op, count);
     std::memcpy(&rows[lane],
                 memory.access(thread, op.space, address, 16, /*writes=*/false),
                 16);

@@ -7,6 +7,10 @@
 
 namespace mlir::opmath {
 
+/// An importer declares a `code_range` of at most this many codes. A wider
+/// range would not make a packed weight smaller.
+constexpr int64_t kMaxDeclaredCodes = 64;
+
 /// A tensor of rank 0 that holds `number`, a float or an integer, converted to
 /// `element` as eager converts a Python scalar.
 DenseElementsAttr getScalarTensorAttr(Attribute number, Type element);

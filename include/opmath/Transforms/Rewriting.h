@@ -3,6 +3,7 @@
 #ifndef OPMATH_TRANSFORMS_REWRITING_H
 #define OPMATH_TRANSFORMS_REWRITING_H
 
+#include "mlir/IR/Builders.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::opmath {
@@ -19,6 +20,9 @@ LogicalResult verifyOpNames(Operation *root, StringRef option,
 
 /// Gives `op` the attribute `opmath.keep` if its name is one of `names`.
 void keepIfNamed(Operation *op, ArrayRef<std::string> names);
+
+/// Swaps the last two dimensions of `matrices`.
+Value transposeMatrices(ImplicitLocOpBuilder &b, Value matrices);
 
 } // namespace mlir::opmath
 

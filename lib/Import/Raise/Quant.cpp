@@ -10,9 +10,6 @@
 using namespace mlir;
 using namespace mlir::opmath;
 
-/// A wider range would not make a packed weight smaller.
-constexpr int64_t kMaxDeclaredCodes = 64;
-
 namespace {
 /// A scale and a zero point for each block, laid out as `opmath.dequantize`
 /// takes them.

@@ -3,6 +3,7 @@
 #include "Converters.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "opmath/Dialect/Queries.h"
 
 using namespace mlir;
 using namespace mlir::opmath;
@@ -56,8 +57,6 @@ static Value createDequantize(Call &call, Tensor codes, Parameters parameters,
                               Type difference = nullptr) {
   if (!parameters.scale)
     return nullptr;
-  // A wider range would not make a packed weight smaller.
-  constexpr int64_t kMaxDeclaredCodes = 64;
   Type code = codes.getType().getElementType();
   auto isCode = [&](std::optional<int64_t> number) {
     return number && (code.isUnsignedInteger() ? llvm::isUInt<8>(*number)

@@ -16,6 +16,7 @@
 #include "opmath/Plan/Weights/Body.h"
 #include "opmath/Plan/Weights/Cone.h"
 #include "opmath/Plan/Weights/Generator.h"
+#include "opmath/Transforms/Rewriting.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::opmath {
@@ -139,12 +140,6 @@ static void inlineDecodedWeight(FusedMatmulOp op) {
   op.getZeroPointMutable().clear();
   op.setWraps(false);
   op.removeCodeRangeAttr();
-}
-
-static Value transposeMatrices(ImplicitLocOpBuilder &b, Value matrices) {
-  auto dims = llvm::to_vector(llvm::seq(getTensorType(matrices).getRank()));
-  std::swap(dims.end()[-2], dims.end()[-1]);
-  return b.createOrFold<PermuteOp>(matrices, dims);
 }
 
 /// Kernels compute their right operand, so `W @ x` becomes `(x^T @ W^T)^T`.
