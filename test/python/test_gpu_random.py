@@ -6,6 +6,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from support import Bound, assert_same_bits, bf16, compiled, e4m3, f16, f32, swept, whole
+from torch.utils import _pytree as pytree
 
 pytestmark = pytest.mark.parametrize("gpu", [90], indirect=True)
 SEEDS = [*range(3), *swept(*range(3, 150))]
@@ -48,6 +49,49 @@ def test_product(seed, gpu):
     if rows > 1 and chance.random() < 0.2:
         torch._dynamo.mark_dynamic(x, 0)
     assert_same_bits(compiled(model, dynamic=None, freeze=is_packed)(x), model(x))
+
+
+PROLOGUES = [
+    lambda x: x - x.amax(-1, keepdim=True),
+    lambda x: x - x.amin(),
+    lambda x: x * x.amax(-2, keepdim=True),
+    lambda x: x.flip(-1) + x.flip(-2),
+    lambda x: (x * 2).mT.contiguous().mT,
+    lambda x: (x > 0).to(x.dtype)[..., :1, :].expand_as(x),
+    lambda x: (x + 1)[..., ::2, :],
+    lambda x: torch.cat([-x, x], -1)[..., 1 : x.shape[-1] + 1],
+    lambda x: x.abs().sum(-1, keepdim=True).clamp(max=2) * x,
+]
+GATES = [
+    lambda a, b: a.relu() * b,
+    lambda a, b: a.float() - b.float(),
+    lambda a, b: (a.mT * b.mT).contiguous(),
+    lambda a, b: (a + torch.arange(a.shape[-1])).flip(-1) * b,
+    lambda a, b: (a + b, a),
+    lambda a, b: (a > 0).flatten() * b.flatten(),
+    lambda a, b: a.amax(-1, keepdim=True) + b,
+]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@torch.no_grad()
+def test_prologues_and_gates(seed, gpu):
+    chance = random.Random(seed)
+    dtype = chance.choice([bf16, f16, f32])
+    code = chance.choice([dtype, torch.int8])
+    prologues, gate = chance.choices(PROLOGUES, k=2), chance.choice(GATES)
+
+    def layer(x, *weights):
+        h = prologues[1](prologues[0](x))
+        return gate(*(h @ weight.to(dtype).mT for weight in weights))
+
+    batch, rows = chance.choice([(), (), (1,), (2,)]), pick_size(chance, chance.choice([4, 8, 64]))
+    terms = chance.choice([pick_size(chance, 300), 128, 384, 1152, 2048])
+    shape = *chance.choice([(), batch]), pick_size(chance, 70), terms
+    inputs = [whole(*batch, rows, terms, dtype=dtype, bound=1)]
+    inputs += [whole(*shape, dtype=code, bound=1) for _ in range(2)]
+    got, want = (pytree.tree_leaves(run(*inputs)) for run in (compiled(layer), layer))
+    assert all(map(torch.equal, got, want))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
