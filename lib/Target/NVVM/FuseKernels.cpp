@@ -122,6 +122,7 @@ static OpOperand *findSums(Launch &launch) {
 /// `sums` in its place.
 static bool canBeInlined(GenericOp epilogue, OpOperand *sums) {
   return epilogue.getNumResults() == 1 && !epilogue.hasIndexSemantics() &&
+         epilogue.getRegionOutputArgs().front().use_empty() &&
          getSizes(sums->get()) == getSizes(epilogue.getResult(0)) &&
          epilogue.getMatchingIndexingMap(sums) ==
              epilogue.getIndexingMapsArray().back();
