@@ -43,13 +43,16 @@ def test_a_norm_and_a_gate(rows, dtype, kernels, gpu):
 
 
 @pytest.mark.parametrize("rows", [2, *swept(7, 30)])
-def test_a_gate_of_packed_weights(rows, gpu):
+@pytest.mark.parametrize(
+    "parts", [[4, "table", "scale", "groups"], *swept([5, "two scales", "offset"])], ids=str
+)
+def test_a_gate_of_packed_weights(rows, parts, gpu):
     class Gate(Each):
         def forward(self, x):
             return torch.maximum(*super().forward(centre(x)))
 
-    model = Gate(*(Quantized(4, "table", "scale", "groups", outputs=24) for _ in range(2)))
-    assert_exact(model, whole(rows, 256, dtype=bf16, bound=1), freeze=True)
+    model = Gate(*(Quantized(*parts, inputs=1024, outputs=24) for _ in range(2)))
+    assert_exact(model, whole(rows, 1024, dtype=bf16, bound=1), freeze=True)
     assert gpu.get_schedules().count("kind") == 1
 
 

@@ -23,7 +23,7 @@ public:
           Expr firstM, Expr firstN)
       : kernel(operands.kernel), left(operands.left), right(operands.right),
         multiplier(operands.createMultiplier(schedule)), schedule(schedule),
-        firstM(firstM), firstN(firstN) {}
+        firstM(firstM), firstN(firstN), isPaired(operands.kernelProducts > 1) {}
 
   /// Returns this lane's sums. A stream may have a `prologue`, which is emitted
   /// before the activations are read.
@@ -44,6 +44,7 @@ private:
   plan::Schedule schedule;
   /// The corner of the block's tile.
   Expr firstM, firstN;
+  bool isPaired;
 };
 } // namespace
 
@@ -92,11 +93,15 @@ Exprs Product::addRun(ArrayRef<Expr> sums, Expr first, int64_t count,
 /// The chunks that a streaming warp reads at once.
 int64_t Product::chooseRunLength() const {
   int64_t terms = schedule.splits * schedule.countBlocks() * multiplier->chunk;
-  // With many rows, the activations of `kChunksInFlight` chunks would fill the
-  // registers. The narrowest codes wait for their decoding, not for memory.
+  // `kChunksInFlight` chunks would fill the registers if they have many rows of
+  // activations, or codes that are costly to decode and are very narrow, or
+  // belong to a pair.
+  const Weight &weight = right.weight;
+  bool isCostly =
+      weight.hasFields() && (!weight.hasNibbles() || weight.hasOffset());
   bool isShort =
       multiplier->rows * multiplier->chunk * left.getCodeBits() > 16384 ||
-      right.getCodeBits() < 4;
+      (isCostly && (isPaired || right.getCodeBits() < 4));
   int64_t count = isShort ? kChunksInFlight / 2 : kChunksInFlight;
   // Prefer shorter runs to a remainder, which is read one chunk at a time.
   while (count > 1 && right.sizeK % (count * terms) != 0 &&
@@ -121,7 +126,8 @@ Exprs Product::stream(Expr part, const Prologue *prologue) {
   auto [turns, rest] = std::lldiv(right.sizeK, parts * count * chunk);
   Exprs sums = multiplier->createSums();
   Expr first = part * (count * chunk);
-  if (prologue && turns > 0) {
+  // A pair with offsets has no registers to hold weights during its prologue.
+  if (prologue && turns > 0 && !(isPaired && right.weight.hasOffset())) {
     sums = addRun(sums, first, count, prologue);
     first = first + parts * count * chunk;
     --turns;
@@ -200,12 +206,12 @@ static void emitTile(ProductKernel &whole, const plan::Schedule &schedule) {
 
   // The products have the same types, so one's multiplier describes them all.
   std::unique_ptr<Multiplier> multiplier = first.createMultiplier(schedule);
-  // One block loads while another decodes. A larger tile, or wider activations,
-  // would spill.
+  // Some blocks load while others decode, so limit a thread to 128 registers. A
+  // larger tile, or wider activations, would spill.
   if (schedule.kind == plan::ScheduleKind::Stream && schedule.usesMatrixUnit &&
       schedule.tileM * schedule.tileN == kMmaN * kMmaM &&
       first.left.getCodeBits() <= 16)
-    kernel.keepResident(2);
+    kernel.keepResident(2 * kMaxWarps / std::max<int64_t>(schedule.splits, 4));
   TileWriter writer(whole.products, schedule, multiplier->losesInfinities);
   Exprs warp = delinearize(kernel.getWarp(), arrangeWarps(schedule));
   const Prologue *prologue =

@@ -181,6 +181,9 @@ chooseSpecialized(const ProductOperands &operands, int64_t rows) {
   // Long steps repay their barriers, and short ones leave room for more stages.
   int64_t minKStep = findMinKStep(right);
   schedule.kStep = method->decodesInF32 ? 128 : 1024 / right.getCodeBits();
+  // The first product's sums take the registers of a long step's codes.
+  if (operands.kernelProducts > 1 && rows > kMmaM)
+    schedule.kStep = std::min<int64_t>(schedule.kStep, 128);
   if (rows > kMmaM) {
     // Two groups share the activations, and a block fills its multiprocessor.
     schedule.tileN *= 2;

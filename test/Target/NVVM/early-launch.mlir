@@ -2,7 +2,7 @@
 // RUN: opmath-compile %s --target=sm_89 --emit=asm -o - | FileCheck %s --check-prefix=OLD --implicit-check-not=griddepcontrol
 
 // A product asks for its weight before it waits. It takes no input for constant.
-// CHECK:     .minnctapersm 2
+// CHECK:     .minnctapersm 4
 // CHECK-NOT: ld.global
 // CHECK:     cp.async.bulk.prefetch.L2
 // CHECK-NOT: ld.global
