@@ -93,9 +93,8 @@ Exprs Product::addRun(ArrayRef<Expr> sums, Expr first, int64_t count,
 /// The chunks that a streaming warp reads at once.
 int64_t Product::chooseRunLength() const {
   int64_t terms = schedule.splits * schedule.countBlocks() * multiplier->chunk;
-  // `kChunksInFlight` chunks would fill the registers if they have many rows of
-  // activations, or codes that are costly to decode and are very narrow, or
-  // belong to a pair.
+  // Fewer chunks leave registers for many rows of activations, or for costly
+  // decoding. Codes of under four bits wait for that decoding, not for memory.
   const Weight &weight = right.weight;
   bool isCostly =
       weight.hasFields() && (!weight.hasNibbles() || weight.hasOffset());
