@@ -72,10 +72,11 @@ def test_each_format_without_freezing():
     assert_exact(make_layers(outputs=120), whole(2, 256), whole(30, 256))
 
 
+@pytest.mark.parametrize("freeze", [False, True])
 @pytest.mark.usefixtures("gpu")
-def test_each_format_on_a_gpu_without_freezing():
+def test_each_format_on_a_gpu_frozen_or_not(freeze):
     model = make_layers(inputs=128, outputs=24)
-    assert_exact(model, whole(1, 128), whole(20, 128, dtype=bf16, bound=1))
+    assert_exact(model, whole(1, 128), whole(20, 128, dtype=bf16, bound=1), freeze=freeze)
 
 
 @pytest.mark.parametrize(
