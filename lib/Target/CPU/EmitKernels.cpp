@@ -121,8 +121,7 @@ static LogicalResult emitKernel(func::FuncOp function, const Processor &cpu) {
   if (core) {
     TypeSwitch<Operation *>(core)
         .Case([&](plan::ProductOp op) {
-          emitProduct(kernel, op,
-                      generics.empty() ? nullptr : generics.front());
+          emitProduct(kernel, op, parts->getEpilogue());
         })
         .Case([&](AttentionOp op) { emitAttention(kernel, op); })
         .Case([&](plan::PackOp op) { emitPack(kernel, op); })

@@ -232,7 +232,8 @@ namespace {
 class Fuser {
 public:
   Fuser(ModuleOp module, Chip chip)
-      : module(module), symbols(module), users(tables, module), chip(chip) {}
+      : module(module), symbols(tables.getSymbolTable(module)),
+        users(tables, module), chip(chip) {}
 
   LogicalResult run();
 
@@ -243,8 +244,8 @@ private:
   void fuseAll(function_ref<bool(Launch &, const Readings &)> canFuse);
 
   ModuleOp module;
-  SymbolTable symbols;
   SymbolTableCollection tables;
+  SymbolTable &symbols;
   SymbolUserMap users;
   Chip chip;
   bool hasFailed = false;
@@ -287,16 +288,14 @@ std::optional<int64_t> Fuser::countStreamingBlocks(Launch &launch) {
 
 bool Fuser::canBePrologue(Launch &producer, const Readings &readings) {
   ArrayRef<GenericOp> added = producer.parts.generics;
-  if (producer.parts.core || countResultBytes(added) > kMaxPrologueBytes)
+  if (producer.parts.core)
     return false;
-  int64_t work = 0;
+  int64_t spareBytes = kMaxPrologueBytes - countResultBytes(added), repeats = 0;
   for (const auto &[call, operands] : readings) {
     std::optional<Launch> reader = findLaunch(call);
     if (!reader || reader->getProducts().empty() ||
         countRows(reader->getProducts().front()) > kMaxPrologueRows ||
-        countResultBytes(added) +
-                countResultBytes(reader->parts.getPrologue()) >
-            kMaxPrologueBytes)
+        countResultBytes(reader->parts.getPrologue()) > spareBytes)
       return false;
     for (unsigned operand : operands)
       for (OpOperand &use : reader->kernel.getArgument(operand).getUses())
@@ -305,9 +304,9 @@ bool Fuser::canBePrologue(Launch &producer, const Readings &readings) {
     std::optional<int64_t> blocks = countStreamingBlocks(*reader);
     if (!blocks)
       return false;
-    work += *blocks * estimateWork(added);
+    repeats += *blocks;
   }
-  return work <= kMaxRepeatedWork;
+  return repeats * estimateWork(added) <= kMaxRepeatedWork;
 }
 
 /// Moves each kernel that `canFuse` accepts into all kernels that read its
@@ -317,9 +316,10 @@ void Fuser::fuseAll(function_ref<bool(Launch &, const Readings &)> canFuse) {
   module.walk([&](CallOp call) { calls.push_back(call); });
   for (CallOp call : llvm::reverse(calls)) {
     Readings readings = findReadings(call);
+    if (readings.empty())
+      continue;
     std::optional<Launch> producer = findLaunch(call);
-    if (!producer || readings.empty() || readsUpdated(call) ||
-        !canFuse(*producer, readings))
+    if (!producer || readsUpdated(call) || !canFuse(*producer, readings))
       continue;
     for (Operation *reader : readings.keys())
       if (std::optional<Launch> consumer = findLaunch(reader))

@@ -46,7 +46,7 @@ LaneMultiplier::LaneMultiplier(const Problem &problem)
     : problem(problem), kernel(problem.kernel), type(problem.sumType) {
   const Matrix &right = problem.right;
   sumsInSteps = isa<FloatType>(type);
-  minKStep = std::max<int64_t>(32, right.countCodesFilling(kVectorAlignment));
+  minKStep = std::max<int64_t>(32, right.countCodesFillingVectors());
   if (problem.isStreamed) {
     span = std::max(fitWidth(std::min(128 / right.getCodeBits(), kMaxDecoded),
                              right.sizeK, {}),

@@ -48,9 +48,14 @@ public:
   int64_t getGranule() const {
     return weight.hasFields() ? weight.format->getUnitRows() : 1;
   }
-  /// The fewest codes that fill a whole number of pieces of `bytes` bytes.
-  int64_t countCodesFilling(int64_t bytes) const {
-    return 8 * bytes / std::gcd(8 * bytes, getCodeBits());
+  /// The fewest codes that fill a whole number of vectors of 128 bits.
+  int64_t countCodesFillingVectors() const {
+    return 128 / std::gcd(128, getCodeBits());
+  }
+  /// Whether the codes are bit fields that reach 16 bits only through f32,
+  /// whatever the type of their scales.
+  bool hasCostlyFields() const {
+    return weight.hasFields() && (!weight.hasNibbles() || weight.hasOffset());
   }
   /// Whether all matrices along `dim` of the batch are the same one.
   bool isSharedAlong(unsigned dim) const { return whole.strides[dim] == 0; }

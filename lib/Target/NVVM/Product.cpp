@@ -95,12 +95,9 @@ int64_t Product::chooseRunLength() const {
   int64_t terms = schedule.splits * schedule.countBlocks() * multiplier->chunk;
   // Fewer chunks leave registers for many rows of activations, or for costly
   // decoding. Codes of under four bits wait for that decoding, not for memory.
-  const Weight &weight = right.weight;
-  bool isCostly =
-      weight.hasFields() && (!weight.hasNibbles() || weight.hasOffset());
   bool isShort =
       multiplier->rows * multiplier->chunk * left.getCodeBits() > 16384 ||
-      (isCostly && (isPaired || right.getCodeBits() < 4));
+      (right.hasCostlyFields() && (isPaired || right.getCodeBits() < 4));
   int64_t count = isShort ? kChunksInFlight / 2 : kChunksInFlight;
   // Prefer shorter runs to a remainder, which is read one chunk at a time.
   while (count > 1 && right.sizeK % (count * terms) != 0 &&

@@ -97,10 +97,9 @@ std::optional<WgmmaMethod> ProductOperands::findWgmmaMethod() const {
   method.scalesWeights =
       !right.defersScale() && method.decodes && product.getMayRound();
   method.scalesSums = !right.defersScale() && !method.scalesWeights;
-  method.decodesInF32 =
-      right.weight.hasFields() &&
-      (!right.weight.hasNibbles() || right.weight.hasOffset() ||
-       (method.scalesWeights && right.weight.scaleType != element));
+  method.decodesInF32 = right.hasCostlyFields() ||
+                        (right.weight.hasNibbles() && method.scalesWeights &&
+                         right.weight.scaleType != element);
   if (isHalf ? !sum.isF32() ||
                    !(holdsExactly(element, right.weight) ||
                      (method.scalesWeights && right.weight.hasFields()))

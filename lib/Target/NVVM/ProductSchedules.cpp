@@ -121,7 +121,7 @@ static int64_t countOtherBytes(const ProductOperands &operands,
 
 /// The shortest step of a specialized schedule.
 static int64_t findMinKStep(const Matrix &right) {
-  return std::max<int64_t>(right.countCodesFilling(kVectorAlignment), 64);
+  return std::max<int64_t>(right.countCodesFillingVectors(), 64);
 }
 
 /// The most sums that a thread can hold. Promotion to f32 needs two registers

@@ -55,7 +55,7 @@ void Stage::forEachPiece(int64_t count, function_ref<void(Expr)> body) const {
 void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
   ImplicitLocOpBuilder &b = kernel.b;
   const Buffer &source = matrix.units;
-  int64_t length = matrix.countUnits(matrix.sizeK), full = vectorUnits;
+  int64_t length = matrix.countUnits(matrix.sizeK);
   bool isRagged = length % rowUnits != 0;
   auto isKept = [&](Expr row) {
     return firstRow + row < kernel.index(matrix.rows);
@@ -63,21 +63,22 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
   Expr firstUnit = matrix.countUnits(firstK);
 
   if (!matrix.isComputed() && source.strides[1] == 1 &&
-      fitWidth(full, 0, source) == full)
-    return forEachPiece(rows * rowUnits / full, [&](Expr piece) {
-      Exprs place = delinearize(piece, {rows, rowUnits / full});
-      Expr unit = firstUnit + place[1] * full, count;
+      fitWidth(vectorUnits, 0, source) == vectorUnits)
+    return forEachPiece(rows * rowUnits / vectorUnits, [&](Expr piece) {
+      Exprs place = delinearize(piece, {rows, rowUnits / vectorUnits});
+      Expr unit = firstUnit + place[1] * vectorUnits, count;
       if (isRagged) {
-        count = (unit.like(length) - unit).atLeast(0).atMost(full);
+        count = (unit.like(length) - unit).atLeast(0).atMost(vectorUnits);
         unit = (unit < length).select(unit, 0);
       }
       if (clearsRows)
-        count = isKept(place[0]).select(count ? count : unit.like(full), 0);
+        count =
+            isKept(place[0]).select(count ? count : unit.like(vectorUnits), 0);
       nvgpu::DeviceAsyncCopyOp::create(
           b, b.getType<nvgpu::DeviceAsyncTokenType>(), memory.memref,
-          Value(locate(slot, place[0], place[1] * full)), source.memref,
-          Value(matrix.locate(firstRow + place[0], unit)), b.getIndexAttr(full),
-          count, /*bypassL1=*/b.getUnitAttr());
+          Value(locate(slot, place[0], place[1] * vectorUnits)), source.memref,
+          Value(matrix.locate(firstRow + place[0], unit)),
+          b.getIndexAttr(vectorUnits), count, /*bypassL1=*/b.getUnitAttr());
     });
 
   // Otherwise copy through registers, in vectors along the contiguous
@@ -86,7 +87,8 @@ void Stage::fill(Expr slot, Expr firstRow, Expr firstK, bool clearsRows) const {
   Size extent = isAcross ? matrix.rows : length;
   int64_t width =
       source.strides[isAcross ? 0 : 1] == 1
-          ? fitWidth(isAcross ? std::min(full, rows) : full, extent, source)
+          ? fitWidth(isAcross ? std::min(vectorUnits, rows) : vectorUnits,
+                     extent, source)
           : 1;
   Lanes lanes =
       width == 1 && !matrix.isComputed() ? Lanes::scalar() : Lanes::full(width);

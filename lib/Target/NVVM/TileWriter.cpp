@@ -160,18 +160,17 @@ void TileWriter::write(const Buffer &sums, std::array<int64_t, 3> shape,
                  : Expr::constant(kernel.b, kernel.b.getI1Type(), 1);
     emitIf(isInside, [&] {
       Exprs values;
-      for (auto [number, product] : llvm::enumerate(products)) {
+      for (auto [which, product] : llvm::enumerate(products)) {
         Expr total;
         for (int64_t rank : llvm::seq(blocks))
           for (int64_t part : llvm::seq(splits)) {
             Expr sum = kernel.loadFromBlock(
                 sums,
-                sums.locate({m.like(number * splits + part), place[0], column}),
+                sums.locate({m.like(which * splits + part), place[0], column}),
                 Lanes::full(width), rank);
             total = total ? total + sum : sum;
           }
-        values.push_back(
-            finishSums(product, total, areIrregular[number], m, n));
+        values.push_back(finishSums(product, total, areIrregular[which], m, n));
       }
       store(values, m, n);
     });
